@@ -1,0 +1,32 @@
+#include "harness/results/row.h"
+
+#include "harness/support/memory.h"
+
+#include <math.h>
+
+#define TEXT_COLUMN(name) {#name, true, offsetof(Row, name)},
+#define NUMBER_COLUMN(name) {#name, false, offsetof(Row, name)},
+const Column result_columns[] = {RESULT_COLUMNS(TEXT_COLUMN, NUMBER_COLUMN)};
+const size_t result_column_count = COUNT_OF(result_columns);
+
+Row row_blank(void) {
+#define NO_TEXT(name) .name = "",
+#define NO_NUMBER(name) .name = NAN,
+    return (Row){RESULT_COLUMNS(NO_TEXT, NO_NUMBER)};
+}
+
+const char *row_text(const Row *row, const Column *column) {
+    return *(const char *const *)((const char *)row + column->offset);
+}
+
+double row_number(const Row *row, const Column *column) {
+    return *(const double *)((const char *)row + column->offset);
+}
+
+void row_set_text(Row *row, const Column *column, const char *text) {
+    *(const char **)((char *)row + column->offset) = text;
+}
+
+void row_set_number(Row *row, const Column *column, double number) {
+    *(double *)((char *)row + column->offset) = number;
+}

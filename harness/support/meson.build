@@ -1,0 +1,10 @@
+support_library = static_library(
+  'support',
+  files('memory.c', 'problem.c', 'text.c'),
+  include_directories: root,
+)
+support = declare_dependency(
+  link_with: support_library,
+  include_directories: root,
+  dependencies: libm,
+)

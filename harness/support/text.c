@@ -1,0 +1,129 @@
+#include "harness/support/text.h"
+
+#include "harness/support/memory.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const struct {
+    const char *suffix;
+    double factor;
+} multiples[] = {
+    {"", 1}, {"K", 1e3}, {"Ki", 0x1p10}, {"M", 1e6}, {"Mi", 0x1p20}, {"G", 1e9}, {"Gi", 0x1p30},
+};
+
+ShortText format_count(double count) {
+    ShortText shortest;
+    snprintf(shortest.text, sizeof shortest.text, "%.15g", count);
+    for (size_t i = 1; i < COUNT_OF(multiples); i++) {
+        ShortText form;
+        snprintf(form.text, sizeof form.text, "%.15g%s", count / multiples[i].factor,
+                 multiples[i].suffix);
+        if (fmod(count, multiples[i].factor) == 0 && strlen(form.text) < strlen(shortest.text)) {
+            shortest = form;
+        }
+    }
+    return shortest;
+}
+
+ShortText format_bytes(double bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    size_t unit = 0;
+    while (bytes >= 1024 && unit + 1 < COUNT_OF(units)) {
+        bytes /= 1024;
+        unit++;
+    }
+    ShortText form;
+    snprintf(form.text, sizeof form.text, "%.*g %s", bytes < 999.5 ? 3 : 4, bytes, units[unit]);
+    return form;
+}
+
+ShortText format_figure(double figure) {
+    double size = fabs(figure);
+    ShortText form;
+    if (size == 0 || (size >= 99.95 && size < 1e9)) {
+        snprintf(form.text, sizeof form.text, "%.0f", figure);
+    } else if (size >= 1e-3 && size < 1e9) {
+        snprintf(form.text, sizeof form.text, "%#.3g", figure);
+    } else {
+        snprintf(form.text, sizeof form.text, "%.2g", figure);
+    }
+    return form;
+}
+
+bool parse_count(const char *text, double *count) {
+    char *suffix;
+    double number = strtod(text, &suffix);
+    size_t length = (size_t)(suffix - text);
+    // strtod also takes "nan", "inf" and hexadecimal.
+    if (length == 0 || strspn(text, "0123456789.eE+-") < length) {
+        return false;
+    }
+    for (size_t i = 0; i < COUNT_OF(multiples); i++) {
+        if (strcasecmp(suffix, multiples[i].suffix) == 0) {
+            // Extended precision keeps 4.1M whole.
+            *count = i ? (double)(strtold(text, NULL) * multiples[i].factor) : number;
+            return true;
+        }
+    }
+    return false;
+}
+
+void append_text(char *buffer, size_t buffer_bytes, const char *format, ...) {
+    size_t used = strlen(buffer);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(buffer + used, buffer_bytes - used, format, arguments);
+    va_end(arguments);
+}
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static size_t edit_distance(const char *typed, const char *name) {
+    size_t length = strlen(name);
+    size_t *costs = allocate_zeroed(length + 1, sizeof *costs);
+    for (size_t j = 0; j <= length; j++) {
+        costs[j] = j;
+    }
+    for (; *typed; typed++) {
+        size_t diagonal = costs[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            bool differs = tolower((unsigned char)*typed) != tolower((unsigned char)name[j - 1]);
+            size_t cost = smaller(diagonal + differs, smaller(costs[j], costs[j - 1]) + 1);
+            diagonal = costs[j];
+            costs[j] = cost;
+        }
+    }
+    size_t distance = costs[length];
+    free(costs);
+    return distance;
+}
+
+bool problem_unknown_name(Problem *problem, const char *kind, const char *typed,
+                          const char *const *choices, size_t choice_count) {
+    const char *nearest = NULL;
+    size_t nearest_distance = strlen(typed) / 3 + 2;
+    for (size_t i = 0; i < choice_count; i++) {
+        size_t distance = edit_distance(typed, choices[i]);
+        if (distance < nearest_distance) {
+            nearest = choices[i];
+            nearest_distance = distance;
+        }
+    }
+    problem_set(problem, "unknown %s '%.80s'.", kind, typed);
+    if (nearest) {
+        append_text(problem->text, sizeof problem->text, " Did you mean '%s'?", nearest);
+    }
+    for (size_t i = 0; i < choice_count; i++) {
+        append_text(problem->text, sizeof problem->text, "%s%s",
+                    i ? ", " : " Choose from: ", choices[i]);
+    }
+    return false;
+}

@@ -1,0 +1,1 @@
+# The gnuplot scripts that `bench report` draws with.

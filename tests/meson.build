@@ -1,0 +1,21 @@
+python = import('python').find_installation()
+cmocka = dependency('cmocka', required: false)
+
+# Each entry: 'name': {'sources': files(...), 'dependencies': [...]}, and optionally 'args'.
+unit_tests = {}
+
+subdir('support')
+subdir('results')
+
+foreach name, unit : unit_tests
+  if cmocka.found()
+    program = executable(
+      'test-' + name,
+      unit['sources'],
+      dependencies: [cmocka] + unit['dependencies'],
+    )
+    test(name, program, args: unit.get('args', []), suite: 'host', timeout: 120)
+  else
+    test(name, python, args: ['-c', 'print("needs cmocka"); raise SystemExit(77)'], suite: 'host')
+  endif
+endforeach

@@ -1,0 +1,1 @@
+unit_tests += {'text': {'sources': files('test_text.c'), 'dependencies': [support]}}

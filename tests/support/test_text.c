@@ -1,0 +1,69 @@
+#include "harness/support/memory.h"
+#include "harness/support/text.h"
+#include "tests/unit.h"
+
+#include <stdlib.h>
+
+static double parsed(const char *text) {
+    double count = NAN;
+    assert_true(parse_count(text, &count));
+    return count;
+}
+
+UNIT_TEST(counts_take_decimal_and_binary_suffixes) {
+    assert_near(parsed("16M"), 16e6, 0);
+    assert_near(parsed("16Mi"), 16777216, 0);
+    assert_near(parsed("4gi"), 4294967296.0, 0);
+    assert_near(parsed("4.1M"), 4100000, 0);
+    assert_near(parsed("1e3"), 1000, 0);
+}
+
+UNIT_TEST(other_text_is_no_count) {
+    const char *const texts[] = {"", "K", "12abc", "nan", "inf", "0x10", "1 K", "1KK", " 1"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        double count;
+        assert_false(parse_count(texts[i], &count));
+    }
+}
+
+UNIT_TEST(formatted_counts_read_back_exactly) {
+    assert_string_equal(format_count(128e6).text, "128M");
+    assert_string_equal(format_count(65536).text, "64Ki");
+    assert_string_equal(format_count(8191).text, "8191");
+    assert_string_equal(format_count(0).text, "0");
+    unsigned seed = 1;
+    for (int i = 0; i < 10000; i++) {
+        double count = rand_r(&seed) % 5000 * pow(i % 2 ? 10 : 8, rand_r(&seed) % 11);
+        assert_near(parsed(format_count(count).text), count, 0);
+    }
+}
+
+UNIT_TEST(figures_keep_three_digits) {
+    assert_string_equal(format_figure(0.11234).text, "0.112");
+    assert_string_equal(format_figure(32).text, "32.0");
+    assert_string_equal(format_figure(99.96).text, "100");
+    assert_string_equal(format_figure(3229.4).text, "3229");
+    assert_string_equal(format_bytes(1023).text, "1023 B");
+    assert_string_equal(format_bytes(1.5 * 0x1p30).text, "1.5 GiB");
+}
+
+UNIT_TEST(a_typo_gets_the_nearest_name) {
+    const char *const suites[] = {"global", "texture", "local"};
+    Problem problem;
+    problem_unknown_name(&problem, "suite", "textrue", suites, COUNT_OF(suites));
+    assert_contains(problem.text, "Did you mean 'texture'?");
+    problem_unknown_name(&problem, "suite", "zzzzzz", suites, COUNT_OF(suites));
+    assert_string_equal(problem.text,
+                        "unknown suite 'zzzzzz'. Choose from: global, texture, local");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(counts_take_decimal_and_binary_suffixes),
+        cmocka_unit_test(other_text_is_no_count),
+        cmocka_unit_test(formatted_counts_read_back_exactly),
+        cmocka_unit_test(figures_keep_three_digits),
+        cmocka_unit_test(a_typo_gets_the_nearest_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
