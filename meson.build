@@ -29,4 +29,5 @@ bench = executable(
   install: true,
 )
 
+subdir('results')
 subdir('tests')

@@ -1,6 +1,22 @@
 results_library = static_library(
   'results',
-  files('csv_write.c', 'row.c', 'statistics.c'),
+  files(
+    'caveats.c',
+    'csv_write.c',
+    'finding.c',
+    'finding_winners.c',
+    'levels.c',
+    'memory_map.c',
+    'ranking.c',
+    'row.c',
+    'rows.c',
+    'statistics.c',
+    'summary.c',
+    'sweep.c',
+    'sweep_table.c',
+    'table.c',
+    'wording.c',
+  ),
   dependencies: support,
 )
 results = declare_dependency(link_with: results_library, dependencies: support)

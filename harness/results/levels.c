@@ -1,0 +1,90 @@
+#include "harness/results/levels.h"
+
+#include "harness/results/ranking.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double FLAT = 0.08;     // how far a plateau's points may lie from its first
+static const double DISTINCT = 0.25; // how far apart two plateaus of one level must be
+
+bool has_pure_level(const Row *row) {
+    return is_speed(row) && *row->level && !strchr(row->level, '+');
+}
+
+bool is_latency(const Row *row) {
+    return is_speed(row) && same_text(row->unit, "cycles") && same_text(row->x_name, "bytes");
+}
+
+bool is_bandwidth(const Row *row) {
+    return has_pure_level(row) && same_text(row->unit, "GB/s");
+}
+
+static int by_value(const void *left, const void *right) {
+    double a = (*(const Row *const *)left)->value;
+    double b = (*(const Row *const *)right)->value;
+    return (a > b) - (a < b);
+}
+
+static const Row *median_row(Rows rows) {
+    Rows sorted = {0};
+    rows_extend(&sorted, rows);
+    qsort(sorted.at, sorted.count, sizeof(const Row *), by_value);
+    const Row *median = sorted.at[(sorted.count - 1) / 2];
+    free(sorted.at);
+    return median;
+}
+
+static Rows flat_stretch(Rows curve, size_t first) {
+    Rows stretch = {curve.at + first, 1};
+    while (first + stretch.count < curve.count) {
+        const Row *next = stretch.at[stretch.count];
+        if (!same_text(next->level, stretch.at[0]->level) ||
+            fabs(next->value / stretch.at[0]->value - 1) > FLAT) {
+            break;
+        }
+        stretch.count++;
+    }
+    return stretch;
+}
+
+static Plateaus plateaus_of_curve(Rows curve) {
+    Plateaus found = {0};
+    size_t previous_points = 0;
+    for (size_t first = 0, end = 0; first < curve.count; first = end) {
+        Rows stretch = flat_stretch(curve, first);
+        end = first + stretch.count;
+        if (!has_pure_level(stretch.at[0])) {
+            continue;
+        }
+        Plateau plateau = {median_row(stretch), curve.at[end - 1], false};
+        plateau.steps = curve.at[curve.count - 1]->value > plateau.typical->value * (1 + DISTINCT);
+        Plateau *previous = found.count ? &found.at[found.count - 1] : NULL;
+        bool same_level = previous && same_text(previous->typical->level, plateau.typical->level);
+        // A lone point is on the way between plateaus, unless it is all that its level has.
+        bool distinct = same_level && stretch.count > 1 && previous_points > 1 &&
+                        plateau.typical->value > previous->typical->value * (1 + DISTINCT);
+        if ((!same_level || distinct) && found.count < MAX_PLATEAUS) {
+            found.at[found.count++] = plateau;
+            previous_points = stretch.count;
+        } else if (same_level && stretch.count > previous_points) {
+            *previous = plateau;
+            previous_points = stretch.count;
+        }
+    }
+    return found;
+}
+
+Plateaus find_plateaus(Rows rows) {
+    Rows latencies = rows_where(rows, is_latency);
+    Groups curves = group_rows(latencies, BY_EXPERIMENT | BY_VARIANT | BY_PARAMS);
+    Plateaus found = {0};
+    if (curves.count) {
+        rows_sort_by_x(curves.at[0]);
+        found = plateaus_of_curve(curves.at[0]);
+    }
+    free(curves.at);
+    free(latencies.at);
+    return found;
+}

@@ -1,0 +1,151 @@
+#include "harness/results/sweep.h"
+
+#include "harness/results/ranking.h"
+#include "harness/support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static Phrase distinctive_params(const char *params, Groups panels) {
+    Phrase heading = {""};
+    char *words = must_have(strdup(params));
+    char *rest = NULL;
+    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+        size_t sharing = 0;
+        while (sharing < panels.count && has_word(panels.at[sharing].at[0]->params, word)) {
+            sharing++;
+        }
+        if (sharing < panels.count) {
+            heading = phrase("%s%s%s", heading.text, *heading.text ? " " : "", word);
+        }
+    }
+    free(words);
+    return *heading.text || panels.count == 1 ? heading : phrase("default");
+}
+
+static void add_point(Sweep *sweep, Rows rows) {
+    Rows cases = {allocate_zeroed(sweep->variants.count, sizeof(const Row *)),
+                  sweep->variants.count};
+    for (size_t i = 0; i < rows.count; i++) {
+        cases.at[sweep_find_variant(sweep, rows.at[i]->variant)] = rows.at[i];
+    }
+    sweep->points = grow_by_one(sweep->points, sweep->point_count, sizeof(Point));
+    sweep->points[sweep->point_count++] = (Point){rows.at[0], sweep->panel_count, cases};
+}
+
+Sweep sweep_of(Rows rows) {
+    Sweep sweep = {.rows = rows, .any = rows.at[0]};
+    Groups variants = group_rows(rows, BY_VARIANT);
+    for (size_t i = 0; i < variants.count; i++) {
+        rows_append(&sweep.variants, variants.at[i].at[0]);
+    }
+    free(variants.at);
+
+    Groups panels = group_rows(rows, BY_PARAMS);
+    sweep.panels = allocate_zeroed(panels.count, sizeof(Panel));
+    for (; sweep.panel_count < panels.count; sweep.panel_count++) {
+        Rows members = panels.at[sweep.panel_count];
+        Panel *panel = &sweep.panels[sweep.panel_count];
+        panel->heading = distinctive_params(members.at[0]->params, panels);
+        panel->first = sweep.point_count;
+        rows_sort_by_x(members);
+        Groups points = group_rows(members, BY_X);
+        for (size_t i = 0; i < points.count; i++) {
+            add_point(&sweep, points.at[i]);
+        }
+        free(points.at);
+        panel->end = sweep.point_count;
+    }
+    free(panels.at);
+    return sweep;
+}
+
+void sweep_free(Sweep *sweep) {
+    for (size_t i = 0; i < sweep->point_count; i++) {
+        free(sweep->points[i].cases.at);
+    }
+    free(sweep->points);
+    free(sweep->panels);
+    free(sweep->variants.at);
+}
+
+size_t sweep_find_variant(const Sweep *sweep, const char *name) {
+    size_t i = 0;
+    while (i < sweep->variants.count && !same_text(sweep->variants.at[i]->variant, name)) {
+        i++;
+    }
+    return i;
+}
+
+Phrase sweep_name_point(const Sweep *sweep, size_t point) {
+    const char *heading = sweep->panels[sweep->points[point].panel].heading.text;
+    return phrase("%s%s%s", name_x(sweep->points[point].any).text, *heading ? " " : "", heading);
+}
+
+enum { MOST_LISTED = 3 };
+
+// Where in a panel the chosen points lie: "" if they are all of it. False if that takes too long.
+static bool name_within_panel(const Sweep *sweep, const Panel *panel, const bool *chosen,
+                              size_t count, Phrase *place) {
+    size_t first = panel->first;
+    size_t last = panel->end - 1;
+    while (!chosen[first]) {
+        first++;
+    }
+    while (!chosen[last]) {
+        last--;
+    }
+    Phrase from = name_x(sweep->points[first].any);
+    const Row *to = sweep->points[last].any;
+    bool unbroken = last - first + 1 == count;
+    if (count == panel->end - panel->first) {
+        *place = (Phrase){""};
+    } else if (unbroken && count > 1) {
+        *place = first == panel->first    ? phrase("up to %s", name_x(to).text)
+                 : last == panel->end - 1 ? phrase("from %s up", from.text)
+                                          : phrase("from %s to %s", from.text, format_x(to).text);
+    } else if (count <= MOST_LISTED) {
+        *place = phrase("at %s", from.text);
+        for (size_t i = first + 1; i <= last; i++) {
+            if (chosen[i]) {
+                *place = phrase("%s%s%s", place->text, i == last ? " and " : ", ",
+                                format_x(sweep->points[i].any).text);
+            }
+        }
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static size_t count_chosen(const bool *chosen, size_t first, size_t end) {
+    size_t count = 0;
+    for (size_t i = first; i < end; i++) {
+        count += chosen[i];
+    }
+    return count;
+}
+
+Phrase sweep_name_points(const Sweep *sweep, const bool *chosen) {
+    size_t total = count_chosen(chosen, 0, sweep->point_count);
+    if (total == sweep->point_count) {
+        return total == 1 ? phrase("at %s", sweep_name_point(sweep, 0).text) : phrase("everywhere");
+    }
+    Phrase places = {""};
+    size_t named = 0;
+    for (const Panel *panel = sweep->panels; panel < sweep->panels + sweep->panel_count; panel++) {
+        size_t count = count_chosen(chosen, panel->first, panel->end);
+        Phrase place;
+        if (count == 0) {
+            continue;
+        }
+        if (named == 2 || !name_within_panel(sweep, panel, chosen, count, &place)) {
+            return phrase("at %zu of %zu points", total, sweep->point_count);
+        }
+        if (*panel->heading.text) {
+            place = phrase("%s%swith %s", place.text, *place.text ? " " : "", panel->heading.text);
+        }
+        places = phrase("%s%s%s", places.text, named++ ? " and " : "", place.text);
+    }
+    return places;
+}

@@ -1,0 +1,42 @@
+// One experiment's rows, laid out as points (params and x) by variants.
+#pragma once
+
+#include "harness/results/rows.h"
+#include "harness/results/wording.h"
+
+// The points that share their params.
+typedef struct {
+    Phrase heading; // the params, without those that all panels share
+    size_t first, end;
+} Panel;
+
+typedef struct {
+    const Row *any; // one of its rows, for x and params
+    size_t panel;
+    Rows cases; // one for each variant of the sweep, or NULL
+} Point;
+
+typedef struct {
+    Rows rows;
+    const Row *any; // for what all rows share: question, unit, x_name
+    Rows variants;  // a row of each, in the order of the file
+    Panel *panels;
+    size_t panel_count;
+    Point *points; // panel by panel, in rising x
+    size_t point_count;
+} Sweep;
+
+// Borrows `rows`: at least one, all of one experiment. Where several runs hold a case, a point
+// has the last one's.
+Sweep sweep_of(Rows rows);
+void sweep_free(Sweep *sweep);
+
+// The variant's number, or `variants.count` if there is none of that name.
+size_t sweep_find_variant(const Sweep *sweep, const char *name);
+
+// The point, named with no more params than it takes: "keys=4M dist=log".
+Phrase sweep_name_point(const Sweep *sweep, size_t point);
+
+// Names the points for which `chosen` is true: "everywhere", "with dist=log", "from keys=4M up",
+// or, if they are scattered, "at 5 of 18 points".
+Phrase sweep_name_points(const Sweep *sweep, const bool *chosen);
