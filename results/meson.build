@@ -1,1 +1,11 @@
-# The report made from the recorded runs.
+# `meson compile -C build plots` redraws report/ from the runs in this folder.
+run_target(
+  'plots',
+  command: [
+    'sh',
+    '-c',
+    'exec "$0" report "$1"/*.csv --out "$1"/report',
+    bench,
+    meson.current_source_dir(),
+  ],
+)

@@ -5,7 +5,9 @@
 
 void csv_write_text(FILE *out, const char *text) {
     // Semicolons and tabs are quoted too: some spreadsheets split on them whatever the separator.
-    bool quoted = strpbrk(text, ",;\t\"\r\n") != NULL;
+    // Spaces at either end would otherwise be trimmed.
+    bool quoted =
+        *text && (strpbrk(text, ",;\t\"\r\n") || *text == ' ' || text[strlen(text) - 1] == ' ');
     if (quoted) {
         fputc('"', out);
     }

@@ -21,16 +21,10 @@ bool is_bandwidth(const Row *row) {
     return has_pure_level(row) && same_text(row->unit, "GB/s");
 }
 
-static int by_value(const void *left, const void *right) {
-    double a = (*(const Row *const *)left)->value;
-    double b = (*(const Row *const *)right)->value;
-    return (a > b) - (a < b);
-}
-
 static const Row *median_row(Rows rows) {
     Rows sorted = {0};
     rows_extend(&sorted, rows);
-    qsort(sorted.at, sorted.count, sizeof(const Row *), by_value);
+    rows_sort_by_value(sorted);
     const Row *median = sorted.at[(sorted.count - 1) / 2];
     free(sorted.at);
     return median;

@@ -135,8 +135,7 @@ const char *memory_map_legend(Rows rows) {
     return LEGEND;
 }
 
-void memory_map_print(FILE *out, const Row *rows, size_t count) {
-    Rows run = rows_of(rows, count);
+void memory_map_print_rows(FILE *out, Rows run) {
     Table table = memory_map_table((Groups){&run, 1});
     if (table_line_count(&table)) {
         fputs("Memory map\n\n", out);
@@ -146,5 +145,10 @@ void memory_map_print(FILE *out, const Row *rows, size_t count) {
         fputc('\n', out);
     }
     table_truncate(&table, 0);
+}
+
+void memory_map_print(FILE *out, const Row *rows, size_t count) {
+    Rows run = rows_of(rows, count);
+    memory_map_print_rows(out, run);
     free(run.at);
 }

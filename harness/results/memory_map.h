@@ -13,3 +13,4 @@ const char *memory_map_legend(Rows rows);
 
 // The map of one run. Prints nothing if the rows hold no map data.
 void memory_map_print(FILE *out, const Row *rows, size_t count);
+void memory_map_print_rows(FILE *out, Rows run);

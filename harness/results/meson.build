@@ -1,25 +1,47 @@
 results_library = static_library(
   'results',
   files(
-    'caveats.c',
+    'comparison.c',
+    'csv_read.c',
+    'csv_record.c',
     'csv_write.c',
-    'finding.c',
-    'finding_winners.c',
+    'finding/caveats.c',
+    'finding/finding.c',
+    'finding/winners.c',
+    'fleet.c',
     'levels.c',
+    'matching.c',
     'memory_map.c',
     'ranking.c',
+    'report/axis.c',
+    'report/chart.c',
+    'report/chart_plan.c',
+    'report/gnuplot.c',
+    'report/html.c',
+    'report/page.c',
+    'report/report.c',
+    'result_set.c',
     'row.c',
     'rows.c',
+    'setup.c',
     'statistics.c',
     'summary.c',
     'sweep.c',
     'sweep_table.c',
     'table.c',
+    'utf8.c',
+    'verdict.c',
     'wording.c',
   ),
+  plot_assets,
   dependencies: support,
 )
 results = declare_dependency(link_with: results_library, dependencies: support)
 
 # The commands that need nothing but this library.
-result_command_sources = files('../../bench/result_commands.c')
+result_command_sources = files(
+  '../../bench/check.c',
+  '../../bench/compare.c',
+  '../../bench/report.c',
+  '../../bench/result_commands.c',
+)

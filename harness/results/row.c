@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#define TEXT_COLUMN(name) {#name, true, offsetof(Row, name)},
-#define NUMBER_COLUMN(name) {#name, false, offsetof(Row, name)},
+#define TEXT_COLUMN(name) TEXT_COLUMN_OF(name),
+#define NUMBER_COLUMN(name) NUMBER_COLUMN_OF(name),
 const Column result_columns[] = {RESULT_COLUMNS(TEXT_COLUMN, NUMBER_COLUMN)};
 const size_t result_column_count = COUNT_OF(result_columns);
 

@@ -21,6 +21,12 @@ typedef struct {
     size_t offset;
 } Column;
 
+// Initialisers for the Column of a field of Row.
+#define TEXT_COLUMN_OF(name)                                                                       \
+    { #name, true, offsetof(Row, name) }
+#define NUMBER_COLUMN_OF(name)                                                                     \
+    { #name, false, offsetof(Row, name) }
+
 extern const Column result_columns[];
 extern const size_t result_column_count;
 

@@ -37,27 +37,31 @@ void rows_extend(Rows *rows, Rows more) {
 }
 
 static int by_x(const void *left, const void *right) {
-    double a = (*(const Row *const *)left)->x;
-    double b = (*(const Row *const *)right)->x;
-    return (a > b) - (a < b);
+    const Row *a = *(const Row *const *)left;
+    const Row *b = *(const Row *const *)right;
+    return (a->x > b->x) - (a->x < b->x);
+}
+
+static int by_value(const void *left, const void *right) {
+    const Row *a = *(const Row *const *)left;
+    const Row *b = *(const Row *const *)right;
+    return (a->value > b->value) - (a->value < b->value);
 }
 
 void rows_sort_by_x(Rows rows) {
-    if (rows.count) {
-        qsort(rows.at, rows.count, sizeof(const Row *), by_x);
-    }
+    qsort(rows.at, rows.count, sizeof(const Row *), by_x);
 }
 
-#define TEXT_KEY(name)                                                                             \
-    { #name, true, offsetof(Row, name) }
-#define NUMBER_KEY(name)                                                                           \
-    { #name, false, offsetof(Row, name) }
+void rows_sort_by_value(Rows rows) {
+    qsort(rows.at, rows.count, sizeof(const Row *), by_value);
+}
 
 // In the order of the BY_ bits.
 static const Column key_columns[] = {
-    TEXT_KEY(run),        TEXT_KEY(label),   TEXT_KEY(gpu),    TEXT_KEY(uuid),
-    TEXT_KEY(experiment), TEXT_KEY(variant), TEXT_KEY(params), TEXT_KEY(space),
-    TEXT_KEY(level),      TEXT_KEY(status),  NUMBER_KEY(x),    NUMBER_KEY(revision),
+    TEXT_COLUMN_OF(run),    TEXT_COLUMN_OF(label),      TEXT_COLUMN_OF(gpu),
+    TEXT_COLUMN_OF(uuid),   TEXT_COLUMN_OF(experiment), TEXT_COLUMN_OF(variant),
+    TEXT_COLUMN_OF(params), TEXT_COLUMN_OF(space),      TEXT_COLUMN_OF(level),
+    TEXT_COLUMN_OF(status), NUMBER_COLUMN_OF(x),        NUMBER_COLUMN_OF(revision),
 };
 
 // Equal for equal numbers, and for any two that are missing.

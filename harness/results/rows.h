@@ -13,7 +13,10 @@ Rows rows_of(const Row *array, size_t count);
 Rows rows_where(Rows rows, bool (*wanted)(const Row *));
 void rows_append(Rows *rows, const Row *row); // to a list that began as {0}
 void rows_extend(Rows *rows, Rows more);      // likewise
+
+// In place, rising. The list must not be empty.
 void rows_sort_by_x(Rows rows);
+void rows_sort_by_value(Rows rows);
 
 // What the rows of one group agree in. Combine with |.
 enum {

@@ -1,6 +1,6 @@
 #include "harness/results/summary.h"
 
-#include "harness/results/finding.h"
+#include "harness/results/finding/finding.h"
 #include "harness/results/sweep_table.h"
 #include "harness/support/memory.h"
 
@@ -36,12 +36,16 @@ static void print_experiment(FILE *out, Rows rows) {
     sweep_free(&sweep);
 }
 
-void summary_print(FILE *out, const Row *rows, size_t count) {
-    Rows all = rows_of(rows, count);
-    Groups experiments = group_rows(all, BY_EXPERIMENT);
+void summary_print_rows(FILE *out, Rows rows) {
+    Groups experiments = group_rows(rows, BY_EXPERIMENT);
     for (size_t i = 0; i < experiments.count; i++) {
         print_experiment(out, experiments.at[i]);
     }
     free(experiments.at);
+}
+
+void summary_print(FILE *out, const Row *rows, size_t count) {
+    Rows all = rows_of(rows, count);
+    summary_print_rows(out, all);
     free(all.at);
 }

@@ -6,6 +6,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool sweeps_fit(Rows rows, Problem *problem) {
+    Groups experiments = group_rows(rows, BY_EXPERIMENT);
+    bool fit = experiments.count <= MAX_EXPERIMENTS ||
+               problem_set(problem, "the files hold %zu experiments, and the limit is %d",
+                           experiments.count, MAX_EXPERIMENTS);
+    for (size_t i = 0; fit && i < experiments.count; i++) {
+        size_t variants = count_groups(experiments.at[i], BY_VARIANT);
+        size_t panels = count_groups(experiments.at[i], BY_PARAMS);
+        if (variants > MAX_VARIANTS || panels > MAX_PANELS) {
+            fit = problem_set(
+                problem, "%s has %zu variants and %zu sets of params, and the limits are %d and %d",
+                experiments.at[i].at[0]->experiment, variants, panels, MAX_VARIANTS, MAX_PANELS);
+        }
+    }
+    free(experiments.at);
+    return fit;
+}
+
 static Phrase distinctive_params(const char *params, Groups panels) {
     Phrase heading = {""};
     char *words = must_have(strdup(params));

@@ -26,6 +26,11 @@ typedef struct {
     size_t point_count;
 } Sweep;
 
+enum { MAX_EXPERIMENTS = 256, MAX_VARIANTS = 32, MAX_PANELS = 64 };
+
+// False if the rows hold more experiments, or one has more variants or params, than can be shown.
+bool sweeps_fit(Rows rows, Problem *problem);
+
 // Borrows `rows`: at least one, all of one experiment. Where several runs hold a case, a point
 // has the last one's.
 Sweep sweep_of(Rows rows);

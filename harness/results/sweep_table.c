@@ -11,8 +11,7 @@ typedef struct {
     ShortText (*format)(double);
 } Detail;
 
-#define DETAIL(caption, name, format)                                                              \
-    ((Detail){caption, {#name, false, offsetof(Row, name)}, format})
+#define DETAIL(caption, name, format) ((Detail){caption, NUMBER_COLUMN_OF(name), format})
 
 static double detail_at(const Sweep *sweep, const Detail *detail, size_t point, size_t variant) {
     const Row *row = sweep->points[point].cases.at[variant];

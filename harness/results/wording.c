@@ -2,13 +2,10 @@
 
 #include "harness/results/ranking.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
-
-static bool continues_character(char byte) {
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
 
 Phrase phrase(const char *format, ...) {
     Phrase made;
@@ -85,21 +82,16 @@ Phrase format_range(Range range, ShortText (*format)(double)) {
                                           : phrase("%s to %s", low.text, high.text);
 }
 
-size_t text_columns(const char *text) {
-    size_t columns = 0;
-    for (; *text; text++) {
-        columns += !continues_character(*text);
-    }
-    return columns;
-}
-
 // The bytes at the start of `text` that make one line of at most `room` columns.
 static size_t first_line_bytes(const char *text, size_t room) {
     size_t last_space = 0;
     size_t columns = 0;
     size_t end = 0;
     for (; text[end] && text[end] != '\n'; end++) {
-        last_space = text[end] == ' ' ? end : last_space;
+        // A figure stays with its unit: 16 KiB, 3229 GB/s.
+        bool before_unit =
+            end && isdigit((unsigned char)text[end - 1]) && isupper((unsigned char)text[end + 1]);
+        last_space = text[end] == ' ' && !before_unit ? end : last_space;
         if (!continues_character(text[end]) && ++columns > room) {
             return last_space ? last_space : end;
         }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/results/row.h"
+#include "harness/results/utf8.h"
 #include "harness/support/text.h"
 
 #include <stdio.h>
@@ -34,9 +35,6 @@ void range_include(Range *range, double number);
 
 // "1.2x to 3.4x", or one figure if both ends read alike.
 Phrase format_range(Range range, ShortText (*format)(double));
-
-// The columns that UTF-8 text takes, at one a character.
-size_t text_columns(const char *text);
 
 // Prints the lines of `text`, each behind `lead` and broken at spaces to fit LINE_COLUMNS.
 void print_wrapped(FILE *out, const char *lead, const char *text);

@@ -1,5 +1,5 @@
 // What a reader must know before trusting a finding.
-#include "harness/results/finding.h"
+#include "harness/results/finding/finding.h"
 #include "harness/results/ranking.h"
 #include "harness/support/memory.h"
 

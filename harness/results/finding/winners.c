@@ -1,5 +1,5 @@
 // The sentences that rank variants: who is fastest where, by how much, and at what cost.
-#include "harness/results/finding.h"
+#include "harness/results/finding/finding.h"
 #include "harness/results/ranking.h"
 #include "harness/support/memory.h"
 

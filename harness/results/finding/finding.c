@@ -1,4 +1,4 @@
-#include "harness/results/finding.h"
+#include "harness/results/finding/finding.h"
 
 #include "harness/results/levels.h"
 #include "harness/results/ranking.h"

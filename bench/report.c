@@ -1,0 +1,79 @@
+#include "harness/results/report/report.h"
+#include "bench/result_commands.h"
+#include "harness/results/utf8.h"
+
+static const char usage[] =
+    "Usage: bench report [OPTION]... FILE... --out DIR\n"
+    "Draws a chart of every experiment with gnuplot, and writes DIR/index.html.\n\n"
+    "  --out DIR     where the report goes; made if need be\n"
+    "  --title TEXT  heads the page, and is noted on each chart\n"
+    "  --png         draw PNG files as well as SVG\n"
+    "  --text        print tables, findings and the memory map; needs no --out and no gnuplot\n";
+
+enum { OUT = 256, TITLE, PNG, TEXT };
+
+static const struct option options[] = {
+    {"out", required_argument, NULL, OUT},    {"title", required_argument, NULL, TITLE},
+    {"png", no_argument, NULL, PNG},          {"text", no_argument, NULL, TEXT},
+    {"help", no_argument, NULL, OPTION_HELP}, {0},
+};
+
+typedef struct {
+    ReportOptions report;
+    bool as_text;
+} Request;
+
+static ExitStatus make_report(const ResultSet *set, const Request *request, Problem *problem) {
+    Report report = {0};
+    ExitStatus status = report_prepare(&report, set, problem) ? EXIT_DONE : EXIT_USAGE;
+    if (status == EXIT_DONE && request->as_text) {
+        report_print(stdout, &report);
+    }
+    if (status == EXIT_DONE && request->report.folder) {
+        status = report_write(&report, &request->report, problem) ? EXIT_DONE : EXIT_FAILED;
+        if (status == EXIT_DONE) {
+            fprintf(stderr, "Wrote %s/index.html\n", request->report.folder);
+        }
+    }
+    report_free(&report);
+    return status;
+}
+
+ExitStatus report_command(int argc, char **argv, Problem *problem) {
+    Request request = {.report.title = ""};
+    for (int option; (option = next_result_option(argc, argv, options, problem)) != OPTION_END;) {
+        switch (option) {
+        case OUT:
+            request.report.folder = optarg;
+            break;
+        case TITLE:
+            request.report.title = blank_controls(optarg);
+            break;
+        case PNG:
+            request.report.png = true;
+            break;
+        case TEXT:
+            request.as_text = true;
+            break;
+        case OPTION_HELP:
+            fputs(usage, stdout);
+            return EXIT_DONE;
+        default:
+            return EXIT_USAGE;
+        }
+    }
+    if (request.report.folder ? !*request.report.folder : !request.as_text) {
+        problem_set(problem, "report needs --out DIR, or --text");
+        return EXIT_USAGE;
+    }
+    if (!is_utf8(request.report.title)) {
+        problem_set(problem, "--title is not UTF-8 text");
+        return EXIT_USAGE;
+    }
+    ResultSet set = {0};
+    ExitStatus status = load_operands(&set, argc, argv, problem)
+                            ? make_report(&set, &request, problem)
+                            : EXIT_USAGE;
+    result_set_free(&set);
+    return status;
+}

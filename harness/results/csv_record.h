@@ -1,0 +1,22 @@
+// Splits CSV text into records and fields. It knows nothing of what they mean.
+#pragma once
+
+#include <stddef.h>
+
+enum { MAX_RECORD_BYTES = 64 * 1024, MAX_RECORD_FIELDS = 1024 };
+
+typedef struct {
+    const char *at, *end;
+    size_t line; // of `at`, from 1
+} CsvCursor;
+
+typedef struct {
+    char *fields[MAX_RECORD_FIELDS]; // without quotes, or the spaces around them
+    size_t count;
+    size_t filled; // how many are not empty
+    char text[MAX_RECORD_BYTES];
+} CsvRecord;
+
+// Reads the record at the cursor and moves past it. Lines may end in LF, CRLF or CR, and begin
+// with a byte order mark. Returns NULL, or what is wrong with the record.
+const char *csv_next_record(CsvCursor *cursor, char separator, CsvRecord *record);

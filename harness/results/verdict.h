@@ -1,0 +1,20 @@
+// Whether one card performs as it should.
+#pragma once
+
+#include "harness/results/rows.h"
+
+#include <stdio.h>
+
+typedef enum { VERDICT_PASS, VERDICT_INCOMPLETE, VERDICT_FAIL, VERDICT_COUNT } Verdict;
+
+// What a card is held against.
+typedef struct {
+    Rows cases;            // from median_run, so that `samples` counts the runs behind each
+    size_t runs_to_judge;  // a case with fewer runs behind it is not judged
+    size_t runs_to_expect; // a case with as many must not be missing
+    double pcie_width;     // NaN if unknown
+    double tolerance;      // the share of its speed that a group of cases may lose
+} Standard;
+
+// Writes a line to `reasons` for each thing that is amiss.
+Verdict judge_run(Rows run, const Standard *standard, FILE *reasons);

@@ -1,0 +1,55 @@
+"""What the tests of report, compare and check share. Each takes the path of bench as argument."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from synthetic import Row, as_csv
+
+BENCH = Path(sys.argv[1]).resolve()
+SKIPPED = 77
+AWKWARD_LABEL = '=1+1 `touch ran` <b>"a,b"_é \\n %s @x'
+
+
+class BenchCase(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+
+    def save(self, name: str, content: list[Row] | str | bytes) -> str:
+        content = as_csv(content) if isinstance(content, list) else content
+        (self.folder / name).parent.mkdir(exist_ok=True)
+        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    def save_all(self, runs: list[list[Row]]) -> list[str]:
+        return [self.save(f"{number}.csv", run) for number, run in enumerate(runs)]
+
+    def bench(
+        self, *arguments: str, status: int = 0, env: dict[str, str] | None = None
+    ) -> subprocess.CompletedProcess[str]:
+        result = subprocess.run(
+            [BENCH, *arguments],
+            cwd=self.folder,
+            env=env,
+            capture_output=True,
+            encoding="utf-8",
+            check=False,
+        )
+        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        return result
+
+    def assert_says(self, text: str, *parts: str) -> None:
+        """Line breaks and alignment do not matter."""
+        for part in parts:
+            self.assertIn(part, " ".join(text.split()))
+
+
+def main(missing: str = "") -> None:
+    if missing:
+        print(f"needs {missing}")
+        sys.exit(SKIPPED)
+    unittest.main(argv=sys.argv[:1] + sys.argv[2:])

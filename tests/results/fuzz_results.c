@@ -1,0 +1,55 @@
+// The target of test_damaged_files.c, and of libFuzzer (docs/reports.md has the command).
+#include "tests/results/fuzz_results.h"
+
+#include "harness/results/comparison.h"
+#include "harness/results/fleet.h"
+#include "harness/results/report/chart.h"
+#include "harness/results/report/page.h"
+#include "harness/support/memory.h"
+
+#include <stdlib.h>
+
+static void exercise_report(FILE *out, const ResultSet *set, Problem *problem) {
+    Report report = {0};
+    if (report_prepare(&report, set, problem)) {
+        report_print(out, &report);
+        ChartContext context = {.report = &report, .note = ""};
+        Groups experiments = group_rows(report.rows, BY_EXPERIMENT);
+        for (size_t i = 0; i < experiments.count; i++) {
+            if (chart_has_points(experiments.at[i])) {
+                chart_write_data(out, experiments.at[i], &context);
+            }
+            page_write(out, &report, "", &(Exhibit){.rows = experiments.at[i]}, 1);
+        }
+        free(experiments.at);
+        chart_context_free(&context);
+    }
+    report_free(&report);
+}
+
+bool exercise_results(const char *text, size_t bytes, Problem *problem) {
+    FILE *out = must_have(fopen("/dev/null", "w"));
+    ResultSet set = {0};
+    bool read = result_set_add(&set, "fuzz.csv", text, bytes, out, problem);
+    if (read) {
+        result_set_name_runs(&set);
+        exercise_report(out, &set, problem);
+        Comparison comparison = {set.runs, 0.02};
+        if (set.runs.count > 1 && sweeps_fit(set.rows, problem)) {
+            comparison_print_summary(out, &comparison);
+            comparison_print_cases(out, &comparison);
+            comparison_write_csv(out, &comparison);
+        }
+        fleet_check(out, &set, &(FleetRules){.tolerance = 0.05});
+        fleet_check(out, &set, &(FleetRules){.baseline = set.runs.at[0], .tolerance = 0.05});
+    }
+    result_set_free(&set);
+    fclose(out);
+    return read;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
+    Problem problem;
+    exercise_results((const char *)data, bytes, &problem);
+    return 0;
+}

@@ -1,0 +1,77 @@
+"""The charts and the page, drawn by the real gnuplot."""
+
+import html
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+from bench_case import AWKWARD_LABEL, BenchCase, main
+from synthetic import EXPERIMENTS, Row, make_run
+
+
+class Charts(BenchCase):
+    def draw(self, runs: list[list[Row]], *options: str) -> str:
+        """Returns the page. gnuplot must have had nothing to say."""
+        result = self.bench("report", *self.save_all(runs), "--out", "a/report", *options)
+        self.assertEqual(result.stderr, "Wrote a/report/index.html\n")
+        self.report = self.folder / "a/report"
+        return (self.report / "index.html").read_text(encoding="utf-8")
+
+    def chart_texts(self, stem: str) -> list[str]:
+        chart = ElementTree.parse(self.report / f"{stem}.svg")
+        return ["".join(text.itertext()).strip() for text in chart.iterfind(".//{*}text")]
+
+    def test_every_experiment_is_drawn_for_any_number_of_cards(self) -> None:
+        for cards in (1, 2, 8):
+            with self.subTest(cards=cards):
+                page = self.draw([make_run(card, 0.01) for card in range(cards)])
+                self.assertEqual(page.count('src="data:image/svg+xml,'), len(EXPERIMENTS))
+                self.assertEqual(re.findall(r'(?:src|href)="(?!data:|#)', page), [])
+                self.assert_says(" ".join(self.chart_texts("made-read")), f"card{cards - 1}")
+
+    def test_axes_have_units_and_the_hardware_is_marked(self) -> None:
+        self.draw([make_run()])
+        wanted = {"bandwidth (GB/s)", "16 KiB", "1 MiB", "DRAM limit", "L1 limit", "L2 size"}
+        self.assertLessEqual(wanted, set(self.chart_texts("made-read")))
+
+    def test_many_cards_become_the_median_of_each_model(self) -> None:
+        self.draw([make_run(card, 0.01, gpu="AB"[card % 2]) for card in range(9)])
+        self.assertLessEqual({"A (5 runs)", "B (4 runs)"}, set(self.chart_texts("made-latency")))
+
+    def test_users_text_stays_text(self) -> None:
+        cell = "'" + AWKWARD_LABEL
+        odd = [row | {"experiment": "../|" + cell, "variant": cell} for row in make_run(1)[:19]]
+        runs = [make_run(label=cell), make_run(1) + odd]
+        page = self.draw(runs, "--title", AWKWARD_LABEL)
+        self.assertIn(AWKWARD_LABEL, self.chart_texts("made-latency"))
+        self.assertIn(AWKWARD_LABEL, self.chart_texts("made-read"))
+        self.assertNotIn("<b>", page)
+        self.assertIn(f"<h1>{AWKWARD_LABEL}</h1>", html.unescape(page))
+        self.assertEqual(list(self.folder.rglob("ran")), [])
+        self.assertEqual({path.parent for path in self.folder.rglob("*.svg")}, {self.report})
+
+    def test_partial_runs_and_single_points_are_drawn(self) -> None:
+        point = [row for row in make_run() if "sorted" in row["params"]]
+        skipped = [row | {"status": "skipped", "value": ""} for row in make_run()[:19]]
+        self.assertIn("Skipped chase", self.draw([point + skipped]))
+        self.assertIn("64", self.chart_texts("made-search"))
+        self.draw([point, make_run(1)])
+        self.assertIn("not measured", self.chart_texts("made-search"))
+
+    def test_a_chart_can_be_restyled_with_gnuplot_alone(self) -> None:
+        self.draw([make_run()[:19]], "--png")
+        self.assertEqual((self.report / "made-latency.png").read_bytes()[1:4], b"PNG")
+        with (self.report / "plots/style.gp").open("a") as style:
+            style.write("chart_width = 654\n")
+        command = ["gnuplot", "-c", "plots/chart.gp", "data/made-latency.tsv", "mine.svg"]
+        subprocess.run(command, cwd=self.report, check=True)
+        self.assertEqual(ElementTree.parse(self.report / "mine.svg").getroot().get("width"), "654")
+
+    def test_a_folder_that_cannot_be_made_exits_1(self) -> None:
+        name = self.save("a.csv", make_run())
+        result = self.bench("report", name, "--out", "a.csv/report", status=1)
+        self.assertIn("Not a directory", result.stderr)
+
+
+main("" if shutil.which("gnuplot") else "gnuplot")

@@ -1,0 +1,79 @@
+"""bench check."""
+
+from bench_case import BenchCase, main
+from synthetic import Row, make_run, slow_down
+
+NOISE = 0.015
+
+
+def healthy(count: int) -> list[list[Row]]:
+    return [make_run(card, NOISE) for card in range(count)]
+
+
+def suspect(**overrides: object) -> list[Row]:
+    return make_run(9, NOISE, **overrides)
+
+
+class Check(BenchCase):
+    def check(self, runs: list[list[Row]], *options: str, status: int = 1) -> str:
+        return self.bench("check", *options, *self.save_all(runs), status=status).stdout
+
+    def assert_verdict(self, run: list[Row], verdict: str, *reasons: str) -> None:
+        """Both among peers and against a baseline."""
+        status = int(verdict != "pass")
+        among_peers = self.check([*healthy(3), run], status=status)
+        self.assert_says(among_peers, "pass card0", "pass card1", "pass card2")
+        alone = self.check([run], "--baseline", self.save("good.csv", make_run()), status=status)
+        for text in (among_peers, alone):
+            self.assert_says(text, f"{verdict} card9 node2 GPU-0009", *reasons)
+
+    def test_128_noisy_cards_pass(self) -> None:
+        text = self.check(healthy(128), "--expect", "128", status=0)
+        self.assert_says(text, "128 pass, 0 fail, 0 incomplete", "% of DRAM peak")
+
+    def test_a_tenth_slower_in_any_one_experiment_fails(self) -> None:
+        for name in ("made/latency", "made/read", "made/search", "made/sine", "made/iterate"):
+            with self.subTest(name):
+                self.assert_verdict(slow_down(suspect(), 1.1, experiment=name), "FAIL", name)
+
+    def test_one_slow_level_or_variant_fails(self) -> None:
+        self.assert_verdict(slow_down(suspect(), 1.1, level="DRAM"), "FAIL", "made/read in DRAM")
+        self.assert_verdict(slow_down(suspect(), 1.1, variant="tree"), "FAIL", "made/search tree")
+
+    def test_one_stray_case_a_slow_host_or_a_fast_card_passes(self) -> None:
+        self.assert_verdict(slow_down(suspect(), 1.5, variant="wide", x="4096"), "pass")
+        self.assert_verdict(slow_down(suspect(), 3, flags="host-bound"), "pass")
+        self.assert_verdict(slow_down(suspect(), 0.8), "pass")
+
+    def test_a_narrow_link_fails(self) -> None:
+        self.assert_verdict(suspect(pcie_width=8), "FAIL", "8 lanes, not 16")
+
+    def test_wrong_answers_fail_unless_the_behaviour_is_undefined(self) -> None:
+        run = suspect()
+        run[0] |= {"status": "failed", "value": "", "note": "checksum differs"}
+        self.assert_verdict(run, "FAIL", "made/latency chase at 4 KiB (checksum differs)")
+        for variant, verdict in (("synced", "FAIL"), ("lucky", "pass")):
+            run = [row | {"value": "3"} if row["variant"] == variant else row for row in suspect()]
+            self.assert_verdict(run, verdict)
+
+    def test_missing_contended_or_revised_cases_are_incomplete(self) -> None:
+        self.assert_verdict(suspect()[19:], "incomplete", "19 cases missing")
+        self.assert_verdict(slow_down(suspect(flags="contended"), 2), "incomplete", "contended")
+        self.assert_verdict(suspect(revision=2), "incomplete", "another revision")
+
+    def test_fewer_than_three_cards_of_a_model_are_incomplete(self) -> None:
+        text = self.check([*healthy(2), suspect(gpu="Another GPU")])
+        self.assert_says(text, "0 pass, 0 fail, 3 incomplete", "nothing to compare with")
+        baseline = self.save("good.csv", make_run(gpu="Another GPU"))
+        self.assert_says(self.check(healthy(1), "--baseline", baseline), "has no such model")
+
+    def test_a_card_measured_twice_does_not_stand_in_for_a_missing_one(self) -> None:
+        text = self.check([*healthy(3), suspect(uuid="GPU-0001")], "--expect", "4")
+        self.assert_says(text, "4 pass", "Expected 4 cards, but the files hold 3")
+
+    def test_the_tolerance_can_be_set(self) -> None:
+        text = self.check([*healthy(3), slow_down(suspect(), 1.1)], "--tolerance", "15", status=0)
+        self.assert_says(text, "4 pass")
+
+
+main()

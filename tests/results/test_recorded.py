@@ -1,0 +1,77 @@
+"""The runs under results/ can be drawn, compared and checked, whatever their exact figures."""
+
+import csv
+import random
+import shutil
+from pathlib import Path
+
+from bench_case import BenchCase, main
+from synthetic import ROOT, Row, slow_down
+
+H100, REPEAT, H200 = (ROOT / f"results/{name}.csv" for name in ("h100", "repeat/h100", "h200"))
+
+
+def read(path: Path) -> list[Row]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def case_of(row: Row) -> tuple[str, ...]:
+    return tuple(row[name] for name in ("experiment", "variant", "x", "params"))
+
+
+def simulate(first: list[Row], second: list[Row], card: int) -> list[Row]:
+    """A card whose every case is off by what that case moved between the real runs, either way."""
+    generator = random.Random(card)
+    again = {case_of(row): float(row["value"] or 0) for row in second}
+    rows = []
+    for row in first:
+        value, other = float(row["value"] or 0), again.get(case_of(row), 0)
+        factor = (other / value) ** generator.choice((-1, 1)) if value and other else 1
+        rows += slow_down([row | {"run": f"run{card}", "label": f"card{card}"}], factor)
+    return rows
+
+
+class Recorded(BenchCase):
+    def test_every_experiment_gets_a_chart_and_a_finding(self) -> None:
+        if not shutil.which("gnuplot"):
+            self.skipTest("needs gnuplot")
+        result = self.bench("report", str(H100), str(H200), "--out", "out")
+        self.assertEqual(result.stderr, "Wrote out/index.html\n")
+        sections = (self.folder / "out/index.html").read_text(encoding="utf-8").split("<section")
+        self.assertEqual(len(sections) - 1, len({row["experiment"] for row in read(H100)}))
+        for section in sections[1:]:
+            self.assert_says(section, "<img", "<ul class=finding>")
+
+    def test_the_summary_fits_a_terminal_and_maps_every_space(self) -> None:
+        text = self.bench("report", "--text", str(H100)).stdout
+        self.assertLessEqual(max(map(len, text.splitlines())), 100)
+        self.assert_says(
+            text.split("Memory map")[1], "global", "texture", "local", "shared", "constant"
+        )
+
+    def test_two_models_can_be_compared(self) -> None:
+        self.assert_says(
+            self.bench("compare", str(H100), str(H200)).stdout, "DRAM peak", "global/stream"
+        )
+
+    def test_two_runs_of_a_healthy_card_pass(self) -> None:
+        for baseline, run in ((H100, REPEAT), (REPEAT, H100)):
+            result = self.bench("check", "--baseline", str(baseline), str(run))
+            self.assert_says(result.stdout, "1 pass")
+
+    def test_128_cards_with_the_real_noise_pass(self) -> None:
+        first, second = read(H100), read(REPEAT)
+        names = [self.save(f"{card}.csv", simulate(first, second, card)) for card in range(128)]
+        self.assert_says(self.bench("check", "--expect", "128", *names).stdout, "128 pass")
+
+    def test_a_tenth_slower_in_any_one_experiment_fails(self) -> None:
+        run = read(REPEAT)
+        for name in sorted({row["experiment"] for row in run if row["unit"] != "%"}):
+            with self.subTest(name):
+                slow = self.save("slow.csv", slow_down(run, 1.1, experiment=name))
+                result = self.bench("check", "--baseline", str(H100), slow, status=1)
+                self.assert_says(result.stdout, "FAIL", name)
+
+
+main("" if H100.exists() and REPEAT.exists() and H200.exists() else "the recorded runs")
