@@ -20,7 +20,7 @@ int next_result_option(int argc, char **argv, const struct option *options, Prob
         return OPTION_BAD;
     }
     if (option == OPTION_BAD) {
-        ShortText spellings[8];
+        ShortText spellings[8] = {0};
         const char *names[COUNT_OF(spellings)];
         size_t count = 0;
         for (; count < COUNT_OF(names) && options[count].name; count++) {

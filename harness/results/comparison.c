@@ -284,11 +284,7 @@ void comparison_print_summary(FILE *out, const Comparison *comparison) {
 }
 
 static double value_of(const Row *row) {
-    return is_measured(row) ? row->value : NAN;
-}
-
-static ShortText figure_or_dash(double figure, ShortText (*format)(double)) {
-    return isnan(figure) ? (ShortText){"-"} : format(figure);
+    return row && is_measured(row) ? row->value : NAN;
 }
 
 static double speedup_of(Pair pair) {
@@ -303,9 +299,9 @@ void comparison_print_cases(FILE *out, const Comparison *comparison) {
         for (const Pair *pair = pairs.at; pair < pairs.at + pairs.count; pair++) {
             const Row *any = pair->base ? pair->base : pair->row;
             fprintf(out, "  %8s %8s %-6s %6s %-10s %s %s\n",
-                    figure_or_dash(value_of(pair->base), format_figure).text,
-                    figure_or_dash(value_of(pair->row), format_figure).text, any->unit,
-                    figure_or_dash(speedup_of(*pair), format_times).text,
+                    format_if_known(value_of(pair->base), format_figure).text,
+                    format_if_known(value_of(pair->row), format_figure).text, any->unit,
+                    format_if_known(speedup_of(*pair), format_times).text,
                     outcomes[outcome_of(*pair, comparison->tie_fraction)].word, any->experiment,
                     name_case(any).text);
         }

@@ -56,7 +56,7 @@ static Phrase name_dram_share(Rows run) {
             best = fmax(best, run.at[i]->value / run.at[i]->dram_peak_gbs);
         }
     }
-    return isfinite(best) ? phrase("  %s of DRAM peak", format_percent(best).text) : (Phrase){""};
+    return isfinite(best) ? phrase("  %s of DRAM peak", format_percent(best).text) : no_phrase;
 }
 
 static Verdict print_verdict(FILE *out, Rows run, const Standard *standard) {

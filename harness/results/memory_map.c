@@ -5,7 +5,6 @@
 #include "harness/results/wording.h"
 #include "harness/support/memory.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static const char *const spaces[] = {"global", "texture", "local", "shared", "constant"};
@@ -51,26 +50,21 @@ static const Plateau *nth_plateau(const SpaceMap *map, size_t level, size_t nth)
     return NULL;
 }
 
-static ShortText figure_or_blank(double figure) {
-    return isfinite(figure) ? format_figure(figure) : (ShortText){""};
-}
-
 static void add_figures(Table *table, size_t first_column, const Plateau *plateau,
                         const Row *bandwidth) {
     ShortText figures[FIGURE_COUNT] = {0};
     if (plateau) {
         const Row *typical = plateau->typical;
         figures[CYCLES] = format_figure(typical->value);
-        figures[NANOSECONDS] = figure_or_blank(typical->value / typical->clock_mhz * 1e3);
+        figures[NANOSECONDS] =
+            format_if_known(typical->value / typical->clock_mhz * 1e3, format_figure);
         if (plateau->steps && !same_text(typical->level, "DRAM")) {
             figures[CAPACITY] = format_bytes(plateau->last->x);
         }
     }
     if (bandwidth) {
         figures[BANDWIDTH] = format_figure(bandwidth->value);
-        if (isfinite(bandwidth->peak_pct)) {
-            figures[SHARE] = format_percent(bandwidth->peak_pct / 100);
-        }
+        figures[SHARE] = format_if_known(bandwidth->peak_pct / 100, format_percent);
     }
     for (size_t i = 0; i < FIGURE_COUNT; i++) {
         table_add_cell(table, first_column + i, figures[i].text);

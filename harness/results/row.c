@@ -20,7 +20,8 @@ const char *row_text(const Row *row, const Column *column) {
 }
 
 double row_number(const Row *row, const Column *column) {
-    return *(const double *)((const char *)row + column->offset);
+    const void *field = (const char *)row + column->offset;
+    return *(const double *)field;
 }
 
 void row_set_text(Row *row, const Column *column, const char *text) {
@@ -28,5 +29,6 @@ void row_set_text(Row *row, const Column *column, const char *text) {
 }
 
 void row_set_number(Row *row, const Column *column, double number) {
-    *(double *)((char *)row + column->offset) = number;
+    void *field = (char *)row + column->offset;
+    *(double *)field = number;
 }

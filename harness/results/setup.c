@@ -54,7 +54,7 @@ static Phrase describe(const Property *property, Rows rows) {
     for (size_t i = 0; i < rows.count; i++) {
         range_include(&range, row_number(rows.at[i], &property->column));
     }
-    return isnan(range.low) ? (Phrase){""} : format_range(range, property->format);
+    return isnan(range.low) ? no_phrase : format_range(range, property->format);
 }
 
 Table setup_table(Groups machines, bool only_differences) {

@@ -100,7 +100,7 @@ Phrase sweep_name_point(const Sweep *sweep, size_t point) {
     return phrase("%s%s%s", name_x(sweep->points[point].any).text, *heading ? " " : "", heading);
 }
 
-enum { MOST_LISTED = 3 };
+enum { MOST_LISTED = 4, LONGEST_PLACES = 100 };
 
 // Where in a panel the chosen points lie: "" if they are all of it. False if that takes too long.
 static bool name_within_panel(const Sweep *sweep, const Panel *panel, const bool *chosen,
@@ -117,7 +117,7 @@ static bool name_within_panel(const Sweep *sweep, const Panel *panel, const bool
     const Row *to = sweep->points[last].any;
     bool unbroken = last - first + 1 == count;
     if (count == panel->end - panel->first) {
-        *place = (Phrase){""};
+        *place = no_phrase;
     } else if (unbroken && count > 1) {
         *place = first == panel->first    ? phrase("up to %s", name_x(to).text)
                  : last == panel->end - 1 ? phrase("from %s up", from.text)
@@ -144,26 +144,44 @@ static size_t count_chosen(const bool *chosen, size_t first, size_t end) {
     return count;
 }
 
+// Whether every panel has the same choice as the first wherever they share an x, and no other x.
+static bool depends_on_x_alone(const Sweep *sweep, const bool *chosen) {
+    for (const Panel *panel = sweep->panels; panel < sweep->panels + sweep->panel_count; panel++) {
+        for (size_t i = panel->first, twin = 0; i < panel->end; i++) {
+            double x = sweep->points[i].any->x;
+            while (twin + 1 < sweep->panels[0].end && sweep->points[twin].any->x < x) {
+                twin++;
+            }
+            if (sweep->points[twin].any->x != x || chosen[twin] != chosen[i]) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 Phrase sweep_name_points(const Sweep *sweep, const bool *chosen) {
     size_t total = count_chosen(chosen, 0, sweep->point_count);
     if (total == sweep->point_count) {
         return total == 1 ? phrase("at %s", sweep_name_point(sweep, 0).text) : phrase("everywhere");
     }
-    Phrase places = {""};
-    size_t named = 0;
-    for (const Panel *panel = sweep->panels; panel < sweep->panels + sweep->panel_count; panel++) {
+    bool by_x = depends_on_x_alone(sweep, chosen);
+    Phrase places = no_phrase;
+    for (size_t i = 0; i < (by_x ? 1 : sweep->panel_count); i++) {
+        const Panel *panel = &sweep->panels[i];
         size_t count = count_chosen(chosen, panel->first, panel->end);
-        Phrase place;
         if (count == 0) {
             continue;
         }
-        if (named == 2 || !name_within_panel(sweep, panel, chosen, count, &place)) {
-            return phrase("at %zu of %zu points", total, sweep->point_count);
-        }
-        if (*panel->heading.text) {
+        Phrase place = no_phrase;
+        bool named = name_within_panel(sweep, panel, chosen, count, &place);
+        if (!by_x) {
             place = phrase("%s%swith %s", place.text, *place.text ? " " : "", panel->heading.text);
         }
-        places = phrase("%s%s%s", places.text, named++ ? " and " : "", place.text);
+        places = phrase("%s%s%s", places.text, *places.text ? ", and " : "", place.text);
+        if (!named || strlen(places.text) > LONGEST_PLACES) {
+            return phrase("at %zu of %zu points", total, sweep->point_count);
+        }
     }
     return places;
 }

@@ -44,7 +44,7 @@ static void add_detail_columns(Table *table, const Sweep *sweep, const Detail *d
                                          sweep->variants.at[variant]->variant, ALIGN_RIGHT);
         for (size_t i = 0; i < sweep->point_count; i++) {
             double figure = detail_at(sweep, detail, i, variant);
-            table_add_cell(table, column, isnan(figure) ? "" : detail->format(figure).text);
+            table_add_cell(table, column, format_if_known(figure, detail->format).text);
         }
     }
 }

@@ -30,14 +30,14 @@ static bool is_host_bound(const Row *row) {
 
 static void sort_case(Sorting *sorting, Pair pair, const Standard *standard) {
     const Row *row = pair.row;
-    bool usable = is_measured(pair.base) && !is_contended(pair.base);
+    bool usable = pair.base && is_measured(pair.base) && !is_contended(pair.base);
     size_t runs = usable ? (size_t)pair.base->samples : 0;
     if (is_undefined(row ? row : pair.base)) {
         return;
     }
     if (row && is_wrong(row)) {
         rows_append(&sorting->wrong, row);
-    } else if (!is_measured(row)) {
+    } else if (!row || !is_measured(row)) {
         if (runs >= standard->runs_to_expect) {
             rows_append(&sorting->missing, row ? row : pair.base);
         }

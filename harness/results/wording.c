@@ -7,6 +7,8 @@
 #include <stdarg.h>
 #include <string.h>
 
+const Phrase no_phrase = {""};
+
 Phrase phrase(const char *format, ...) {
     Phrase made;
     va_list arguments;
@@ -70,6 +72,11 @@ const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }
 
+ShortText format_if_known(double figure, ShortText (*format)(double)) {
+    static const ShortText blank = {""};
+    return isfinite(figure) ? format(figure) : blank;
+}
+
 void range_include(Range *range, double number) {
     range->low = fmin(range->low, number);
     range->high = fmax(range->high, number);
@@ -91,7 +98,9 @@ static size_t first_line_bytes(const char *text, size_t room) {
         // A figure stays with its unit: 16 KiB, 3229 GB/s.
         bool before_unit =
             end && isdigit((unsigned char)text[end - 1]) && isupper((unsigned char)text[end + 1]);
-        last_space = text[end] == ' ' && !before_unit ? end : last_space;
+        if (text[end] == ' ' && !before_unit) {
+            last_space = end;
+        }
         if (!continues_character(text[end]) && ++columns > room) {
             return last_space ? last_space : end;
         }

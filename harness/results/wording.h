@@ -14,6 +14,8 @@ typedef struct {
     char text[256];
 } Phrase;
 
+extern const Phrase no_phrase;
+
 Phrase phrase(const char *format, ...) PRINTF_LIKE(1);
 
 bool x_is_bytes(const Row *row);
@@ -23,6 +25,9 @@ ShortText format_percent(double share); // of 1: 96%, 0.4%
 Phrase name_x(const Row *row);          // 16 KiB, keys=4M
 Phrase name_case(const Row *row);       // btree at keys=4M dist=log
 const char *plural(size_t count);       // "s" or ""
+
+// "" for a figure that was not measured.
+ShortText format_if_known(double figure, ShortText (*format)(double));
 
 // The lowest and highest of some numbers. Begin with EMPTY_RANGE; NaN is passed over.
 typedef struct {

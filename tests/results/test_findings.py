@@ -61,7 +61,7 @@ class Findings(BenchCase):
             self.text(rows + only("search")),
             "FAILED: exact at magnitude=3.14: element 7 differs",
             "refute fast at magnitude=1K: no local traffic",
-            "Skipped constant",
+            "Skipped constant from keys=1M up: the table does not fit",
         )
 
     def test_the_map_has_each_plateau_and_no_mixed_level(self) -> None:

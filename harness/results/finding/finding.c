@@ -8,11 +8,12 @@
 #include <stdlib.h>
 
 static const double NOTABLE_SWING = 1.5;
+enum { FEW_VARIANTS = 4 };
 
 Phrase name_cause(const Row *row, const Row *other) {
     bool comparable = *row->why_name && same_text(row->why_name, other->why_name);
     if (!comparable || !(fabs(row->why - other->why) > 0.05 * fmax(row->why, other->why))) {
-        return (Phrase){""};
+        return no_phrase;
     }
     return phrase(" (%s: %s against %s)", row->why_name, format_figure(row->why).text,
                   format_figure(other->why).text);
@@ -55,7 +56,7 @@ static bool describe_plateaus(FILE *out, const Sweep *sweep) {
 static Phrase name_share_of_limit(const Row *row) {
     return isfinite(row->peak_pct)
                ? phrase(", %s of the limit", format_percent(row->peak_pct / 100).text)
-               : (Phrase){""};
+               : no_phrase;
 }
 
 static bool describe_levels(FILE *out, const Sweep *sweep) {
@@ -148,9 +149,9 @@ static void describe_local_memory(FILE *out, const Sweep *sweep) {
             }
         }
         if (frugal) {
-            fprintf(out, "%s has %s of local memory a thread where %s has none: %s.\n",
+            fprintf(out, "%s reserves %s of local memory a thread %s, and %s none.\n",
                     sweep->variants.at[variant]->variant, format_range(bytes, format_bytes).text,
-                    frugal->variant, sweep_name_points(sweep, alone).text);
+                    sweep_name_points(sweep, alone).text, frugal->variant);
             break;
         }
     }
@@ -165,19 +166,14 @@ static bool has_contest(const Sweep *sweep) {
 }
 
 static void describe_speeds(FILE *out, const Sweep *sweep) {
-    bool contest = has_contest(sweep);
-    if (contest) {
-        describe_winners(out, sweep);
-        describe_payback(out, sweep);
-        describe_local_memory(out, sweep);
-    }
-    if (describe_plateaus(out, sweep)) {
-        return;
-    }
-    if (!contest) {
+    if (!describe_plateaus(out, sweep) && !has_contest(sweep)) {
         describe_largest_point(out, sweep);
     }
-    if (!describe_levels(out, sweep)) {
+    describe_winners(out, sweep);
+    describe_payback(out, sweep);
+    describe_local_memory(out, sweep);
+    // Among many variants the ranking is the answer, and one curve's swing beside the point.
+    if (!describe_levels(out, sweep) && sweep->variants.count <= FEW_VARIANTS) {
         describe_swing(out, sweep);
     }
 }

@@ -10,13 +10,13 @@
 typedef struct {
     Range speedups;
     Range errors, other_errors;
-    size_t points, ties;
+    size_t points, ties, losses;
     size_t widest; // the point at which they differ most
 } Contrast;
 
 // `chosen` may be NULL, for all points.
 static Contrast contrast(const Sweep *sweep, size_t variant, size_t other, const bool *chosen) {
-    Contrast found = {EMPTY_RANGE, EMPTY_RANGE, EMPTY_RANGE, 0, 0, 0};
+    Contrast found = {EMPTY_RANGE, EMPTY_RANGE, EMPTY_RANGE, 0, 0, 0, 0};
     double widest_gap = -1;
     for (size_t i = 0; i < sweep->point_count; i++) {
         const Row *row = sweep->points[i].cases.at[variant];
@@ -28,7 +28,9 @@ static Contrast contrast(const Sweep *sweep, size_t variant, size_t other, const
         range_include(&found.errors, row->max_error);
         range_include(&found.other_errors, rival->max_error);
         found.points++;
-        found.ties += is_tie(row, rival, TIE_FRACTION);
+        bool tie = is_tie(row, rival, TIE_FRACTION);
+        found.ties += tie;
+        found.losses += !tie && speedup(row, rival) < 1;
         double gap = fabs(log(speedup(row, rival)));
         if (gap > widest_gap) {
             widest_gap = gap;
@@ -56,7 +58,7 @@ static ShortText format_error(double error) {
 // Speed is never praised without the error that it costs.
 static Phrase name_errors(const Contrast *found) {
     if (!(found->errors.high > 0)) {
-        return (Phrase){""};
+        return no_phrase;
     }
     bool both = isfinite(found->other_errors.high);
     return phrase(", with max error %s%s%s", format_range(found->errors, format_error).text,
@@ -75,11 +77,9 @@ static void describe_widest_gap(FILE *out, const Sweep *sweep, const Contrast *f
                                 size_t variant, size_t other) {
     const Row *row = sweep->points[found->widest].cases.at[variant];
     const Row *rival = sweep->points[found->widest].cases.at[other];
-    if (found->points > 1) {
-        fprintf(out, " The gap is widest at %s:", sweep_name_point(sweep, found->widest).text);
-    } else {
-        fputs(" That is", out);
-    }
+    bool varies = found->speedups.high > 1.05 * found->speedups.low;
+    fprintf(out, " %s %s:", varies ? "The gap is widest at" : "At",
+            sweep_name_point(sweep, found->widest).text);
     fprintf(out, " %s against %s %s%s.", format_figure(row->value).text,
             format_figure(rival->value).text, row->unit, name_cause(row, rival).text);
 }
@@ -141,8 +141,8 @@ static void describe_winner(FILE *out, const Sweep *sweep, size_t winner, size_t
 }
 
 // Hands out the points, each time to the variant that leads at most of those left. A tie with
-// the baseline is no win. Sets `covered` for a variant whose sentence spoke of all points.
-static void describe_leaders(FILE *out, const Sweep *sweep, size_t baseline, bool *covered) {
+// the baseline is no win. Sets `won` for each variant that it names.
+static void describe_leaders(FILE *out, const Sweep *sweep, size_t baseline, bool *won) {
     bool *open = allocate_zeroed(sweep->point_count, sizeof *open);
     bool *unbeaten = allocate_zeroed(sweep->point_count, sizeof *unbeaten);
     bool *leads = allocate_zeroed(sweep->point_count, sizeof *leads);
@@ -168,7 +168,7 @@ static void describe_leaders(FILE *out, const Sweep *sweep, size_t baseline, boo
         }
         mark_leads(sweep, winner, open, leads);
         describe_winner(out, sweep, winner, baseline, leads, first);
-        covered[winner] = most == contrast(sweep, winner, winner, NULL).points;
+        won[winner] = true;
         for (size_t i = 0; i < sweep->point_count; i++) {
             open[i] = open[i] && !leads[i];
         }
@@ -187,27 +187,31 @@ static void describe_leaders(FILE *out, const Sweep *sweep, size_t baseline, boo
 void describe_winners(FILE *out, const Sweep *sweep) {
     size_t count = sweep->variants.count;
     size_t baseline = find_baseline(sweep);
-    bool *covered = allocate_zeroed(count, sizeof *covered);
-    describe_leaders(out, sweep, baseline, covered);
+    bool *won = allocate_zeroed(count, sizeof *won);
+    if (baseline < count) {
+        describe_leaders(out, sweep, baseline, won);
+    }
     for (size_t variant = 0; variant < count; variant++) {
         const Row *row = sweep->variants.at[variant];
         size_t other = sweep_find_variant(sweep, row->versus);
-        other = other < count ? other : baseline;
-        Contrast found = contrast(sweep, variant, other, NULL);
-        if (variant == other || is_reference(row) || found.points == 0 ||
-            (covered[variant] && other == baseline)) {
+        other = other < count || is_reference(row) ? other : baseline;
+        if (other == variant || other == count) {
             continue;
         }
-        fprintf(out, "%s %s.", covered[variant] ? row->variant : introduce(sweep, variant).text,
+        Contrast found = contrast(sweep, variant, other, NULL);
+        bool already_said = won[variant] && other == baseline && found.losses == 0;
+        if (found.points == 0 || already_said) {
+            continue;
+        }
+        fprintf(out, "%s %s.", won[variant] ? row->variant : introduce(sweep, variant).text,
                 name_contrast(&found, name_of(sweep, other)).text);
-        // In a duel that the challenger loses somewhere, the loss is the story.
-        if (count == 2 && found.speedups.low * found.speedups.high < 1 &&
-            found.ties < found.points) {
+        // In a duel that the challenger mostly loses, the loss is the story.
+        if (count == 2 && found.losses && found.speedups.low * found.speedups.high < 1) {
             describe_widest_gap(out, sweep, &found, variant, other);
         }
         fputc('\n', out);
     }
-    free(covered);
+    free(won);
 }
 
 static bool has_index(const Row *row) {

@@ -74,7 +74,6 @@ static void add_curve(ChartPanel *panel, size_t entry, Rows gpu, const char *var
     }
     if (rows.count) {
         rows_sort_by_x(rows);
-        panel->curves = grow_by_one(panel->curves, panel->curve_count, sizeof(Curve));
         panel->curves[panel->curve_count++] = (Curve){entry, rows};
     }
 }
@@ -116,6 +115,7 @@ static void add_panel(ChartPlan *plan, const Sweep *sweep, const Panel *params, 
                       size_t facet, size_t facet_count) {
     ChartPanel *panel = &plan->panels[plan->panel_count++];
     const Row *any = sweep->points[params->first].any;
+    panel->curves = allocate_zeroed(plan->legend_count, sizeof(Curve));
     for (size_t entry = 0; entry < plan->legend_count; entry++) {
         add_curve(panel, entry, gpus.at[plan->curves_are_gpus ? entry : facet],
                   sweep->variants.at[plan->curves_are_gpus ? facet : entry]->variant, any->params);
@@ -130,7 +130,7 @@ static void add_panel(ChartPlan *plan, const Sweep *sweep, const Panel *params, 
                                 : gpus.at[facet].at[0]->label,
         params->heading.text,
     };
-    Phrase place = panel->bars ? name_x(any) : (Phrase){""};
+    Phrase place = panel->bars ? name_x(any) : no_phrase;
     panel->title =
         phrase("%s%s%s%s%s", parts[0], *parts[0] && (*parts[1] || panel->bars) ? ": " : "",
                parts[1], *parts[1] && panel->bars ? " " : "", place.text);
@@ -146,7 +146,9 @@ static void choose_axes(ChartPlan *plan) {
             for (size_t i = 0; i < curve->rows.count; i++) {
                 range_include(&values, curve->rows.at[i]->value);
             }
-            rows_extend(&on_curves, panel->bars ? (Rows){0} : curve->rows);
+            if (!panel->bars) {
+                rows_extend(&on_curves, curve->rows);
+            }
         }
     }
     // A limit far above all values would only flatten them, and falls outside the chart.
