@@ -19,15 +19,100 @@ configure_file(
 subdir('harness/support')
 subdir('plots')
 subdir('harness/results')
+subdir('harness/measure')
+
+# An experiment NAME is bench/NAME.c and kernels/NAME.cu.
+experiments = [
+  'constant/reads',
+  'global/bloom',
+  'global/pitch',
+  'global/stream',
+  'global/stride',
+  'local/array',
+  'local/math',
+  'shared/banks',
+  'shared/cluster',
+  'shared/staging',
+  'shared/transpose',
+  'spaces/bandwidth',
+  'spaces/latency',
+  'sync/hazards',
+  'sync/iterate',
+  'texture/filter',
+  'texture/handoff',
+  'texture/locality',
+  'texture/search',
+]
 
 # bench/ is listed from here: as a subdir() it would take the executable's name in the build folder.
-bench = executable(
-  'bench',
-  files('bench/main.c', 'bench/no_gpu_commands.c'),
-  result_command_sources,
-  dependencies: results,
-  install: true,
+main_sources = files('bench/main.c') + result_command_sources
+gpu_command_sources = files(
+  'bench/doctor.c',
+  'bench/gpu_commands.c',
+  'bench/list.c',
+  'bench/number_file.c',
+  'bench/run.c',
+  'bench/run_options.c',
+  'bench/user_table.c',
 )
+
+cuda_found = false
+if get_option('cuda').allowed()
+  subdir('toolkit')
+endif
+
+if cuda_found
+  experiment_sources = files(
+    'bench/common/checks.c',
+    'bench/common/constant_level.c',
+    'bench/experiments.c',
+    'bench/sync/stencil_case.c',
+    'bench/transfer/copy.c',
+  )
+  cuda_sources = [
+    'harness/measure/cuda/helper_kernels.cu',
+    'kernels/common/inputs.cu',
+    'kernels/sync/stencil.cu',
+    'kernels/texture/search_inputs.cu',
+    'kernels/texture/search_thrust.cu',
+  ]
+  foreach name : experiments
+    experiment_sources += files('bench' / name + '.c')
+    cuda_sources += 'kernels' / name + '.cu'
+  endforeach
+
+  cuda_objects = []
+  foreach source : cuda_sources
+    cuda_objects += custom_target(
+      input: source,
+      output: source.underscorify() + '.o',
+      depfile: source.underscorify() + '.d',
+      command: [nvcc, nvcc_args, nvcc_arch_args, '-c', nvcc_files],
+    )
+  endforeach
+
+  real_gpu_library = static_library(
+    'real-gpu',
+    main_sources + gpu_command_sources + real_gpu_sources + experiment_sources + cuda_objects,
+    include_directories: cupti_in_c,
+    dependencies: [measure, cuda],
+  )
+  bench = executable(
+    'bench',
+    link_whole: real_gpu_library,
+    dependencies: [measure, cuda],
+    link_language: 'c',
+    install: true,
+  )
+else
+  bench = executable(
+    'bench',
+    main_sources + files('bench/no_gpu_commands.c'),
+    dependencies: results,
+    install: true,
+  )
+endif
+install_headers('include/membench/search.cuh', subdir: 'membench')
 
 subdir('results')
 subdir('tests')

@@ -21,6 +21,12 @@
     NUMBER(shared_wavefronts)                                                                      \
     NUMBER(shared_conflicts)                                                                       \
     NUMBER(constant_requests)                                                                      \
+    NUMBER(constant_misses)                                                                        \
+    NUMBER(atomic_sectors)                                                                         \
+    NUMBER(cluster_sectors)                                                                        \
+    NUMBER(async_copies)                                                                           \
+    NUMBER(bulk_sectors)                                                                           \
+    NUMBER(host_sectors)                                                                           \
     NUMBER(instructions)                                                                           \
     NUMBER(special_instructions)                                                                   \
     NUMBER(blocks)

@@ -1,0 +1,139 @@
+// `bench doctor`: what this machine allows, and a remedy for each obstacle.
+#include "bench/gpu_commands.h"
+#include "harness/measure/counters.h"
+#include "harness/measure/gpu.h"
+#include "harness/measure/monitor.h"
+#include "harness/support/text.h"
+#include "version.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { CHECK_SECONDS = 60 };
+
+static void say(bool is_fine, const char *topic, const char *format, ...) PRINTF_LIKE(3);
+
+static void say(bool is_fine, const char *topic, const char *format, ...) {
+    printf("%-9s %-10s ", is_fine ? "ok" : "obstacle", topic);
+    va_list arguments;
+    va_start(arguments, format);
+    vprintf(format, arguments);
+    va_end(arguments);
+    putchar('\n');
+}
+
+static void check_gnuplot(void) {
+    char version[128] = "";
+    FILE *gnuplot = popen("gnuplot --version 2>/dev/null", "r");
+    bool found = gnuplot && fgets(version, sizeof version, gnuplot);
+    if (gnuplot) {
+        pclose(gnuplot);
+    }
+    version[strcspn(version, "\n")] = '\0';
+    say(found, "gnuplot", "%s",
+        found ? version
+              : "not found, so `bench report` cannot draw. Install gnuplot-nox (Debian) or "
+                "gnuplot (conda-forge)");
+}
+
+static void check_conditions(const Device *device) {
+    Problem cause;
+    bool is_monitored = monitor_open(device, &cause);
+    if (is_monitored) {
+        say(true, "NVML", "gives throttle reasons and the PCIe link");
+    } else {
+        say(false, "NVML",
+            "%s. Throttle reasons and the PCIe link stay unknown; in a container, "
+            "set NVIDIA_DRIVER_CAPABILITIES=compute,utility",
+            cause.text);
+    }
+    Probe probe = gpu_probe();
+    int others = monitor_process_count() - 1;
+    if (probe.lost_share > CONTENDED_SHARE) {
+        say(false, "processes",
+            "others took %.0f%% of the GPU's time, so rows will be flagged "
+            "contended. `nvidia-smi` names them; or pick another --device",
+            100 * probe.lost_share);
+    } else if (others > 0) {
+        say(true, "processes", "%d more on this GPU, idle for now", others);
+    } else {
+        say(true, "processes", "no other is using the GPU");
+    }
+    const char *throttle_reason = monitor_throttle_reason();
+    bool is_slow = throttle_reason || probe.clock_mhz < LOW_CLOCK_SHARE * device->peak_clock_mhz;
+    say(!is_slow, "clock", "%.0f of %.0f MHz%s%s%s", probe.clock_mhz, device->peak_clock_mhz,
+        throttle_reason ? ", " : "", throttle_reason ? throttle_reason : "",
+        is_slow ? ". Rows will be flagged throttled; see `nvidia-smi -q -d PERFORMANCE`" : "");
+}
+
+static int count_gpus(const char *unused) {
+    (void)unused;
+    Problem cause;
+    int count = gpu_count(&cause);
+    if (!count) {
+        say(false, "GPU", "%s", cause.text);
+    }
+    return count;
+}
+
+static int check_gpu(const char *index) {
+    Device device;
+    Problem cause;
+    printf("\nGPU %s\n", index);
+    if (!gpu_open(index, &device, &cause)) {
+        say(false, "GPU", "%s", cause.text);
+        return 0;
+    }
+    say(true, "GPU", "%s, %s, compute capability %d.%d, %u SMs", device.name, device.uuid,
+        device.sm_version / 10, device.sm_version % 10, device.sm_count);
+    say(true, "driver", "supports CUDA %d.%d", device.driver_version / 1000,
+        device.driver_version % 1000 / 10);
+    say(true, "memory", "%s free of %s%s", format_bytes((double)gpu_free_bytes()).text,
+        format_bytes((double)device.memory_bytes).text,
+        device.has_watchdog ? ", shared with a display" : "");
+    check_conditions(&device);
+    bool can_count = counters_open(&cause);
+    say(can_count, "counters", "%s", can_count ? "can be read" : cause.text);
+    return 1;
+}
+
+// Each check has a process of its own, so that a card that hangs or crashes costs only its lines.
+static int in_child(int (*check)(const char *), const char *argument) {
+    fflush(stdout);
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(CHECK_SECONDS);
+        int result = check(argument);
+        fflush(stdout);
+        _exit(result);
+    }
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) != child || !WIFEXITED(status)) {
+        say(false, "GPU", "the check crashed or hung. See what `nvidia-smi` and `dmesg` say");
+        return 0;
+    }
+    return WEXITSTATUS(status);
+}
+
+ExitStatus doctor_command(int argc, char **argv, Problem *problem) {
+    const char *usage = "Usage: bench doctor\n"
+                        "Checks gnuplot, the driver and each GPU, and gives a remedy for each "
+                        "obstacle.\nExits 3 if no GPU can be measured.\n";
+    ExitStatus status = EXIT_DONE;
+    if (!has_no_arguments(argc, argv, usage, &status, problem)) {
+        return status;
+    }
+    int toolkit = gpu_toolkit_version();
+    say(true, "toolkit", "bench %s was built with CUDA %d.%d", MEMBENCH_VERSION, toolkit / 1000,
+        toolkit % 1000 / 10);
+    check_gnuplot();
+    int usable = 0;
+    for (int index = 0, count = in_child(count_gpus, NULL); index < count; index++) {
+        usable += in_child(check_gpu, format_count(index).text);
+    }
+    return usable ? EXIT_DONE : EXIT_NO_GPU;
+}

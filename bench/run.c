@@ -1,0 +1,105 @@
+// `bench [run]`: options, then a plan, then one supervised run for each GPU asked for.
+#include "bench/experiments.h"
+#include "bench/gpu_commands.h"
+#include "bench/run_options.h"
+#include "bench/user_table.h"
+#include "harness/measure/recorder.h"
+#include "harness/measure/supervisor.h"
+
+#include <string.h>
+
+typedef struct {
+    ExitStatus status;
+    bool may_go_on; // to another GPU
+    bool wrote_rows;
+    int device_count;
+} Outcome;
+
+static bool writes_to_stdout(const RunOptions *options) {
+    return options->out && strcmp(options->out, "-") == 0;
+}
+
+static Outcome measure_device(const Plan *plan, const RunOptions *options, const char *device,
+                              bool has_header, Problem *problem) {
+    Settings settings = options->settings;
+    settings.device = device;
+    Ledger *ledger = ledger_create(plan->case_count);
+    Recorder recorder = {
+        .plan = plan,
+        .ledger = ledger,
+        .settings = &settings,
+        .label = options->label,
+        .anonymous = options->anonymous,
+        .file.has_header = has_header,
+    };
+    if (!settings.profile) {
+        recorder.file.destination = options->out ? options->out : "results/";
+        recorder.tables = writes_to_stdout(options) ? NULL : stdout;
+    }
+    RunEnd end =
+        supervise(plan, &settings, ledger, (Watcher){&recorder, recorder_catch_up}, problem);
+    bool is_clean = recorder_finish(&recorder, problem) && end == RUN_COMPLETE;
+    Outcome outcome = {
+        .status = is_clean ? EXIT_DONE : EXIT_FAILED,
+        .may_go_on = (end == RUN_COMPLETE || end == RUN_REFUSED) && !recorder.is_broken,
+        .wrote_rows = recorder.row_count > 0,
+        .device_count = ledger->device_count,
+    };
+    if (end == RUN_REFUSED) {
+        outcome.status = EXIT_NO_GPU;
+    }
+    ledger_free(ledger);
+    return outcome;
+}
+
+// A card that cannot be measured does not keep the others from it.
+static ExitStatus measure_all_devices(const Plan *plan, const RunOptions *options,
+                                      Problem *problem) {
+    ExitStatus worst = EXIT_DONE;
+    bool has_header = false;
+    for (int index = 0, count = 1; index < count; index++) {
+        Problem cause = {""};
+        Outcome outcome =
+            measure_device(plan, options, format_count(index).text, has_header, &cause);
+        has_header |= outcome.wrote_rows && writes_to_stdout(options);
+        count = outcome.device_count > count ? outcome.device_count : count;
+        worst = outcome.status > worst ? outcome.status : worst;
+        if (!outcome.may_go_on || count == 1) {
+            *problem = cause;
+            break;
+        }
+        if (cause.text[0]) {
+            fprintf(stderr, "bench: GPU %d: %s\n", index, cause.text);
+        }
+    }
+    return worst;
+}
+
+static ExitStatus plan_and_measure(RunOptions *options, Problem *problem) {
+    Plan plan = {0};
+    bool planned = options->table_path
+                       ? plan_with_user_table(&plan, options, problem)
+                       : plan_make(&plan, &options->selection, all_experiments, problem);
+    ExitStatus status = EXIT_USAGE;
+    if (planned && strcmp(options->settings.device, "all") == 0) {
+        status = measure_all_devices(&plan, options, problem);
+    } else if (planned) {
+        status = measure_device(&plan, options, options->settings.device, false, problem).status;
+    }
+    plan_free(&plan);
+    return status;
+}
+
+ExitStatus run_command(int argc, char **argv, Problem *problem) {
+    RunOptions options;
+    ExitStatus status = EXIT_DONE;
+    if (!run_options_parse(&options, argc, argv, problem)) {
+        status = EXIT_USAGE;
+    } else if (options.wants_help) {
+        fputs(run_usage, stdout);
+    } else {
+        status = plan_and_measure(&options, problem);
+    }
+    selection_free(&options.selection);
+    return status;
+}

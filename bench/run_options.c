@@ -1,0 +1,207 @@
+#include "bench/run_options.h"
+
+#include "harness/measure/result_file.h"
+#include "harness/support/memory.h"
+#include "harness/support/text.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char run_usage[] =
+    "Usage: bench [OPTION]...\n"
+    "Measures a GPU. With no selection, everything runs; `bench list` shows what there is.\n"
+    "\n"
+    "  --suite A,B             only these suites\n"
+    "  --experiment GLOB,...   only these experiments, such as 'texture/*'\n"
+    "  --variant GLOB,...      only these variants\n"
+    "  --set AXIS=V,V          these values of an axis. Counts take K, M, G, Ki, Mi and Gi\n"
+    "  --quick                 a few sizes of each experiment\n"
+    "  --smoke                 those, and awkward sizes that test the kernels' edges\n"
+    "  --device N|UUID|all     which GPU (default 0). With all, each gets its own file\n"
+    "  --out FILE|DIR/|-       where the CSV goes (default: a new file in results/)\n"
+    "  --label TEXT            the name of this run in tables and charts\n"
+    "  --anonymous             leave out host name, UUID and PCI address\n"
+    "  --seed N                for the random inputs (default 1)\n"
+    "  --counters auto|on|off  hardware counters. With on, a run without them fails\n"
+    "  --profile               launch each case once, for Nsight: no timing, counters or file\n"
+    "  --timeout SECONDS       fail a case that makes no progress for so long (default 60)\n"
+    "  --table FILE            texture/search on your own keys, one number a line\n"
+    "  --queries FILE          and on your own queries\n"
+    "  --column N              the column to take from those files, counted from 1\n"
+    "\n"
+    "Exit status: 0 done; 1 a case failed or output could not be written; 2 bad usage or input;\n"
+    "3 no usable GPU.\n";
+
+enum { LONGEST_LABEL_BYTES = 200 };
+
+static const struct option known_options[] = {
+    {"suite", required_argument, NULL, 's'},
+    {"experiment", required_argument, NULL, 'e'},
+    {"variant", required_argument, NULL, 'v'},
+    {"set", required_argument, NULL, 'S'},
+    {"quick", no_argument, NULL, 'q'},
+    {"smoke", no_argument, NULL, 'k'},
+    {"device", required_argument, NULL, 'd'},
+    {"out", required_argument, NULL, 'o'},
+    {"label", required_argument, NULL, 'l'},
+    {"anonymous", no_argument, NULL, 'a'},
+    {"seed", required_argument, NULL, 'r'},
+    {"counters", required_argument, NULL, 'c'},
+    {"profile", no_argument, NULL, 'p'},
+    {"timeout", required_argument, NULL, 'w'},
+    {"table", required_argument, NULL, 't'},
+    {"queries", required_argument, NULL, 'Q'},
+    {"column", required_argument, NULL, 'n'},
+    {"help", no_argument, NULL, 'h'},
+    {NULL, 0, NULL, 0},
+};
+
+static bool parse_whole(const char *name, const char *text, double min, double max, double *number,
+                        Problem *problem) {
+    if (parse_count(text, number) && *number >= min && *number <= max &&
+        *number == floor(*number)) {
+        return true;
+    }
+    *number = min;
+    return problem_set(problem, "--%s cannot be '%s': it takes a whole number from %.0f to %.0f",
+                       name, text, min, max);
+}
+
+static bool parse_counter_mode(const char *text, CounterMode *mode, Problem *problem) {
+    static const char *const names[] = {
+        [COUNTERS_AUTO] = "auto", [COUNTERS_ON] = "on", [COUNTERS_OFF] = "off"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcasecmp(text, names[i]) == 0) {
+            *mode = (CounterMode)i;
+            return true;
+        }
+    }
+    return problem_unknown_name(problem, "--counters mode", text, names, COUNT_OF(names));
+}
+
+static bool check_device(const char *text, Problem *problem) {
+    bool is_index = strspn(text, "0123456789") == strlen(text);
+    bool is_uuid = strncasecmp(text, "GPU-", 4) == 0 || strncasecmp(text, "MIG-", 4) == 0;
+    return is_index || is_uuid || strcmp(text, "all") == 0 ||
+           problem_set(problem,
+                       "--device cannot be '%s': it takes an index, a UUID (GPU-...) or all. "
+                       "`bench doctor` lists the GPUs",
+                       text);
+}
+
+static bool apply(RunOptions *options, int key, const char *value, Problem *problem) {
+    Selection *selection = &options->selection;
+    double number = 0;
+    bool ok = true;
+    switch (key) {
+    case 's':
+        list_add_split(&selection->suites, value, ", ");
+        break;
+    case 'e':
+        list_add_split(&selection->experiment_globs, value, ", ");
+        break;
+    case 'v':
+        list_add_split(&selection->variant_globs, value, ", ");
+        break;
+    case 'S':
+        list_add_once(&selection->settings, value);
+        break;
+    case 'q':
+        selection->sizes = selection->sizes == SIZES_SMOKE ? SIZES_SMOKE : SIZES_QUICK;
+        break;
+    case 'k':
+        selection->sizes = SIZES_SMOKE;
+        break;
+    case 'd':
+        options->settings.device = value;
+        return check_device(value, problem);
+    case 'o':
+        options->out = value;
+        break;
+    case 'l':
+        options->label = value;
+        return strlen(value) <= LONGEST_LABEL_BYTES ||
+               problem_set(problem, "--label takes at most %d bytes", LONGEST_LABEL_BYTES);
+    case 'a':
+        options->anonymous = true;
+        break;
+    case 'r':
+        ok = parse_whole("seed", value, 0, UINT32_MAX, &number, problem);
+        options->settings.seed = (uint32_t)number;
+        break;
+    case 'c':
+        return parse_counter_mode(value, &options->settings.counters, problem);
+    case 'p':
+        options->settings.profile = true;
+        break;
+    case 'w':
+        return parse_whole("timeout", value, 1, 1e6, &options->settings.stall_seconds, problem);
+    case 't':
+        options->table_path = value;
+        break;
+    case 'Q':
+        options->queries_path = value;
+        break;
+    case 'n':
+        ok = parse_whole("column", value, 1, 1000, &number, problem);
+        options->column = (unsigned)number;
+        break;
+    default:
+        options->wants_help = true;
+    }
+    return ok;
+}
+
+static bool refuse_option(const char *typed, Problem *problem) {
+    const char *names[COUNT_OF(known_options) - 1];
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        names[i] = known_options[i].name;
+    }
+    return problem_unknown_name(problem, "option", typed + strspn(typed, "-"), names,
+                                COUNT_OF(names));
+}
+
+static bool check_together(const RunOptions *options, Problem *problem) {
+    if (!options->table_path && (options->queries_path || options->column)) {
+        return problem_set(problem, "--queries and --column need --table");
+    }
+    if (options->settings.profile && (options->out || options->settings.counters == COUNTERS_ON)) {
+        return problem_set(problem, "--profile writes no file and reads no counters: leave out "
+                                    "--out and --counters on");
+    }
+    if (strcmp(options->settings.device, "all") == 0 && options->out &&
+        strcmp(options->out, "-") != 0 && !is_result_folder(options->out)) {
+        return problem_set(problem, "--device all writes a file for each GPU: give --out a "
+                                    "folder, ending in /");
+    }
+    return true;
+}
+
+bool run_options_parse(RunOptions *options, int argc, char **argv, Problem *problem) {
+    *options = (RunOptions){.settings = {.device = "0", .seed = 1, .stall_seconds = 60}};
+    optind = 0;
+    for (;;) {
+        const char *typed = argv[optind ? optind : 1];
+        int position = -1;
+        int key = getopt_long(argc, argv, "+:h", known_options, &position);
+        if (key == -1) {
+            break;
+        }
+        if (key == '?') {
+            return refuse_option(typed, problem);
+        }
+        if (key == ':' || (position >= 0 && known_options[position].has_arg &&
+                           optarg[strspn(optarg, ", ")] == '\0')) {
+            return problem_set(problem, "%s needs a value", typed);
+        }
+        if (!apply(options, key, optarg, problem)) {
+            return false;
+        }
+    }
+    if (optind < argc) {
+        return problem_set(problem, "unexpected argument '%s': see `bench --help`", argv[optind]);
+    }
+    return check_together(options, problem);
+}

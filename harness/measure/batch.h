@@ -1,0 +1,23 @@
+// Timed points of one experiment that wait for their counters. A profiling session costs far more
+// than a launch in it, so points stay on the GPU until many can be counted together.
+#pragma once
+
+#include "harness/measure/live_point.h"
+
+enum { MAX_BATCH_POINTS = 40 };
+
+typedef struct {
+    LivePoint *points[MAX_BATCH_POINTS];
+    size_t count;
+} Batch;
+
+// Takes over the point.
+void batch_add(Batch *batch, LivePoint *live);
+bool batch_is_full(const Batch *batch);
+
+// Reads the counters and weighs the evidence. False, with the cause, if the profiler or the GPU
+// gave up.
+bool batch_count(Batch *batch, Problem *problem);
+
+// Finishes the cases, with or without counters, and releases the points.
+void batch_finish(Batch *batch);

@@ -1,0 +1,30 @@
+// Which hardware metrics make up each counter column. This needs CUPTI, but no GPU.
+#pragma once
+
+#include "harness/results/row.h"
+#include "harness/support/list.h"
+#include "harness/support/problem.h"
+
+#include <stdint.h>
+
+// What one profiling session collects.
+typedef struct {
+    struct CUpti_Profiler_Host_Object *host;
+    List wanted_columns;
+    List missing_columns; // wanted, but not counted by this chip
+    List metrics;
+    uint8_t *config;
+    size_t config_bytes;
+} MetricSet;
+
+// Chooses the metrics for the usual columns and `extra_columns` on a chip such as "GH100".
+// `availability` is CUPTI's image of the counters that may be used, or NULL. Free the set either
+// way.
+bool metric_set_make(MetricSet *set, const char *chip, const uint8_t *availability,
+                     const char *extra_columns, Problem *problem);
+
+// Fills in the wanted columns from one range of collected data.
+bool metric_set_evaluate(const MetricSet *set, const uint8_t *data, size_t data_bytes, size_t range,
+                         Row *row, Problem *problem);
+
+void metric_set_free(MetricSet *set);

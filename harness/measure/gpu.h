@@ -1,0 +1,55 @@
+// All that the harness asks of a GPU. cuda/gpu.c implements it; the tests link a fake instead.
+// Work goes to the default stream, and errors wait for gpu_finish.
+#pragma once
+
+#include "harness/measure/experiment.h"
+
+// As CUDA counts: 13000 is 13.0.
+int gpu_toolkit_version(void);
+
+// How many GPUs there are. If none, the problem gives the cause and the remedy.
+int gpu_count(Problem *problem);
+
+// Makes the GPU with this index, or this start of a UUID, the current one.
+bool gpu_open(const char *choice, Device *device, Problem *problem);
+
+typedef enum {
+    GPU_FINE,
+    GPU_OUT_OF_MEMORY,
+    GPU_ERROR, // a call was refused, and the GPU can still be used
+    GPU_LOST,  // a kernel faulted, and only a new process can go on
+} GpuStatus;
+
+// Waits for all work, and reports any error since the last call.
+GpuStatus gpu_finish(Problem *problem);
+
+size_t gpu_free_bytes(void);
+void *gpu_allocate(size_t bytes); // NULL if it does not fit
+void gpu_release(void *memory);
+void gpu_poison(void *memory, size_t bytes);
+void gpu_flush_l2(void);
+
+// With `gated`, the GPU waits until gpu_stop_timer, so that the cost of launching is not timed.
+void gpu_start_timer(bool gated);
+
+typedef struct {
+    double microseconds;
+    bool gate_timed_out;
+} Timing;
+
+Timing gpu_stop_timer(void);
+
+typedef struct {
+    double clock_mhz;
+    double lost_share; // of the probe's time, in which the GPU was running something else
+} Probe;
+
+// A busy process gets about half of the GPU's time, and a resting desktop next to none.
+#define CONTENDED_SHARE 0.2
+#define LOW_CLOCK_SHARE 0.9
+
+// Watches the SM clock for a few milliseconds.
+Probe gpu_probe(void);
+
+// Fills in `registers` and `local_bytes`.
+void gpu_describe_kernel(Kernel kernel, Row *row);

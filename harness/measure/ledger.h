@@ -1,0 +1,34 @@
+// The memory that the worker shares with its parent. It outlives the worker, so the parent knows
+// what was finished and what was running when a worker dies.
+#pragma once
+
+#include "harness/measure/measurement.h"
+
+typedef enum { COUNTERS_AUTO, COUNTERS_ON, COUNTERS_OFF } CounterMode;
+
+typedef struct {
+    const char *device; // an index, or the start of a UUID
+    uint32_t seed;
+    CounterMode counters;
+    bool profile;         // launch each case once, and measure nothing
+    double stall_seconds; // how long one step may take before the worker is given up
+} Settings;
+
+typedef struct {
+    Device device;
+    int device_count;
+    atomic_bool has_started; // the device is described, and measuring has begun
+    atomic_ulong heartbeat;
+    size_t first_active, active_count; // the cases to blame if the worker dies now
+    bool is_in_profiler;
+    bool counters_are_lost;
+    Problem cause; // why the worker stopped early
+    size_t case_count;
+    Measurement measurements[];
+} Ledger;
+
+Ledger *ledger_create(size_t case_count);
+void ledger_free(Ledger *ledger);
+
+// Notes what the worker turns to next, and shows the parent that it is alive.
+void ledger_work_on(Ledger *ledger, size_t first_case, size_t case_count);

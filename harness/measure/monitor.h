@@ -1,0 +1,17 @@
+// What the driver's management library knows. Where it is missing or refuses, the answers are
+// empty. cuda/monitor.c implements this with NVML; the tests link a fake instead.
+#pragma once
+
+#include "harness/measure/experiment.h"
+
+// Also moves this process to the CPUs nearest the GPU, so that host buffers are local to it.
+bool monitor_open(const Device *device, Problem *problem);
+
+// Why the clock is being held down, or NULL.
+const char *monitor_throttle_reason(void);
+
+// Fills in `pcie_generation` and `pcie_width`.
+void monitor_describe_link(Row *row);
+
+// Compute processes on the GPU, this one included. Negative if unknown.
+int monitor_process_count(void);

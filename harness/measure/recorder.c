@@ -1,0 +1,140 @@
+#include "harness/measure/recorder.h"
+
+#include "harness/measure/descriptor.h"
+#include "harness/results/memory_map.h"
+#include "harness/results/summary.h"
+#include "harness/support/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void begin(Recorder *recorder) {
+    const Device *device = &recorder->ledger->device;
+    identity_begin(&recorder->identity, device, recorder->label, recorder->settings->seed,
+                   recorder->anonymous);
+    recorder->rows = allocate_zeroed(recorder->plan->case_count, sizeof(Row));
+    recorder->progress = progress_begin();
+    fprintf(stderr, "%s: %u SMs, %s of L2, %s of memory\n", device->name, device->sm_count,
+            format_bytes((double)device->l2_bytes).text,
+            format_bytes((double)device->memory_bytes).text);
+}
+
+static void warn(Recorder *recorder, const Row *row, const char *what, const char *detail) {
+    progress_clear(&recorder->progress);
+    fprintf(stderr, "bench: %s %s at %s=%s%s%s %s: %s\n", row->experiment, row->variant,
+            row->x_name, format_count(row->x).text, row->params[0] ? " " : "", row->params, what,
+            detail);
+}
+
+static bool record(Recorder *recorder, const PlannedPoint *planned, size_t index,
+                   Problem *problem) {
+    ShortText suite = experiment_suite(planned->experiment);
+    list_add_once(&recorder->suites, suite.text);
+    Row *row = &recorder->rows[recorder->row_count++];
+    *row = recorder->ledger->measurements[planned->first_case + index].row;
+    identity_stamp(&recorder->identity, planned, planned->variants[index],
+                   recorder->suites.items[list_find(&recorder->suites, suite.text)], row);
+    if (strcmp(row->status, "failed") == 0) {
+        recorder->failed_count++;
+        warn(recorder, row, "failed", row->note);
+    } else if (strcmp(row->evidence, "refuted") == 0) {
+        recorder->refuted_count++;
+        warn(recorder, row, "is refuted by the counters", row->expected);
+    } else if (recorder->settings->profile && strcmp(row->status, "skipped") == 0) {
+        warn(recorder, row, "is skipped", row->note);
+    }
+    return !recorder->file.destination || result_file_append(&recorder->file, row, problem);
+}
+
+static bool summarise(Recorder *recorder, Problem *problem) {
+    size_t first = recorder->summarised_count;
+    recorder->summarised_count = recorder->row_count;
+    progress_clear(&recorder->progress);
+    if (!recorder->tables || first == recorder->row_count) {
+        return true;
+    }
+    fputc('\n', recorder->tables);
+    summary_print(recorder->tables, recorder->rows + first, recorder->row_count - first);
+    return fflush(recorder->tables) == 0 ||
+           problem_set(problem, "cannot write to standard output: %s", strerror(errno));
+}
+
+static bool record_finished(Recorder *recorder, bool pass_over_unfinished, Problem *problem) {
+    const Plan *plan = recorder->plan;
+    while (recorder->next_point < plan->point_count) {
+        const PlannedPoint *planned = &plan->points[recorder->next_point];
+        size_t index = recorder->next_case - planned->first_case;
+        if (recorder->ledger->measurements[recorder->next_case].stage == STAGE_FINISHED) {
+            if (!record(recorder, planned, index, problem)) {
+                return false;
+            }
+        } else if (!pass_over_unfinished) {
+            return true;
+        }
+        recorder->next_case++;
+        if (index + 1 == planned->case_count &&
+            (++recorder->next_point == plan->point_count ||
+             planned[1].experiment != planned->experiment) &&
+            !summarise(recorder, problem)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool catch_up(Recorder *recorder, bool pass_over_unfinished, Problem *problem) {
+    if (!recorder->rows) {
+        begin(recorder);
+    }
+    recorder->is_broken =
+        recorder->is_broken || !record_finished(recorder, pass_over_unfinished, problem);
+    return !recorder->is_broken;
+}
+
+bool recorder_catch_up(void *context, Problem *problem) {
+    Recorder *recorder = context;
+    const Plan *plan = recorder->plan;
+    if (!catch_up(recorder, false, problem)) {
+        return false;
+    }
+    size_t done = recorder->next_case;
+    while (done < plan->case_count && recorder->ledger->measurements[done].stage != STAGE_PENDING) {
+        done++;
+    }
+    if (recorder->next_point < plan->point_count) {
+        progress_show(&recorder->progress, plan->points[recorder->next_point].experiment->name,
+                      done, plan->case_count);
+    }
+    return true;
+}
+
+static void sum_up(const Recorder *recorder) {
+    if (recorder->tables) {
+        fputc('\n', recorder->tables);
+        memory_map_print(recorder->tables, recorder->rows, recorder->row_count);
+        fflush(recorder->tables);
+    }
+    if (recorder->refuted_count) {
+        fprintf(stderr, "bench: the counters refute %zu of the cases\n", recorder->refuted_count);
+    }
+    if (recorder->file.path && recorder->tables) {
+        fprintf(stderr, "Wrote %zu rows to %s\n", recorder->row_count, recorder->file.path);
+    }
+}
+
+bool recorder_finish(Recorder *recorder, Problem *problem) {
+    bool written = !recorder->ledger->has_started || catch_up(recorder, true, problem);
+    progress_clear(&recorder->progress);
+    if (written && recorder->row_count) {
+        sum_up(recorder);
+    }
+    written = result_file_close(&recorder->file, problem) && written;
+    if (recorder->failed_count && !problem->text[0]) {
+        problem_set(problem, "%zu of %zu cases failed", recorder->failed_count,
+                    recorder->row_count);
+    }
+    free(recorder->rows);
+    list_free(&recorder->suites);
+    return written && !recorder->failed_count;
+}

@@ -1,0 +1,56 @@
+#include "harness/measure/sampling.h"
+
+#include <math.h>
+
+enum { FEWEST_SAMPLES = 3, USUAL_SAMPLES = 7, MOST_LAUNCHES = 128 };
+static const double SAMPLE_US = 400;
+static const double POINT_SECONDS = 0.2;
+// Half the width of the interval, as a share of the median.
+static const double TIGHT = 0.005;
+static const double NOISY = 0.02;
+
+int launches_per_sample(double launch_us) {
+    return (int)fmax(1, fmin(MOST_LAUNCHES, ceil(SAMPLE_US / launch_us)));
+}
+
+Estimate samples_estimate(const Samples *samples) {
+    Samples sorted = *samples;
+    return estimate_median(sorted.values, sorted.count);
+}
+
+static bool is_wider_than(Estimate estimate, double share) {
+    return (estimate.high - estimate.low) / 2 > share * estimate.median;
+}
+
+bool samples_are_exhausted(const Samples *samples) {
+    return samples->count == MAX_SAMPLES ||
+           (samples->count >= FEWEST_SAMPLES && samples->seconds_spent > POINT_SECONDS);
+}
+
+bool samples_want_more(const Samples *samples, double point_seconds) {
+    if (samples_are_exhausted(samples)) {
+        return false;
+    }
+    return samples->count < USUAL_SAMPLES ||
+           (point_seconds < POINT_SECONDS && is_wider_than(samples_estimate(samples), TIGHT));
+}
+
+bool estimate_is_noisy(Estimate estimate) {
+    return is_wider_than(estimate, NOISY);
+}
+
+Estimate estimate_in_unit(Estimate sampled, Unit unit, double work) {
+    switch (unit) {
+    case UNIT_GB_PER_S:
+    case UNIT_G_PER_S: {
+        double billions_a_second_at_1_us = work / 1000;
+        return (Estimate){billions_a_second_at_1_us / sampled.median,
+                          billions_a_second_at_1_us / sampled.high,
+                          billions_a_second_at_1_us / sampled.low};
+    }
+    case UNIT_MICROSECONDS:
+        return (Estimate){sampled.median / work, sampled.low / work, sampled.high / work};
+    default:
+        return sampled;
+    }
+}

@@ -1,0 +1,169 @@
+#include "harness/measure/supervisor.h"
+
+#include "harness/measure/worker.h"
+#include "harness/support/clock.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    const Plan *plan;
+    const Settings *settings;
+    Ledger *ledger;
+    Watcher watcher;
+    Problem *problem;
+    RunEnd end;
+} Run;
+
+static volatile sig_atomic_t interruption;
+
+static void note_interruption(int signal_number) {
+    interruption = signal_number;
+}
+
+// No SA_RESTART: a write to a stalled pipe must return. The second signal of a kind kills.
+static void catch_interruptions(void) {
+    const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
+        struct sigaction action;
+        sigaction(signals[i], NULL, &action);
+        if (action.sa_handler != SIG_IGN) { // as under nohup
+            action = (struct sigaction){.sa_handler = note_interruption, .sa_flags = SA_RESETHAND};
+            sigaction(signals[i], &action, NULL);
+        }
+    }
+}
+
+static pid_t start_worker(const Run *run) {
+    run->ledger->cause.text[0] = '\0';
+    run->ledger->is_in_profiler = false;
+    ledger_work_on(run->ledger, 0, 0);
+    fflush(NULL);
+    pid_t parent = getpid();
+    pid_t worker = fork();
+    if (worker == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != parent) {
+            _exit(WORKER_REFUSED);
+        }
+        WorkerEnd end = worker_run(run->plan, run->settings, run->ledger);
+        // Profilers and sanitizers report from exit handlers, but a lost GPU can hang in them.
+        (end == WORKER_DONE ? exit : _exit)((int)end);
+    }
+    return worker;
+}
+
+// A process stuck in the driver cannot die, so the wait has a bound.
+static void kill_worker(pid_t worker) {
+    kill(worker, SIGKILL);
+    for (double began = seconds_now(); seconds_now() - began < 10; usleep(2000)) {
+        if (waitpid(worker, NULL, WNOHANG) != 0) {
+            return;
+        }
+    }
+}
+
+static bool should_stop(Run *run) {
+    if (!interruption && run->ledger->has_started &&
+        !run->watcher.look(run->watcher.context, run->problem)) {
+        run->end = RUN_STOPPED;
+    }
+    if (interruption) {
+        run->end = RUN_INTERRUPTED;
+        problem_set(run->problem, "stopped early: %s", strsignal(interruption));
+    }
+    return run->end != RUN_COMPLETE;
+}
+
+static WorkerEnd explain_exit(Ledger *ledger, int status) {
+    if (WIFSIGNALED(status)) {
+        problem_set(&ledger->cause, "the measuring process died: %s", strsignal(WTERMSIG(status)));
+    } else if (WEXITSTATUS(status) == WORKER_DONE || WEXITSTATUS(status) == WORKER_REFUSED) {
+        return (WorkerEnd)WEXITSTATUS(status);
+    } else if (!ledger->cause.text[0]) {
+        problem_set(&ledger->cause, "the measuring process exited with %d", WEXITSTATUS(status));
+    }
+    return WORKER_LOST_GPU;
+}
+
+static WorkerEnd watch_worker(Run *run, pid_t worker) {
+    const double look_seconds = 0.02;
+    unsigned long last_heartbeat = 0;
+    // Counted in looks, so that time spent suspended by Ctrl-Z is no stall.
+    double stalled_seconds = 0;
+    int status = 0;
+    while (waitpid(worker, &status, WNOHANG) == 0) {
+        unsigned long heartbeat = run->ledger->heartbeat;
+        stalled_seconds = heartbeat == last_heartbeat ? stalled_seconds + look_seconds : 0;
+        last_heartbeat = heartbeat;
+        if (should_stop(run) || stalled_seconds > run->settings->stall_seconds) {
+            kill_worker(worker);
+            problem_set(&run->ledger->cause, "timed out after %g s (see --timeout)",
+                        run->settings->stall_seconds);
+            return WORKER_LOST_GPU;
+        }
+        usleep((useconds_t)(look_seconds * 1e6));
+    }
+    return explain_exit(run->ledger, status);
+}
+
+// Removes the cause of the worker's death, so that the next gets further. False if there is none.
+static bool assign_blame(const Run *run) {
+    Ledger *ledger = run->ledger;
+    // What is being counted has already run and been verified, so the profiler is the suspect.
+    if (ledger->is_in_profiler) {
+        if (run->settings->counters == COUNTERS_ON || ledger->counters_are_lost) {
+            return false;
+        }
+        fprintf(stderr, "bench: timing without counters: under the profiler, %s\n",
+                ledger->cause.text);
+        ledger->counters_are_lost = true;
+        return true;
+    }
+    bool blamed = false;
+    for (size_t i = 0; i < ledger->active_count; i++) {
+        Measurement *measurement = &ledger->measurements[ledger->first_active + i];
+        blamed |= measurement->stage != STAGE_FINISHED;
+        measurement_abandon(measurement, "failed", ledger->cause.text);
+    }
+    return blamed;
+}
+
+static void run_workers(Run *run) {
+    for (;;) {
+        pid_t worker = start_worker(run);
+        if (worker < 0) {
+            problem_set(run->problem, "cannot start the measuring process: %s", strerror(errno));
+            run->end = RUN_STOPPED;
+            return;
+        }
+        WorkerEnd end = watch_worker(run, worker);
+        if (run->end != RUN_COMPLETE || end == WORKER_DONE || should_stop(run)) {
+            return;
+        }
+        if (end == WORKER_REFUSED || !assign_blame(run)) {
+            *run->problem = run->ledger->cause;
+            run->end = RUN_REFUSED;
+            return;
+        }
+    }
+}
+
+RunEnd supervise(const Plan *plan, const Settings *settings, Ledger *ledger, Watcher watcher,
+                 Problem *problem) {
+    Run run = {plan, settings, ledger, watcher, problem, RUN_COMPLETE};
+    catch_interruptions();
+    run_workers(&run);
+    for (size_t i = 0; i < ledger->case_count; i++) {
+        if (ledger->measurements[i].stage == STAGE_TIMED) {
+            ledger->measurements[i].stage = STAGE_FINISHED;
+        }
+    }
+    return run.end;
+}

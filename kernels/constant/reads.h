@@ -1,0 +1,20 @@
+#pragma once
+
+#include "kernels/common/api.h"
+
+enum { CONSTANT_THREADS = 1024, CONSTANT_READS_A_ROUND = 8, CONSTANT_BYTES = 64 << 10 };
+
+// Every warp goes round and round the table. Its i-th read is of the `addresses` words from word
+// i * row_words on.
+typedef struct {
+    const uint32_t *table; // on the device
+    unsigned table_words;  // a multiple of row_words * CONSTANT_READS_A_ROUND
+    unsigned row_words;    // 32, or from constant memory also 1
+    unsigned addresses;    // at most that
+    unsigned rounds;
+    unsigned blocks;
+    bool from_constant;
+} TableReads;
+
+KERNEL_API void copy_table_to_constant(TableReads reads);
+KERNEL_API Kernel launch_table_reads(TableReads reads, uint32_t *checksum);

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "kernels/common/random.h"
+
+enum { BLOOM_PROBES = 4 };
+
+typedef enum { QUERY_GLOBAL, QUERY_TEXTURE, QUERY_SHARED } BloomPath;
+
+// The items are the numbers below `members`.
+typedef struct {
+    uint32_t bits; // a multiple of 128
+    uint32_t members;
+    uint32_t seed;
+} Bloom;
+
+// Double hashing: the two halves of one hash give every probe.
+BOTH_SIDES uint32_t bloom_bit(Bloom bloom, uint32_t item, uint32_t probe) {
+    uint64_t hash = random_bits(bloom.seed, item);
+    uint32_t mixed = (uint32_t)hash + probe * (uint32_t)(hash >> 32);
+    return (uint32_t)((uint64_t)mixed * bloom.bits >> 32);
+}
+
+// Inserts the members, over and over, until `count` inserts are done.
+KERNEL_API Kernel launch_bloom_insert(Bloom bloom, uint32_t *table, uint32_t count);
+
+// Even queries ask for a member, and odd ones for an item that is none.
+KERNEL_API Kernel launch_bloom_query(Bloom bloom, BloomPath path, const uint32_t *table,
+                                     cudaTextureObject_t texture, uint8_t *answers, uint32_t count);
+
+// No member is denied, and the other answers are those of `reference_table`.
+KERNEL_API Mismatches check_bloom_answers(Bloom bloom, const uint32_t *reference_table,
+                                          const uint8_t *answers, uint32_t count);

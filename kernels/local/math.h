@@ -1,0 +1,34 @@
+#pragma once
+
+#include "kernels/common/api.h"
+
+typedef enum { MATH_SINE, MATH_COSINE, MATH_EXP } MathFunction;
+
+enum {
+    MATH_THREADS = 1 << 20,
+    MATH_DISTINCT_THREADS = 1 << 14, // the rest repeat their work, which keeps the check quick
+    MATH_USUAL_LIVE = 8,
+};
+
+// The numbers of live values that there are kernels for. Only sine has more than the usual one.
+#define MATH_LIVE_VALUES 4, 8, 12, 16, 18, 20, 22, 24, 28, 32, 48
+
+// Each thread evaluates the function rounds * live times, on arguments that rise from its start by
+// `step`, and keeps `live` running sums.
+typedef struct {
+    MathFunction function;
+    bool is_intrinsic;
+    unsigned live, rounds;
+    float step;
+    float *starts; // MATH_DISTINCT_THREADS of them
+    float *totals; // one a thread
+} MathJob;
+
+KERNEL_API void draw_math_starts(MathJob job, float low, float high, uint32_t seed);
+KERNEL_API Kernel launch_math(MathJob job);
+
+// Holds the totals, bit for bit, against a plain loop. `scratch` has a float a distinct thread.
+KERNEL_API Mismatches check_math_totals(MathJob job, float *scratch);
+
+// Over all of the job's arguments, against double precision. Relative for exp, else absolute.
+KERNEL_API float largest_math_error(MathJob job);

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kernels/common/api.h"
+
+enum { BANKS_THREADS = 1024, BANKS_READS_A_ROUND = 32, BANKS_READ_SPACING_BYTES = 128 };
+
+// In each round, lane l makes its i-th read at byte l * stride * access_bytes + i * the spacing.
+// Shared memory holds input_word(seed).
+typedef struct {
+    unsigned access_bytes; // 4, 8 or 16
+    unsigned stride;
+    unsigned rounds;
+    unsigned blocks;
+    uint32_t seed;
+} BankReads;
+
+KERNEL_API Kernel launch_bank_reads(BankReads reads, uint32_t *checksum);

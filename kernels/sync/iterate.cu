@@ -1,0 +1,127 @@
+// Each step of a stencil needs the neighbouring blocks' last step. How should blocks wait for each
+// other?
+//
+// A kernel boundary and a grid-wide barrier cost about the same. What pays is to need fewer of
+// them.
+#include "kernels/sync/iterate.h"
+
+#include "kernels/sync/stencil.cuh"
+
+namespace {
+
+template <bool OVERLAPS> __global__ void one_step(float *to, const float *from, unsigned elements) {
+#if __CUDA_ARCH__ >= 900
+    if (OVERLAPS) {
+        cudaTriggerProgrammaticLaunchCompletion(); // the next step may take its place on the GPU
+        cudaGridDependencySynchronize();           // the last step's writes are now visible
+    }
+#endif
+    unsigned vector = thread_index();
+    if (vector < vector_count(elements)) {
+        step_vector(to, from, vector, elements);
+    }
+}
+
+// A warp holds a tile in registers and steps it alone. Each step spoils one more element at either
+// end, so a halo as wide as the steps between exchanges leaves the middle exact.
+constexpr unsigned LANE_VALUES = 8, HALO = STEPS_BETWEEN_EXCHANGES;
+constexpr unsigned TILE_STRIDE = WARP * LANE_VALUES - 2 * HALO;
+constexpr unsigned RESIDENT_THREADS = 128;
+
+__device__ void step_tile(float *to, const float *from, unsigned tile, unsigned elements) {
+    unsigned lane = threadIdx.x % WARP;
+    // Before the array's start this wraps around, and so counts as outside and fixed.
+    unsigned first = tile * TILE_STRIDE - HALO + lane * LANE_VALUES;
+    __align__(16) float values[LANE_VALUES];
+    float side_weights[LANE_VALUES], own_weights[LANE_VALUES];
+#pragma unroll
+    for (unsigned i = 0; i < LANE_VALUES; i += 4) {
+        reinterpret_cast<float4 &>(values[i]) =
+            first + i < elements ? reinterpret_cast<const float4 &>(from[first + i]) : float4{};
+    }
+#pragma unroll
+    for (unsigned i = 0; i < LANE_VALUES; i++) {
+        side_weights[i] = is_fixed(first + i, elements) ? 0 : 0.25F;
+        own_weights[i] = 1 - 2 * side_weights[i];
+    }
+#pragma unroll 4
+    for (unsigned step = 0; step < STEPS_BETWEEN_EXCHANGES; step++) {
+        float left = __shfl_up_sync(WHOLE_WARP, values[LANE_VALUES - 1], 1);
+        float after = __shfl_down_sync(WHOLE_WARP, values[0], 1);
+#pragma unroll
+        for (unsigned i = 0; i < LANE_VALUES; i++) {
+            float centre = values[i], right = i + 1 < LANE_VALUES ? values[i + 1] : after;
+            values[i] = fmaf(side_weights[i], left + right, own_weights[i] * centre);
+            left = centre;
+        }
+    }
+    bool is_exact = lane >= HALO / LANE_VALUES && lane < WARP - HALO / LANE_VALUES;
+#pragma unroll
+    for (unsigned i = 0; i < LANE_VALUES; i += 4) {
+        if (is_exact && first + i < elements) {
+            reinterpret_cast<float4 &>(to[first + i]) = reinterpret_cast<float4 &>(values[i]);
+        }
+    }
+}
+
+__global__ void __launch_bounds__(RESIDENT_THREADS) resident_steps(Stencil stencil) {
+    const float *from = stencil.initial;
+    for (unsigned left = stencil.steps / STEPS_BETWEEN_EXCHANGES; left > 0; left--) {
+        float *to = target_of(stencil, left);
+        for (unsigned tile = thread_index() / WARP; tile * TILE_STRIDE < stencil.elements;
+             tile += gridDim.x * (RESIDENT_THREADS / WARP)) {
+            step_tile(to, from, tile, stencil.elements);
+        }
+        from = to;
+        cooperative_groups::this_grid().sync();
+    }
+}
+
+} // namespace
+
+Kernel launch_each_step(Stencil stencil, bool waits, float *on_host) {
+    const float *from = stencil.initial;
+    for (unsigned left = stencil.steps; left > 0; left--) {
+        float *to = target_of(stencil, left);
+        one_step<false><<<step_blocks(stencil), STENCIL_THREADS>>>(to, from, stencil.elements);
+        if (on_host) {
+            cudaMemcpy(on_host, to, stencil.elements * sizeof(float), cudaMemcpyDeviceToHost);
+            cudaMemcpy(to, on_host, stencil.elements * sizeof(float), cudaMemcpyHostToDevice);
+        } else if (waits) {
+            cudaStreamSynchronize(nullptr);
+        }
+        from = to;
+    }
+    return as_kernel(one_step<false>);
+}
+
+Kernel capture_steps(Stencil stencil, bool overlaps, cudaGraphExec_t *graph) {
+    auto kernel = overlaps ? one_step<true> : one_step<false>;
+    cudaLaunchAttribute early_start = {cudaLaunchAttributeProgrammaticStreamSerialization};
+    early_start.val.programmaticStreamSerializationAllowed = 1;
+    cudaLaunchConfig_t config = {step_blocks(stencil), STENCIL_THREADS, 0, nullptr,
+                                 &early_start,         overlaps};
+    cudaStreamCreate(&config.stream);
+    cudaStreamBeginCapture(config.stream, cudaStreamCaptureModeThreadLocal);
+    const float *from = stencil.initial;
+    for (unsigned left = stencil.steps; left > 0; left--) {
+        cudaLaunchKernelEx(&config, kernel, target_of(stencil, left), from, stencil.elements);
+        from = target_of(stencil, left);
+    }
+    cudaGraph_t captured = nullptr;
+    cudaStreamEndCapture(config.stream, &captured);
+    cudaGraphInstantiate(graph, captured);
+    cudaGraphDestroy(captured);
+    cudaStreamDestroy(config.stream);
+    return as_kernel(kernel);
+}
+
+Kernel launch_grid_sync(Stencil stencil) {
+    return launch_cooperatively(all_steps<true>, step_blocks(stencil), STENCIL_THREADS, stencil);
+}
+
+Kernel launch_resident(Stencil stencil) {
+    unsigned tiles = blocks_for(stencil.elements, TILE_STRIDE);
+    return launch_cooperatively(resident_steps, blocks_for(tiles, RESIDENT_THREADS / WARP),
+                                RESIDENT_THREADS, stencil);
+}

@@ -1,0 +1,70 @@
+// One step of the stencil, and the kernel that does all of them in one launch.
+#pragma once
+
+#include "kernels/common/kernel.cuh"
+#include "kernels/sync/stencil.h"
+
+#include <algorithm>
+#include <cooperative_groups.h>
+
+constexpr unsigned STENCIL_THREADS = 256;
+
+__host__ __device__ inline unsigned vector_count(unsigned elements) {
+    return (elements + 3) / 4;
+}
+
+// Where a pass writes when `passes_left` are to go, itself included.
+__host__ __device__ inline float *target_of(const Stencil &stencil, unsigned passes_left) {
+    return passes_left % 2 ? stencil.result : stencil.scratch;
+}
+
+__device__ inline bool is_fixed(unsigned index, unsigned elements) {
+    return index == 0 || index >= elements - 1;
+}
+
+__device__ inline void step_vector(float *to, const float *from, unsigned vector,
+                                   unsigned elements) {
+    unsigned first = 4 * vector;
+    float4 middle = reinterpret_cast<const float4 *>(from)[vector];
+    float before = first > 0 ? from[first - 1] : 0,
+          after = first + 4 < elements ? from[first + 4] : 0;
+    auto next = [&](unsigned offset, float left, float centre, float right) {
+        return is_fixed(first + offset, elements) ? centre
+                                                  : fmaf(0.25F, left + right, 0.5F * centre);
+    };
+    reinterpret_cast<float4 *>(to)[vector] = {
+        next(0, before, middle.x, middle.y), next(1, middle.x, middle.y, middle.z),
+        next(2, middle.y, middle.z, middle.w), next(3, middle.z, middle.w, after)};
+}
+
+// Without the grid-wide barrier this is a race, which sync/hazards shows.
+template <bool SYNCS_GRID>
+__global__ void __launch_bounds__(STENCIL_THREADS) all_steps(Stencil stencil) {
+    const float *from = stencil.initial;
+    for (unsigned left = stencil.steps; left > 0; left--) {
+        float *to = target_of(stencil, left);
+        for (unsigned vector = thread_index(); vector < vector_count(stencil.elements);
+             vector += gridDim.x * STENCIL_THREADS) {
+            step_vector(to, from, vector, stencil.elements);
+        }
+        from = to;
+        if (SYNCS_GRID) {
+            cooperative_groups::this_grid().sync();
+        } else {
+            __syncthreads();
+        }
+    }
+}
+
+// All blocks of a cooperative launch must be on the GPU at once, so the grid is capped.
+inline Kernel launch_cooperatively(void (*kernel)(Stencil), unsigned wanted_blocks,
+                                   unsigned threads, Stencil stencil) {
+    void *arguments[] = {&stencil};
+    unsigned blocks = std::min(wanted_blocks, resident_blocks(kernel, threads));
+    cudaLaunchCooperativeKernel(kernel, blocks, threads, arguments);
+    return as_kernel(kernel);
+}
+
+inline unsigned step_blocks(const Stencil &stencil) {
+    return blocks_for(vector_count(stencil.elements), STENCIL_THREADS);
+}

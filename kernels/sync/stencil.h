@@ -1,0 +1,18 @@
+// The three-point stencil that the sync experiments iterate. Its two end elements stay as they are.
+#pragma once
+
+#include "kernels/common/api.h"
+
+enum { STEPS_BETWEEN_EXCHANGES = 32 };
+
+// Each array is padded to a multiple of four floats. Steps alternate between `scratch` and
+// `result`, so that the last one writes `result`.
+typedef struct {
+    const float *initial;
+    float *scratch, *result;
+    unsigned elements;
+    unsigned steps; // a multiple of STEPS_BETWEEN_EXCHANGES
+} Stencil;
+
+// The state after all steps, by the plainest means. Leaves `stencil.scratch` changed.
+KERNEL_API void compute_stencil_reference(Stencil stencil, float *expected);

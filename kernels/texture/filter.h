@@ -1,0 +1,20 @@
+#pragma once
+
+#include "kernels/common/api.h"
+
+enum { FILTER_OUTPUT_WIDTH = 4096 };
+
+// A square image, sampled at FILTER_OUTPUT_WIDTH^2 places between its pixels.
+typedef struct {
+    float *pixels;               // packed rows
+    cudaTextureObject_t texture; // of the same pixels, with linear filtering
+    unsigned width;
+    float *samples;
+} Resampling;
+
+// Pixels are random, between 1 and 2.
+KERNEL_API void fill_filter_image(Resampling image, uint32_t seed);
+KERNEL_API Kernel launch_filter(Resampling image, bool in_hardware);
+
+// Relative, against double precision. NaN if a sample was not written.
+KERNEL_API float largest_filter_error(Resampling image);

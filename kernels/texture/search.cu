@@ -1,0 +1,214 @@
+// A Monte Carlo code looks random keys up in a large, constant, sorted table. Does tex1Dfetch beat
+// plain loads?
+//
+// Four variants are one bisection with only the load changed. The tuned ones, which read fewer
+// sectors instead, are in <membench/search.cuh>.
+#include "kernels/texture/search.h"
+
+#include "kernels/common/reference.cuh"
+#include "kernels/texture/search_thrust.h"
+
+#include <membench/search.cuh>
+
+namespace {
+
+constexpr unsigned THREADS = 256;
+constexpr unsigned STAGING_THREADS = 1024;
+
+__constant__ double constant_keys[CONSTANT_TABLE_BYTES / sizeof(double)];
+
+// Neither const nor __restrict__: those would let the compiler turn this load into __ldg.
+template <typename Key> struct PlainLoad {
+    Key *keys;
+    __device__ Key operator()(uint32_t i) const {
+        return keys[i];
+    }
+};
+
+template <typename Key> struct ReadOnlyLoad {
+    const Key *keys;
+    __device__ Key operator()(uint32_t i) const {
+        return __ldg(keys + i);
+    }
+};
+
+template <typename Key> struct TextureLoad {
+    cudaTextureObject_t texture;
+    __device__ Key operator()(uint32_t i) const {
+        if constexpr (sizeof(Key) == sizeof(float)) {
+            return tex1Dfetch<float>(texture, static_cast<int>(i));
+        } else { // there are no double textures
+            float2 halves = tex1Dfetch<float2>(texture, static_cast<int>(i));
+            return __hiloint2double(__float_as_int(halves.y), __float_as_int(halves.x));
+        }
+    }
+};
+
+template <typename Key> struct ConstantLoad {
+    __device__ Key operator()(uint32_t i) const {
+        return reinterpret_cast<const Key *>(constant_keys)[i];
+    }
+};
+
+// Every query takes the same number of steps, so a warp never diverges.
+template <typename Key, typename Load> struct Bisection {
+    Load load;
+    uint32_t key_count;
+    __device__ uint32_t lower_bound(Key query) const {
+        uint32_t low = 0;
+        for (uint32_t length = key_count; length > 1; length -= length / 2) {
+            low += load(low + length / 2 - 1) < query ? length / 2 : 0;
+        }
+        return low + (load(low) < query);
+    }
+};
+
+// No search, but the floor for one: a single read at a place that depends on the query.
+template <typename Key> struct Gather {
+    const Key *keys;
+    uint32_t key_count;
+    __device__ static uint32_t fold(Key key) {
+        if constexpr (sizeof(Key) == sizeof(float)) {
+            return __float_as_uint(key);
+        } else {
+            return __double2hiint(key) ^ __double2loint(key);
+        }
+    }
+    __device__ uint32_t place_of(Key query) const {
+        return __umulhi(fold(query) * 0x9E3779B1, key_count);
+    }
+    __device__ uint32_t lower_bound(Key query) const {
+        return fold(__ldg(keys + place_of(query)));
+    }
+};
+
+// Queries and answers pass by once, so they are marked not to push the table out of the caches.
+template <typename Key, typename Method>
+__global__ void look_up(Method method, const Key *queries, uint32_t *answers, uint32_t count) {
+    uint32_t i = thread_index();
+    if (i < count) {
+        __stcs(answers + i, method.lower_bound(__ldcs(queries + i)));
+    }
+}
+
+// Blocks stay for the whole launch, so that each copies the index's maps only once.
+template <typename Key>
+__global__ void __launch_bounds__(STAGING_THREADS)
+    look_up_staged(membench::BucketIndex<Key> index, const Key *queries, uint32_t *answers,
+                   uint32_t count) {
+    extern __shared__ uint2 maps[];
+    auto staged = index.with_maps_in(maps);
+    for (uint32_t i = thread_index(); i < count; i += gridDim.x * STAGING_THREADS) {
+        __stcs(answers + i, staged.lower_bound(__ldcs(queries + i)));
+    }
+}
+
+template <typename Index> Index unpack(const SearchIndex &packed) {
+    static_assert(sizeof(Index) <= sizeof packed);
+    Index index;
+    memcpy(static_cast<void *>(&index), &packed, sizeof index);
+    return index;
+}
+
+template <typename Index, typename Key>
+void build_into(SearchIndex *packed, const Key *keys, uint32_t count, void *storage) {
+    Index index;
+    index.build(keys, count, storage);
+    memcpy(packed, &index, sizeof index);
+}
+
+template <typename Key, typename Method> Kernel launch(const Search &search, Method method) {
+    look_up<<<blocks_for(search.query_count, THREADS), THREADS>>>(
+        method, static_cast<const Key *>(search.queries), search.answers, search.query_count);
+    return as_kernel(look_up<Key, Method>);
+}
+
+template <typename Key, typename Load> Kernel launch_bisection(const Search &search, Load load) {
+    return launch<Key>(search, Bisection<Key, Load>{load, search.key_count});
+}
+
+template <typename Key> Kernel launch_staged(const Search &search) {
+    auto index = unpack<membench::BucketIndex<Key>>(search.buckets);
+    auto kernel = look_up_staged<Key>;
+    allow_shared_bytes(kernel, index.shared_bytes());
+    kernel<<<resident_blocks(kernel, STAGING_THREADS, index.shared_bytes()), STAGING_THREADS,
+             index.shared_bytes()>>>(index, static_cast<const Key *>(search.queries),
+                                     search.answers, search.query_count);
+    return as_kernel(kernel);
+}
+
+template <typename Key> Kernel launch_method(const Search &search, SearchMethod method) {
+    auto *keys = static_cast<Key *>(search.keys);
+    switch (method) {
+    case SEARCH_GLOBAL:
+        return launch_bisection<Key>(search, PlainLoad<Key>{keys});
+    case SEARCH_LDG:
+        return launch_bisection<Key>(search, ReadOnlyLoad<Key>{keys});
+    case SEARCH_TEXTURE:
+        return launch_bisection<Key>(search, TextureLoad<Key>{search.texture});
+    case SEARCH_CONSTANT:
+        return launch_bisection<Key>(search, ConstantLoad<Key>{});
+    case SEARCH_BTREE:
+        return launch<Key>(search, unpack<membench::BTree<Key>>(search.btree));
+    case SEARCH_INDEXED:
+        return launch_staged<Key>(search);
+    case SEARCH_GATHER:
+        return launch<Key>(search, Gather<Key>{keys, search.key_count});
+    default:
+        launch_thrust_search(&search);
+        return nullptr;
+    }
+}
+
+template <typename Key> size_t index_bytes(uint32_t key_count, SearchMethod method) {
+    return method == SEARCH_BTREE     ? membench::BTree<Key>::storage_bytes(key_count)
+           : method == SEARCH_INDEXED ? membench::BucketIndex<Key>::storage_bytes(key_count)
+                                      : 0;
+}
+
+template <typename Key> void build_index(Search *search, SearchMethod method, void *storage) {
+    auto *keys = static_cast<const Key *>(search->keys);
+    if (method == SEARCH_BTREE) {
+        build_into<membench::BTree<Key>>(&search->btree, keys, search->key_count, storage);
+    } else {
+        build_into<membench::BucketIndex<Key>>(&search->buckets, keys, search->key_count, storage);
+    }
+}
+
+// The definition of a lower bound is the reference: no second search is trusted.
+template <typename Key> Mismatches check(Search search, SearchMethod method) {
+    return count_mismatches(search.query_count, [=] __device__(size_t i) {
+        auto *keys = static_cast<const Key *>(search.keys);
+        Key query = static_cast<const Key *>(search.queries)[i];
+        uint32_t answer = search.answers[i], count = search.key_count;
+        if (method == SEARCH_GATHER) {
+            return answer == Gather<Key>::fold(keys[Gather<Key>{keys, count}.place_of(query)]);
+        }
+        return answer <= count && (answer == 0 || keys[answer - 1] < query) &&
+               (answer == count || keys[answer] >= query);
+    });
+}
+
+} // namespace
+
+size_t search_index_bytes(const Search *search, SearchMethod method) {
+    return (search->is_double ? index_bytes<double> : index_bytes<float>)(search->key_count,
+                                                                          method);
+}
+
+void build_search_index(Search *search, SearchMethod method, void *storage) {
+    (search->is_double ? build_index<double> : build_index<float>)(search, method, storage);
+}
+
+void copy_keys_to_constant(const Search *search) {
+    size_t bytes = search->key_count * (search->is_double ? sizeof(double) : sizeof(float));
+    cudaMemcpyToSymbolAsync(constant_keys, search->keys, bytes, 0, cudaMemcpyDeviceToDevice);
+}
+
+Kernel launch_search(const Search *search, SearchMethod method) {
+    return (search->is_double ? launch_method<double> : launch_method<float>)(*search, method);
+}
+
+Mismatches check_search(const Search *search, SearchMethod method) {
+    return (search->is_double ? check<double> : check<float>)(*search, method);
+}

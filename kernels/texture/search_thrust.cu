@@ -1,0 +1,21 @@
+// The peer: Thrust's vectorised lower bound, queued without a wait as the other variants are.
+#include "kernels/texture/search_thrust.h"
+
+#include <thrust/binary_search.h>
+#include <thrust/execution_policy.h>
+#include <thrust/system_error.h>
+
+template <typename Key> static void search_with_thrust(const Search &search) {
+    auto *keys = static_cast<const Key *>(search.keys);
+    auto *queries = static_cast<const Key *>(search.queries);
+    thrust::lower_bound(thrust::cuda::par_nosync, keys, keys + search.key_count, queries,
+                        queries + search.query_count, search.answers);
+}
+
+void launch_thrust_search(const Search *search) {
+    try {
+        (search->is_double ? search_with_thrust<double> : search_with_thrust<float>)(*search);
+    } catch (const thrust::system_error &) {
+        // It must not unwind through C. The answers stay poisoned, so the case fails.
+    }
+}

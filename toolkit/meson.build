@@ -1,0 +1,85 @@
+# Finds the CUDA toolkit through its nvcc, so that compiler, headers and libraries belong together.
+# Meson's own CUDA support is not used: in 1.0 it misses header changes and links cudart shared, and
+# later versions can pair one toolkit's nvcc with another's libraries.
+fs = import('fs')
+nvcc = find_program(
+  get_option('nvcc') != '' ? [get_option('nvcc')] : ['nvcc', '/usr/local/cuda/bin/nvcc'],
+  required: false,
+)
+cuda_found = nvcc.found()
+if not cuda_found
+  assert(
+    not get_option('cuda').enabled(),
+    'nvcc was not found. Put CUDA 12.6.2 or later on PATH, or name it with -Dnvcc=PATH. For report, compare and check alone, use -Dcuda=disabled',
+  )
+  subdir_done()
+endif
+
+cuda_version = run_command(nvcc, '--version', check: true).stdout().split(', V')[1].split()[0]
+assert(cuda_version.version_compare('>=12.6'), 'CUDA 12.6.2 or later is needed, not ' + cuda_version)
+
+# nvcc prints its settings before it would compile.
+nvcc_settings = run_command(nvcc, '--dryrun', '-x', 'cu', '-c', '/dev/null', check: true).stderr()
+cuda_include = nvcc_settings.split('#$ INCLUDES="-I')[1].split('"')[0]
+cuda_top = nvcc_settings.split('#$ TOP=')[1].split('\n')[0]
+cuda_lib = cuda_include / '../lib'
+cupti_include = cuda_include
+cupti_lib = cuda_lib
+if not fs.exists(cupti_include / 'cupti_range_profiler.h')
+  cupti_include = cuda_top / 'extras/CUPTI/include'
+  cupti_lib = cuda_top / 'extras/CUPTI/lib64'
+endif
+assert(
+  fs.exists(cupti_include / 'cupti_range_profiler.h'),
+  'This toolkit has no cupti_range_profiler.h. Install its CUPTI package (cuda-cupti-dev), 12.6.2 or later',
+)
+
+cuda = declare_dependency(
+  compile_args: ['-isystem', cuda_include, '-isystem', cupti_include],
+  link_args: [
+    cuda_lib / 'libcudart_static.a',
+    '-lstdc++',
+    '-ldl',
+    '-lrt',
+    # libcupti is loaded at run time and loads libnvperf_host itself. RUNPATH would not reach that.
+    '-Wl,--disable-new-dtags',
+    '-Wl,-rpath,' + cupti_lib,
+  ],
+  dependencies: dependency('threads'),
+)
+
+# Code for x.0 runs on every x.y. PTX for the newest serves GPUs that are newer still.
+gpu_archs = get_option('gpu_archs')
+if gpu_archs == []
+  foreach name : run_command(nvcc, '--list-gpu-arch', check: true).stdout().split()
+    arch = name.split('_')[1]
+    if arch == '75' or (arch.endswith('0') and arch.to_int() >= 80)
+      gpu_archs += arch
+    endif
+  endforeach
+endif
+newest_arch = 0
+nvcc_arch_args = []
+foreach arch : gpu_archs
+  assert(arch.to_int() >= 75, 'gpu_archs takes compute capabilities from 75 on, such as 80,90')
+  nvcc_arch_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+  newest_arch = arch.to_int() > newest_arch ? arch.to_int() : newest_arch
+endforeach
+nvcc_arch_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest_arch)
+
+# Kernels are always optimised, whatever the build type: they are what is measured.
+nvcc_args = [
+  '-std=c++17',
+  '-O3',
+  '-DNDEBUG',
+  '--extended-lambda',
+  '-Xcompiler=-fPIC,-Wall',
+  '-I' + meson.project_source_root(),
+  '-I' + meson.project_source_root() / 'include',
+]
+if get_option('werror')
+  nvcc_args += ['-Werror=all-warnings']
+endif
+nvcc_files = ['-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
+
+summary({'nvcc': nvcc.full_path(), 'version': cuda_version, 'GPU architectures': ' '.join(gpu_archs)}, section: 'CUDA')
