@@ -21,7 +21,8 @@ static void shape_grid(Sweep *sweep, size_t bytes, const Device *device) {
         tiles = 2 * (size_t)sweep->tile_count;
     }
     // Past L2, blocks must be short. Long ones drift apart, and then share lines by luck.
-    sweep->tiles_per_block = bytes > device->l2_bytes / 2 ? 2 : stays_in_l1 ? 512 : 32;
+    // Within L2 their length is prime, so that they start on different tiles.
+    sweep->tiles_per_block = bytes > device->l2_bytes / 2 ? 2 : stays_in_l1 ? 1024 : 61;
     sweep->blocks = (unsigned)(tiles / sweep->tiles_per_block);
 }
 

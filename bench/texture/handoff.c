@@ -77,8 +77,10 @@ static void expect(Case *trial, const Row *counted) {
                    (double)trial->output_bytes);
     expect_only_if(trial, trial->variant != GLOBAL, "texture sectors a sector of the field",
                    counted->texture_sectors / field_sectors, 1);
-    expect_only_if(trial, trial->variant == SURFACE, "surface sectors a sector of the field",
-                   counted->surface_sectors / field_sectors, 1);
+    if (trial->variant != ARRAY_COPY) { // the driver's copy may be a kernel with surface writes
+        expect_only_if(trial, trial->variant == SURFACE, "surface sectors a sector of the field",
+                       counted->surface_sectors / field_sectors, 1);
+    }
 }
 
 const Experiment texture_handoff = {

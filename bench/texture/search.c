@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+// What each block of the indexed variant copies to shared memory before it starts.
+enum { MOST_MAP_BYTES = 48 << 10 };
+
 static size_t key_bytes(const Search *search) {
     return search->is_double ? sizeof(double) : sizeof(float);
 }
@@ -110,16 +113,16 @@ static void verify(Case *trial) {
 static void expect(Case *trial, const Row *counted) {
     const Search *search = trial->state;
     double warps = ceil(counted->work / WARP_THREADS);
-    double steps = ceil(log2(search->key_count)) + 1;
+    double steps = floor(log2(search->key_count)) + 1;       // of a bisection, or one fewer
     double table_loads = counted->load_requests / warps - 1; // one load is the query's
     const char *loads = "global loads of the table a warp";
     explain_by(trial, "L2 sectors a lookup", counted->l2_sectors / counted->work);
     expect_only_if(trial, trial->variant == SEARCH_TEXTURE, "texture sectors a warp",
-                   counted->texture_sectors / warps, steps);
+                   counted->texture_sectors / warps, fmax(steps - 1, 1));
     switch (trial->variant) {
     case SEARCH_CONSTANT:
         expect_at_least(trial, "constant requests a warp", counted->constant_requests / warps,
-                        steps);
+                        steps - 1);
         // fall through
     case SEARCH_TEXTURE:
         expect_between(trial, loads, table_loads, 0, 0);
@@ -129,18 +132,23 @@ static void expect(Case *trial, const Row *counted) {
         break;
     case SEARCH_BTREE: // two loads a node, one for the last key, and a short bisection at the end
         expect_between(trial, loads, table_loads, 1,
-                       2 * ceil(steps / (search->is_double ? 2 : 3)) + 4);
+                       2 * ceil((steps + 1) / (search->is_double ? 2 : 3)) + 4);
         break;
     case SEARCH_INDEXED: {
         // Long runs of equal keys, or keys that defeat the maps, leave it to the bisection.
         bool may_bisect = user_table.keys || trial->point->axis[SEARCH_DIST] == DIST_EDGES;
+        double query_sectors = warps * (double)key_bytes(search);
+        double map_sectors = counted->blocks * MOST_MAP_BYTES / SECTOR_BYTES;
         double sectors =
-            (counted->load_sectors - warps * (double)key_bytes(search)) / counted->work;
+            fmax(counted->load_sectors - query_sectors - map_sectors, 0) / counted->work;
         expect_between(trial, "sectors read a lookup", sectors, 0, may_bisect ? steps + 3 : 3);
         break;
     }
+    case SEARCH_GATHER:
+        expect_near(trial, loads, table_loads, 1, 0.01);
+        break;
     default:
-        expect_near(trial, loads, table_loads, trial->variant == SEARCH_GATHER ? 1 : steps, 0.01);
+        expect_between(trial, loads, table_loads, steps - 1, steps);
     }
 }
 
@@ -150,7 +158,7 @@ const Experiment texture_search = {
     .revision = 1,
     .unit = UNIT_G_PER_S,
     .work_name = "lookups",
-    .counters = "texture_sectors,constant_requests",
+    .counters = "texture_sectors,constant_requests,blocks",
     .axes =
         {
             [SEARCH_KEYS] = {"keys", "1K,4K,16K,64K,250K,1M,4M,16M,64M,128M", .quick = "1K,1M",

@@ -98,11 +98,13 @@ static void verify(Case *trial) {
                                    : check_on_host(trial->output, state->rows * ROW_WORDS, seed));
 }
 
-// Commands and completion flags cross the link too, which shows in small copies.
+// The copy engines pass the caches by, and only DRAM sees them. A kernel's traffic can stay in L2.
 static void expect(Case *trial, const Row *counted) {
-    expect_between(trial, "host bytes a declared byte",
-                   counted->host_sectors * SECTOR_BYTES / counted->work, 0.99,
-                   1.05 + 128 * KIB / counted->work);
+    const State *state = trial->state;
+    if (state->bytes >= 4 * trial->point->device->l2_bytes) {
+        double bytes = state->to_device ? counted->dram_write_bytes : counted->dram_read_bytes;
+        expect_near(trial, "DRAM bytes a declared byte", bytes / counted->work, 1, 0.05);
+    }
     expect_only_if(trial, trial->variant == MAPPED, "share loaded by a kernel",
                    counted->load_sectors * SECTOR_BYTES / counted->work, 0.99);
 }
@@ -113,7 +115,7 @@ const Experiment transfer_copy = {
     .revision = 1,
     .unit = UNIT_GB_PER_S,
     .work_name = "bytes",
-    .counters = "host_sectors",
+
     .axes =
         {
             [BYTES] = {"bytes", "4Ki,64Ki,1Mi,16Mi,256Mi", .quick = "16Mi", .min = ROW_BYTES,

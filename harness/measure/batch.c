@@ -7,7 +7,7 @@
 // Keeps a run from crowding out others on a shared card.
 static const size_t FULL_BYTES = (size_t)8 << 30;
 
-enum { MAX_BATCH_CASES = MAX_BATCH_POINTS * MAX_VARIANTS };
+enum { MAX_BATCH_CASES = MAX_BATCH_POINTS * MAX_VARIANTS, WORTHWHILE_CASES = 24 };
 
 typedef struct {
     LivePoint *live;
@@ -38,6 +38,11 @@ static size_t find_open_cases(const Batch *batch, OpenCase *open) {
     return count;
 }
 
+bool batch_is_worth_counting(const Batch *batch) {
+    OpenCase open[MAX_BATCH_CASES];
+    return find_open_cases(batch, open) >= WORTHWHILE_CASES;
+}
+
 static Case *case_of(OpenCase open) {
     return &open.live->cases[open.index];
 }
@@ -59,17 +64,19 @@ bool batch_count(Batch *batch, Problem *problem) {
     if (count == 0) {
         return true;
     }
+    List extra_columns = {0};
     for (size_t i = 0; i < count; i++) {
         rows[i] = case_of(open[i])->row;
+        list_add_split(&extra_columns, open[i].live->experiment->counters, ",");
     }
-    const Experiment *experiment = open[0].live->experiment;
     CountedLaunches launches = {count, rows, open, prepare_open_case, launch_open_case};
-    if (!counters_collect(experiment->counters, &launches, problem) ||
-        gpu_finish(problem) != GPU_FINE) {
+    bool counted = counters_collect(&extra_columns, &launches, problem);
+    list_free(&extra_columns);
+    if (!counted || gpu_finish(problem) != GPU_FINE) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        experiment->expect(case_of(open[i]), rows[i]);
+        open[i].live->experiment->expect(case_of(open[i]), rows[i]);
     }
     return true;
 }

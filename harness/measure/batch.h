@@ -1,4 +1,4 @@
-// Timed points of one experiment that wait for their counters. A profiling session costs far more
+// Timed points that wait for their counters. A profiling session costs far more
 // than a launch in it, so points stay on the GPU until many can be counted together.
 #pragma once
 
@@ -14,6 +14,9 @@ typedef struct {
 // Takes over the point.
 void batch_add(Batch *batch, LivePoint *live);
 bool batch_is_full(const Batch *batch);
+
+// Whether it has enough cases to be worth a profiling session.
+bool batch_is_worth_counting(const Batch *batch);
 
 // Reads the counters and weighs the evidence. False, with the cause, if the profiler or the GPU
 // gave up.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/measure/experiment.h"
+#include "harness/support/list.h"
 
 // Tries the counters of the open GPU. If they cannot be read, the problem gives cause and remedy.
 bool counters_open(Problem *problem);
@@ -17,4 +18,4 @@ typedef struct {
 
 // Fills in the usual counter columns and those in `extra_columns`, in one profiling session.
 // A counter that this chip lacks stays empty.
-bool counters_collect(const char *extra_columns, const CountedLaunches *launches, Problem *problem);
+bool counters_collect(const List *extra_columns, const CountedLaunches *launches, Problem *problem);

@@ -2,6 +2,8 @@
 
 #include "harness/measure/evidence.h"
 #include "harness/measure/measurement.h"
+#include "harness/support/memory.h"
+#include "harness/support/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,17 +11,41 @@
 // A level is named if it served this share of the sectors.
 static const double NAMED_SHARE = 0.1;
 
-// Each level passes on what it cannot serve, so it served the difference to the next one.
-static const char *counted_level(const Row *row) {
-    static const char *const names[] = {
-        "", "L1", "L2", "L1+L2", "DRAM", "L1+DRAM", "L2+DRAM", "L1+L2+DRAM",
-    };
-    double dram = (row->dram_read_bytes + row->dram_write_bytes) / SECTOR_BYTES;
-    double l2 = fmax(row->l2_sectors, 0);
-    double all = fmax(row->l1_sectors, l2);
-    dram = fmin(dram, l2);
-    double least = fmax(NAMED_SHARE * all, 1);
-    return names[(all - l2 >= least) | (l2 - dram >= least) << 1 | (dram >= least) << 2];
+// The profiler's own writes reach DRAM too, and can outnumber those of a small kernel.
+static const double PROFILER_WRITE_BYTES = 1 << 20;
+
+// DRAM moves 64 bytes for a 32-byte miss, so its reads count only as far as L2 missed. Where L2 has
+// two halves, a miss in the near one may still hit in the far one.
+static double sectors_from_dram(const Row *row) {
+    double misses =
+        row->l2_sectors * (1 - row->l2_hit_pct / 100) - fmax(row->l2_far_hit_sectors, 0);
+    double read = fmin(row->dram_read_bytes / SECTOR_BYTES, fmax(misses, 0));
+    double written = fmax(row->dram_write_bytes - PROFILER_WRITE_BYTES, 0) / SECTOR_BYTES;
+    return fmin(read + written, row->l2_sectors);
+}
+
+// Each level passes on what it cannot serve, so it served the difference to the next one. Between
+// L1 and L2, recent GPUs merge reads of one line by neighbouring SMs: the L2 request coalescer, or
+// LRC.
+static void name_counted_level(Measurement *measurement) {
+    const Row *row = &measurement->row;
+    double all = fmax(row->l1_sectors, row->l2_sectors);
+    double before_l2 = all - row->l2_sectors;
+    double in_l1 = fmin(before_l2, row->l1_sectors * row->l1_hit_pct / 100);
+    double dram = sectors_from_dram(row);
+    const struct {
+        const char *name;
+        double sectors;
+    } levels[] = {
+        {"L1", in_l1}, {"LRC", before_l2 - in_l1}, {"L2", row->l2_sectors - dram}, {"DRAM", dram}};
+    measurement->level[0] = '\0';
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+        if (levels[i].sectors >= fmax(NAMED_SHARE * all, 1)) {
+            append_text(measurement->level, sizeof measurement->level, "%s%s",
+                        measurement->level[0] ? "+" : "", levels[i].name);
+        }
+    }
+    measurement->row.level = measurement->level;
 }
 
 // Sizes near a cache's capacity could be served by either side, and are named as mixed.
@@ -59,7 +85,7 @@ void attribute_level(Case *trial, Unit unit) {
     Row *row = trial->row;
     bool counted = !isnan(row->dram_read_bytes + row->l2_sectors + row->l1_sectors);
     if (trial->footprint_bytes && counted) {
-        row->level = counted_level(row);
+        name_counted_level(trial->measurement);
     } else if (trial->footprint_bytes && !row->level[0]) {
         row->level = inferred_level(trial->footprint_bytes, trial->point->device);
     }

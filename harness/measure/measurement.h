@@ -11,6 +11,7 @@ typedef enum { STAGE_PENDING, STAGE_TIMED, STAGE_FINISHED } Stage;
 typedef struct Measurement {
     _Atomic Stage stage;
     Row row;
+    char level[32];
     char flags[64];
     char note[512];
     char expected[512];

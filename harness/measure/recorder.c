@@ -98,13 +98,14 @@ bool recorder_catch_up(void *context, Problem *problem) {
     if (!catch_up(recorder, false, problem)) {
         return false;
     }
-    size_t done = recorder->next_case;
-    while (done < plan->case_count && recorder->ledger->measurements[done].stage != STAGE_PENDING) {
-        done++;
-    }
-    if (recorder->next_point < plan->point_count) {
-        progress_show(&recorder->progress, plan->points[recorder->next_point].experiment->name,
-                      done, plan->case_count);
+    for (size_t i = recorder->next_point; i < plan->point_count; i++) {
+        const PlannedPoint *planned = &plan->points[i];
+        size_t last_case = planned->first_case + planned->case_count - 1;
+        if (recorder->ledger->measurements[last_case].stage == STAGE_PENDING) {
+            progress_show(&recorder->progress, planned->experiment->name, planned->first_case,
+                          plan->case_count);
+            break;
+        }
     }
     return true;
 }

@@ -117,8 +117,9 @@ static WorkerEnd measure_plan(Worker *worker, const Plan *plan) {
             return WORKER_LOST_GPU;
         }
         i += !postponed;
-        bool ends_experiment = i == plan->point_count || plan->points[i].experiment != current;
-        if (postponed || ends_experiment || !uses_counters(worker) ||
+        bool is_good_moment = i == plan->point_count || (plan->points[i].experiment != current &&
+                                                         batch_is_worth_counting(&worker->batch));
+        if (postponed || is_good_moment || !uses_counters(worker) ||
             batch_is_full(&worker->batch)) {
             WorkerEnd end = finish_batch(worker);
             if (end != WORKER_DONE) {

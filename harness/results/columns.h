@@ -26,7 +26,7 @@
     NUMBER(cluster_sectors)                                                                        \
     NUMBER(async_copies)                                                                           \
     NUMBER(bulk_sectors)                                                                           \
-    NUMBER(host_sectors)                                                                           \
+    NUMBER(l2_far_hit_sectors)                                                                     \
     NUMBER(instructions)                                                                           \
     NUMBER(special_instructions)                                                                   \
     NUMBER(blocks)

@@ -154,15 +154,6 @@ template <typename Key> class BTree {
     int height_ = 0;
 };
 
-#ifndef TUNE_STAGES
-#define TUNE_STAGES 3
-#endif
-#ifndef TUNE_BITS
-#define TUNE_BITS 11
-#endif
-#ifndef TUNE_KEYS
-#define TUNE_KEYS 8
-#endif
 // Answers most lookups with one 16-byte read, from an index of two bytes a key.
 //
 // A few small piecewise-linear maps, learnt from the keys and applied in turn, spread the keys
@@ -249,9 +240,9 @@ template <typename Key> class BucketIndex {
     static_assert(std::is_same_v<Key, float> || std::is_same_v<Key, double>);
     using Bits = std::conditional_t<sizeof(Key) == 4, uint32_t, uint64_t>;
     static constexpr Bits SIGN = Bits{1} << (8 * sizeof(Bits) - 1);
-    static constexpr int MAPS = TUNE_STAGES, MOST_CELL_BITS = TUNE_BITS;
+    static constexpr int MAPS = 3, MOST_CELL_BITS = 11;
     // Fewer keys than marks on average, so that few buckets overflow.
-    static constexpr uint32_t MARKS = 12, KEYS_A_BUCKET = TUNE_KEYS;
+    static constexpr uint32_t MARKS = 12, KEYS_A_BUCKET = 8;
 
     static uint32_t buckets_for(size_t count) {
         return static_cast<uint32_t>(count / KEYS_A_BUCKET + 1);

@@ -12,8 +12,8 @@ namespace {
 template <bool OVERLAPS> __global__ void one_step(float *to, const float *from, unsigned elements) {
 #if __CUDA_ARCH__ >= 900
     if (OVERLAPS) {
-        cudaTriggerProgrammaticLaunchCompletion(); // the next step may take its place on the GPU
         cudaGridDependencySynchronize();           // the last step's writes are now visible
+        cudaTriggerProgrammaticLaunchCompletion(); // the next step may take its place on the GPU
     }
 #endif
     unsigned vector = thread_index();

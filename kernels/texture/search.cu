@@ -50,16 +50,20 @@ template <typename Key> struct ConstantLoad {
     }
 };
 
-// Every query takes the same number of steps, so a warp never diverges.
 template <typename Key, typename Load> struct Bisection {
     Load load;
     uint32_t key_count;
     __device__ uint32_t lower_bound(Key query) const {
-        uint32_t low = 0;
-        for (uint32_t length = key_count; length > 1; length -= length / 2) {
-            low += load(low + length / 2 - 1) < query ? length / 2 : 0;
+        uint32_t low = 0, high = key_count;
+        while (low < high) {
+            uint32_t middle = (low + high) / 2;
+            if (load(middle) < query) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
         }
-        return low + (load(low) < query);
+        return low;
     }
 };
 
@@ -131,9 +135,10 @@ template <typename Key> Kernel launch_staged(const Search &search) {
     auto index = unpack<membench::BucketIndex<Key>>(search.buckets);
     auto kernel = look_up_staged<Key>;
     allow_shared_bytes(kernel, index.shared_bytes());
-    kernel<<<resident_blocks(kernel, STAGING_THREADS, index.shared_bytes()), STAGING_THREADS,
-             index.shared_bytes()>>>(index, static_cast<const Key *>(search.queries),
-                                     search.answers, search.query_count);
+    unsigned blocks = std::min(blocks_for(search.query_count, STAGING_THREADS),
+                               resident_blocks(kernel, STAGING_THREADS, index.shared_bytes()));
+    kernel<<<blocks, STAGING_THREADS, index.shared_bytes()>>>(
+        index, static_cast<const Key *>(search.queries), search.answers, search.query_count);
     return as_kernel(kernel);
 }
 

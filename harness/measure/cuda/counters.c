@@ -131,7 +131,7 @@ static bool fill_rows(const Session *session, const CountedLaunches *launches, P
     return ok;
 }
 
-bool counters_collect(const char *extra_columns, const CountedLaunches *launches,
+bool counters_collect(const List *extra_columns, const CountedLaunches *launches,
                       Problem *problem) {
     Session session = {0};
     bool ok =
@@ -158,5 +158,5 @@ bool counters_open(Problem *problem) {
     Row row = row_blank();
     CountedLaunches trial = {1, (Row *[]){&row}, NULL, flush_l2, flush_l2};
     return cupti_load(problem) && identify_target(problem) &&
-           counters_collect(NULL, &trial, problem);
+           counters_collect(&(List){0}, &trial, problem);
 }

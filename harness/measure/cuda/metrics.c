@@ -11,7 +11,8 @@
 // Every metric costs a share of a pass, and each pass repeats every launch. So only these columns
 // are collected for all experiments.
 static const char USUAL_COLUMNS[] = "dram_read_bytes,dram_write_bytes,l2_sectors,l1_sectors,"
-                                    "l1_hit_pct,l2_hit_pct,load_requests,load_sectors";
+                                    "l1_hit_pct,l2_hit_pct,l2_far_hit_sectors,load_requests,"
+                                    "load_sectors";
 
 // A column is the sum of those metrics that the chip has: chips differ in their names.
 typedef struct {
@@ -53,7 +54,7 @@ static const Source sources[] = {
     {COLUMN(constant_misses), .metrics = {"idc__requests_lookup_miss"}},
     {COLUMN(async_copies), .metrics = {"smsp__inst_executed_op_ldgsts"}},
     {COLUMN(bulk_sectors), .metrics = {"l1tex__m_xbar2l1tex_read_sectors_pipe_tma"}},
-    {COLUMN(host_sectors), .metrics = {L2_SECTORS("aperture_sysmem"), "syslts__t_sectors"}},
+    {COLUMN(l2_far_hit_sectors), .metrics = {L2_SECTORS("srcunit_ltcfabric_op_read_lookup_hit")}},
     {COLUMN(instructions), .metrics = {"smsp__inst_executed"}},
     {COLUMN(special_instructions), .metrics = {"smsp__inst_executed_pipe_xu"}},
     {COLUMN(blocks), .metrics = {"sm__ctas_launched"}},
@@ -113,9 +114,11 @@ static bool schedule_passes(MetricSet *set, Problem *problem) {
 }
 
 bool metric_set_make(MetricSet *set, const char *chip, const uint8_t *availability,
-                     const char *extra_columns, Problem *problem) {
+                     const List *extra_columns, Problem *problem) {
     *set = (MetricSet){.wanted_columns = list_split(USUAL_COLUMNS, ",")};
-    list_add_split(&set->wanted_columns, extra_columns, ",");
+    for (size_t i = 0; i < extra_columns->count; i++) {
+        list_add_once(&set->wanted_columns, extra_columns->items[i]);
+    }
     CUPTI_PARAMS(Profiler_Host_Initialize, host, .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER,
                  .pChipName = chip, .pCounterAvailabilityImage = availability);
     if (cupti.ProfilerHostInitialize(&host) != CUPTI_SUCCESS) {

@@ -21,7 +21,7 @@ typedef struct {
 // `availability` is CUPTI's image of the counters that may be used, or NULL. Free the set either
 // way.
 bool metric_set_make(MetricSet *set, const char *chip, const uint8_t *availability,
-                     const char *extra_columns, Problem *problem);
+                     const List *extra_columns, Problem *problem);
 
 // Fills in the wanted columns from one range of collected data.
 bool metric_set_evaluate(const MetricSet *set, const uint8_t *data, size_t data_bytes, size_t range,
