@@ -6,6 +6,7 @@ unit_tests = {}
 
 subdir('support')
 subdir('results')
+subdir('measure')
 
 foreach name, unit : unit_tests
   if cmocka.found()

@@ -1,0 +1,1 @@
+# The measuring side, tested without a GPU.
