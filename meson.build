@@ -87,7 +87,7 @@ if cuda_found
       input: source,
       output: source.underscorify() + '.o',
       depfile: source.underscorify() + '.d',
-      command: [nvcc, nvcc_args, nvcc_arch_args, '-c', nvcc_files],
+      command: [nvcc_compile, kernel_args],
     )
   endforeach
 
@@ -104,6 +104,7 @@ if cuda_found
     link_language: 'c',
     install: true,
   )
+  subdir('examples')
 else
   bench = executable(
     'bench',

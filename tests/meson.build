@@ -7,6 +7,9 @@ unit_tests = {}
 subdir('support')
 subdir('results')
 subdir('measure')
+if cuda_found
+  subdir('gpu')
+endif
 
 foreach name, unit : unit_tests
   if cmocka.found()

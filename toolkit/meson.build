@@ -68,18 +68,14 @@ endforeach
 nvcc_arch_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest_arch)
 
 # Kernels are always optimised, whatever the build type: they are what is measured.
-nvcc_args = [
-  '-std=c++17',
-  '-O3',
-  '-DNDEBUG',
-  '--extended-lambda',
-  '-Xcompiler=-fPIC,-Wall',
-  '-I' + meson.project_source_root(),
-  '-I' + meson.project_source_root() / 'include',
+# Left uncompressed, the PTX inside bench is text that the tests can read.
+nvcc_compile = [
+  [nvcc, '-std=c++17', '-O3', '-DNDEBUG', '--no-compress', '-Xcompiler=-fPIC,-Wall'],
+  get_option('werror') ? ['-Werror=all-warnings'] : [],
+  nvcc_arch_args,
+  ['-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '-c', '@INPUT@'],
 ]
-if get_option('werror')
-  nvcc_args += ['-Werror=all-warnings']
-endif
-nvcc_files = ['-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
+public_header_args = ['-I' + meson.project_source_root() / 'include']
+kernel_args = ['--extended-lambda', '-I' + meson.project_source_root()] + public_header_args
 
 summary({'nvcc': nvcc.full_path(), 'version': cuda_version, 'GPU architectures': ' '.join(gpu_archs)}, section: 'CUDA')

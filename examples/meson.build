@@ -1,0 +1,13 @@
+# Built as a user would build it: with only the installed header in sight.
+search_example = executable(
+  'search',
+  custom_target(
+    input: 'search.cu',
+    output: 'search.o',
+    depfile: 'search.d',
+    command: [nvcc_compile, public_header_args],
+  ),
+  dependencies: [cuda, libm],
+  link_language: 'c',
+)
+test('search-example', search_example, suite: 'gpu')
