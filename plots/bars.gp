@@ -2,7 +2,7 @@
 set xrange [0.4:entry_count + 0.6]
 unset xtics
 # A bar's length means nothing on a log scale, so there it shrinks to a stem.
-set boxwidth y_log ? 0.03 : entry_count < 3 ? 0.3 : 0.7
+set boxwidth y_log ? 0.06 : entry_count < 3 ? 0.3 : 0.7
 set errorbars 1.5
 figure(value) = value >= 100 ? sprintf('%.0f', value) : sprintf('%.3g', value)
 

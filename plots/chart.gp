@@ -19,19 +19,11 @@ stats data index 'legend:' \
     using (slots[int($1)] = int($2), roles[int($1)] = strcol(3), names[int($1)] = strcol(4), 0) nooutput
 stats data index 'x axis:' using (x_log = int($1), x_low = $2, x_high = $3, x_slanted = int($4), \
     x_tic_count = int($5), x_label = strcol(6), 0) nooutput
-stats data index 'y axis:' \
-    using (y_log = int($1), y_low = $2, y_high = $3, y_tic_count = int($5), y_label = strcol(6), 0) nooutput
 array x_tics[x_tic_count + 1]
 array x_tic_labels[x_tic_count + 1]
 if (x_tic_count) {
     stats data index 'x tics:' \
         using (x_tics[int($1)] = $2, x_tic_labels[int($1)] = strcol(3), 0) nooutput
-}
-array y_tics[y_tic_count + 1]
-array y_tic_labels[y_tic_count + 1]
-if (y_tic_count) {
-    stats data index 'y tics:' \
-        using (y_tics[int($1)] = $2, y_tic_labels[int($1)] = strcol(3), 0) nooutput
 }
 
 load 'plots/style.gp'
@@ -40,13 +32,21 @@ load 'plots/style.gp'
 left = 70
 right = 24
 gap = 22
-longest_name = 0
+array entry_lefts[entry_count]
+array entry_lines[entry_count]
+legend_lines = 1
+next_left = left
 do for [entry = 1:entry_count] {
-    longest_name = strlen(names[entry]) > longest_name ? strlen(names[entry]) : longest_name
+    entry_width = 52 + 6.3 * strlen(names[entry])
+    if (next_left > left && next_left + entry_width > chart_width) {
+        legend_lines = legend_lines + 1
+        next_left = left
+    }
+    entry_lefts[entry] = next_left
+    entry_lines[entry] = legend_lines
+    next_left = next_left + entry_width
 }
-entry_width = 46 + 6.6 * longest_name
-entries_across = entry_width > chart_width - left ? 1 : int((chart_width - left) / entry_width)
-legend_lines = entry_count == 1 && !curves_are_gpus ? 0 : (entry_count - 1) / entries_across + 1
+legend_lines = entry_count == 1 && !curves_are_gpus ? 0 : legend_lines
 heading_height = 56 + 19 * legend_lines
 panel_width = (chart_width - left - right - gap * (columns - 1.0)) / columns
 above_panel = 26

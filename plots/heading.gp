@@ -9,8 +9,8 @@ set label subtitle at screen across(left), down(40) noenhanced textcolor rgb fai
     font fitted(subtitle, 12, chart_width - left - right)
 
 do for [entry = 1:(legend_lines ? entry_count : 0)] {
-    entry_x = left + entry_width * ((entry - 1) % entries_across)
-    entry_y = down(64 + 19 * ((entry - 1) / entries_across))
+    entry_x = entry_lefts[entry]
+    entry_y = down(45 + 19 * entry_lines[entry])
     set arrow from screen across(entry_x), entry_y to screen across(entry_x + 26), entry_y nohead \
         linecolor rgb colour(entry) linewidth line_width dashtype dashes(entry)
     set label '' at screen across(entry_x + 13), entry_y front \

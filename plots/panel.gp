@@ -5,7 +5,16 @@ unset logscale
 set xrange [*:*]
 set yrange [*:*]
 stats data index sprintf('panel %d:', panel) \
-    using (curve_count = int($1), mark_count = int($2), bars = int($3), panel_title = strcol(4), 0) nooutput
+    using (curve_count = int($1), mark_count = int($2), bars = int($3), y_name = strcol(4), \
+    panel_title = strcol(5), 0) nooutput
+stats data index y_name.' axis:' using (y_log = int($1), y_low = $2, y_high = $3, \
+    y_tic_count = int($5), y_label = strcol(6), 0) nooutput
+array y_tics[y_tic_count + 1]
+array y_tic_labels[y_tic_count + 1]
+if (y_tic_count) {
+    stats data index y_name.' tics:' \
+        using (y_tics[int($1)] = $2, y_tic_labels[int($1)] = strcol(3), 0) nooutput
+}
 curve_block(curve) = sprintf('curve %d.%d:', panel, curve)
 array entries[curve_count + 1]
 do for [curve = 1:curve_count] {

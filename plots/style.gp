@@ -2,7 +2,7 @@
 face = 'Arial'
 font(size) = sprintf('%s,%g', face, size)
 chart_width = 900
-panel_height(columns) = columns == 1 ? 340 : columns == 2 ? 250 : columns == 3 ? 190 : 150
+panel_height(columns) = panel_count == 1 ? 340 : columns <= 2 ? 250 : columns == 3 ? 190 : 150
 
 ink = 0x222222
 faint_ink = 0x666666
@@ -14,7 +14,7 @@ array variant_colours[8] = \
     [0x222222, 0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x888888]
 array gpu_colours[8] = \
     [0x332288, 0xcc6677, 0x117733, 0x999933, 0xaa4499, 0x44aa99, 0x882255, 0x88ccee]
-array variant_points[7] = [7, 5, 9, 13, 11, 15, 2]
+array variant_points[7] = [7, 5, 9, 13, 11, 15, 7]
 array gpu_points[7] = [6, 4, 8, 12, 10, 14, 1]
 
 # Of a legend entry.

@@ -3,7 +3,6 @@
 #include "harness/results/ranking.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 typedef struct {
     const char *caption;
@@ -90,25 +89,21 @@ static void add_values(Table *table, const Sweep *sweep) {
     }
 }
 
-// The level that served a point's cases, or "" if they differ.
-static const char *common_level(Rows cases) {
-    Rows measured = rows_where(cases, is_measured);
-    const char *level = count_groups(measured, BY_LEVEL) == 1 ? measured.at[0]->level : "";
-    free(measured.at);
-    return level;
-}
-
+// The first variant's, and named as such if another's differs anywhere.
 static void add_levels(Table *table, const Sweep *sweep) {
-    size_t column = table_add_column(table, "", "level", ALIGN_LEFT);
-    size_t known = 0;
+    bool shared = count_groups(sweep->rows, BY_POINT | BY_LEVEL) == sweep->point_count;
+    const char *caption = shared ? "" : sweep->variants.at[0]->variant;
+    size_t column = table_add_column(table, caption, "level", ALIGN_LEFT);
+    const char *previous = "";
     bool varies = false;
     for (size_t i = 0; i < sweep->point_count; i++) {
-        const char *level = common_level(sweep->points[i].cases);
+        const Row *row = sweep->points[i].cases.at[0];
+        const char *level = row ? row->level : "";
         table_add_cell(table, column, level);
-        known += *level != '\0';
-        varies |= !same_text(level, table->columns[column].cells[0]);
+        varies |= *level && *previous && !same_text(level, previous);
+        previous = *level ? level : previous;
     }
-    if (!varies || 2 * known < sweep->point_count || !table_fits(table)) {
+    if (!varies || !same_text(sweep->any->x_name, "bytes") || !table_fits(table)) {
         table_truncate(table, column);
     }
 }
@@ -141,6 +136,7 @@ Table sweep_table(const Sweep *sweep, FILE *overflow) {
         table_add_cell(&table, x_column, format_x(sweep->points[i].any).text);
     }
     add_values(&table, sweep);
+table.section_lines = overflow && x_column && !table_fits(&table);
     add_levels(&table, sweep);
     add_detail(&table, sweep, DETAIL("max error", max_error, format_figure), overflow);
     Detail local_bytes = DETAIL("local bytes", local_bytes, format_count);

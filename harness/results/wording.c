@@ -33,8 +33,9 @@ ShortText format_x(const Row *row) {
     if (x_is_bytes(row)) {
         return format_bytes(row->x);
     }
-    ShortText form = format_count(row->x);
-    if (row->x != floor(row->x) || row->x >= 1e12) {
+    // 1000, 1001 and 1024 are easier to tell apart than 1K, 1001 and 1Ki.
+ShortText form = format_count(row->x);
+    if (row->x != floor(row->x) || row->x < 1e4 || row->x >= 1e12) {
         snprintf(form.text, sizeof form.text, "%.6g", row->x);
     }
     return form;

@@ -34,6 +34,7 @@ class Charts(BenchCase):
         self.draw([make_run()])
         wanted = {"bandwidth (GB/s)", "16 KiB", "1 MiB", "DRAM limit", "L1 limit", "L2 size"}
         self.assertLessEqual(wanted, set(self.chart_texts("made-read")))
+        self.assertIn("max error", self.chart_texts("made-sine"))
 
     def test_many_cards_become_the_median_of_each_model(self) -> None:
         self.draw([make_run(card, 0.01, gpu="AB"[card % 2]) for card in range(9)])

@@ -60,7 +60,7 @@ class Findings(BenchCase):
         self.assert_says(
             self.text(rows + only("search")),
             "FAILED: exact at magnitude=3.14: element 7 differs",
-            "refute fast at magnitude=1K: no local traffic",
+            "refute fast at magnitude=1000: no local traffic",
             "Skipped constant from keys=1M up: the table does not fit",
         )
 
@@ -72,6 +72,11 @@ class Findings(BenchCase):
             "500 250 32 MiB DRAM 700 350 2850 95.0% shared",
         )
         self.assertNotIn("+", memory_map)
+
+    def test_cache_hits_are_not_credited_to_dram(self) -> None:
+        rows = only("read")
+        rows[-1] |= {"value": "3300"}
+        self.assert_says(self.text(rows).split("Memory map")[1], "DRAM 2850 95.0%")
 
     def test_no_capacity_is_claimed_without_a_step(self) -> None:
         self.assertNotIn("KiB", self.text(only("latency", level="L1")).split("Memory map")[1])

@@ -79,11 +79,13 @@ static bool describe_levels(FILE *out, const Sweep *sweep) {
 static void describe_largest_point(FILE *out, const Sweep *sweep) {
     for (size_t point = sweep->panels[0].end; point-- > 0;) {
         Rows speeds = rows_where(sweep->points[point].cases, is_speed);
-        for (size_t i = 0; i < speeds.count; i++) {
-            const Row *row = speeds.at[i];
-            Phrase opening = phrase("At %s: ", sweep_name_point(sweep, point).text);
-            fprintf(out, "%s%s %s %s%s", i ? "; " : opening.text, row->variant,
-                    format_figure(row->value).text, row->unit, name_share_of_limit(row).text);
+for (size_t i = 0; i < speeds.count; i++) {
+const Row *row = speeds.at[i];
+if (i == 0) { fprintf(out, "At %s, in %s: ", sweep_name_point(sweep, point).text, row->unit); }
+fprintf(out, "%s%s %s", i ? "; " : "", row->variant, format_figure(row->value).text);
+if (isfinite(row->peak_pct)) {
+fprintf(out, " (%s%s)", format_percent(row->peak_pct / 100).text, i ? "" : " of the limit");
+}
             if (row->max_error > 0) {
                 fprintf(out, ", max error %.2g", row->max_error);
             }
@@ -128,31 +130,21 @@ static void describe_swing(FILE *out, const Sweep *sweep) {
     }
 }
 
-// Where a variant needs local memory and another does without.
+// In a duel: where one variant needs local memory and the other does without.
 static void describe_local_memory(FILE *out, const Sweep *sweep) {
     bool *alone = allocate_zeroed(sweep->point_count, sizeof *alone);
-    for (size_t variant = 0; variant < sweep->variants.count; variant++) {
+    for (size_t variant = 0; sweep->variants.count == 2 && variant < 2; variant++) {
         Range bytes = EMPTY_RANGE;
-        const Row *frugal = NULL;
         for (size_t i = 0; i < sweep->point_count; i++) {
-            Rows cases = sweep->points[i].cases;
-            const Row *row = cases.at[variant];
-            alone[i] = false;
-            for (size_t j = 0; is_rankable(row) && row->local_bytes > 0 && j < cases.count; j++) {
-                const Row *other = cases.at[j];
-                if (is_rankable(other) && other->local_bytes == 0 &&
-                    (!frugal || same_text(frugal->variant, other->variant))) {
-                    frugal = other;
-                    alone[i] = true;
-                    range_include(&bytes, row->local_bytes);
-                }
-            }
+            const Row *row = sweep->points[i].cases.at[variant];
+            const Row *other = sweep->points[i].cases.at[1 - variant];
+            alone[i] = is_rankable(row) && is_rankable(other) && row->local_bytes > 0 && other->local_bytes == 0;
+            range_include(&bytes, alone[i] ? row->local_bytes : NAN);
         }
-        if (frugal) {
+        if (bytes.high > 0) {
             fprintf(out, "%s reserves %s of local memory a thread %s, and %s none.\n",
                     sweep->variants.at[variant]->variant, format_range(bytes, format_bytes).text,
-                    sweep_name_points(sweep, alone).text, frugal->variant);
-            break;
+                    sweep_name_points(sweep, alone).text, sweep->variants.at[1 - variant]->variant);
         }
     }
     free(alone);

@@ -37,7 +37,9 @@ static Phrase name_y_axis(const Row *any) {
         return phrase("%s (G/s)", any->work_name);
     }
     if (same_text(any->unit, "us")) {
-        return phrase("time (µs)");
+        size_t length = strlen(any->work_name);
+bool is_plural = length > 1 && any->work_name[length - 1] == 's';
+return is_plural ? phrase("time a %.*s (µs)", (int)length - 1, any->work_name) : phrase("time (µs)");
     }
     const char *quantity = same_text(any->unit, "GB/s")     ? "bandwidth"
                            : same_text(any->unit, "cycles") ? "latency"
@@ -48,11 +50,11 @@ static Phrase name_y_axis(const Row *any) {
 static Phrase name_subtitle(Rows measured, const ChartContext *context) {
     const Row *any = measured.at[0];
     bool one_gpu = count_groups(measured, BY_LABEL) == 1;
-    return phrase("%s%s%s; %s; %s is better%s%s", any->experiment, one_gpu ? " on " : "",
+    return phrase("%s%s%s; %s%s%s", any->experiment, one_gpu ? " on " : "",
                   one_gpu ? any->label : "",
                   context->report->models ? "median and range of the runs"
                                           : "median and 95% interval",
-                  is_rate(any) ? "higher" : "lower", *context->note ? "; " : "", context->note);
+                   *context->note ? "; " : "", context->note);
 }
 
 static void write_axis(FILE *out, const char *name, const Axis *axis, Phrase label) {
@@ -69,30 +71,40 @@ static void write_axis(FILE *out, const char *name, const Axis *axis, Phrase lab
     }
 }
 
+static void write_curve(FILE *out, const ChartPlan *plan, const Curve *curve, bool of_errors) {
+    for (size_t i = 0; i < curve->rows.count; i++) {
+        const Row *row = curve->rows.at[i];
+        Range interval = {fmin(row->low, row->value), fmax(row->high, row->value)};
+        double value = row->value;
+        if (of_errors) {
+            value = interval.low = interval.high = row->max_error;
+        }
+        fprintf(out, "%zu\t%.12g\t%g\t%g\t%g\t%.12g\n", curve->entry + 1,
+                axis_position(&plan->x, row->x), value, interval.low, interval.high, row->x);
+    }
+}
+
 static void write_panel(FILE *out, const ChartPlan *plan, size_t number) {
-    const ChartPanel *panel = &plan->panels[number - 1];
-    begin_block(out, phrase("panel %zu", number).text, "curves, marks, bars, title");
-    fprintf(out, "%zu\t%zu\t%d", panel->curve_count, panel->mark_count, panel->bars);
+    bool of_errors = number > plan->panel_count;
+    const ChartPanel *panel = &plan->panels[(number - 1) % plan->panel_count];
+    size_t mark_count = of_errors ? 0 : panel->mark_count;
+    begin_block(out, phrase("panel %zu", number).text, "curves, marks, bars, axis, title");
+    fprintf(out, "%zu\t%zu\t%d", panel->curve_count, mark_count, panel->bars);
+    put_text(out, of_errors ? "error" : "y");
     put_text(out, panel->title.text);
     fputc('\n', out);
-    if (panel->mark_count) {
+    if (mark_count) {
         begin_block(out, phrase("marks %zu", number).text, "number, upright, position, label");
     }
-    for (size_t i = 0; i < panel->mark_count; i++) {
+    for (size_t i = 0; i < mark_count; i++) {
         fprintf(out, "%zu\t%d\t%.9g", i + 1, panel->marks[i].upright, panel->marks[i].at);
         put_text(out, panel->marks[i].label.text);
         fputc('\n', out);
     }
     for (size_t i = 0; i < panel->curve_count; i++) {
-        const Curve *curve = &panel->curves[i];
         begin_block(out, phrase("curve %zu.%zu", number, i + 1).text,
                     "legend entry, position, value, low, high, x");
-        for (size_t j = 0; j < curve->rows.count; j++) {
-            const Row *row = curve->rows.at[j];
-            fprintf(out, "%zu\t%.12g\t%g\t%g\t%g\t%.12g\n", curve->entry + 1,
-                    axis_position(&plan->x, row->x), row->value, fmin(row->low, row->value),
-                    fmax(row->high, row->value), row->x);
-        }
+        write_curve(out, plan, &panel->curves[i], of_errors);
     }
 }
 
@@ -106,9 +118,10 @@ void chart_write_data(FILE *out, Rows rows, ChartContext *context) {
     Rows measured = rows_where(rows, is_measured);
     const Row *any = measured.at[0];
     ChartPlan plan = chart_plan(measured, context);
+size_t panel_count = plan.panel_count * (plan.shows_errors ? 2 : 1);
 
     fputs("# chart: panels, columns, legend entries, curves are GPUs, title, subtitle\n", out);
-    fprintf(out, "%zu\t%zu\t%zu\t%d", plan.panel_count, plan.columns, plan.legend_count,
+    fprintf(out, "%zu\t%zu\t%zu\t%d", panel_count, plan.columns, plan.legend_count,
             plan.curves_are_gpus);
     put_text(out, phrase("%s", *any->question ? any->question : any->experiment).text);
     put_text(out, name_subtitle(measured, context).text);
@@ -122,7 +135,8 @@ void chart_write_data(FILE *out, Rows rows, ChartContext *context) {
     }
     write_axis(out, "x", &plan.x, name_x_axis(any));
     write_axis(out, "y", &plan.y, name_y_axis(any));
-    for (size_t number = 1; number <= plan.panel_count; number++) {
+    if (plan.shows_errors) { write_axis(out, "error", &plan.error, phrase("max error")); }
+for (size_t number = 1; number <= panel_count; number++) {
         write_panel(out, &plan, number);
     }
     chart_plan_free(&plan);

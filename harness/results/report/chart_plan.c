@@ -99,7 +99,7 @@ static void mark_hardware(ChartPanel *panel, Rows rows) {
     for (size_t i = 0; i < rows.count; i++) {
         const Row *row = rows.at[i];
         if (is_bandwidth(row) && row->peak_pct > 0) {
-            double limit = row->value / row->peak_pct * 100;
+            double limit = same_text(row->level, "DRAM") && row->dram_peak_gbs > 0 ? row->dram_peak_gbs : row->value / row->peak_pct * 100;
             add_mark(panel, (Mark){false, limit, phrase("%s limit", row->level)});
         }
         // Only a working set that passes through L2 has the cache's size as a landmark.
@@ -138,13 +138,18 @@ static void add_panel(ChartPlan *plan, const Sweep *sweep, const Panel *params, 
 
 static void choose_axes(ChartPlan *plan) {
     Range values = EMPTY_RANGE;
+Range errors = EMPTY_RANGE;
+bool all_have_errors = true;
     Rows on_curves = {0};
     for (const ChartPanel *panel = plan->panels; panel < plan->panels + plan->panel_count;
          panel++) {
         for (const Curve *curve = panel->curves; curve < panel->curves + panel->curve_count;
              curve++) {
             for (size_t i = 0; i < curve->rows.count; i++) {
-                range_include(&values, curve->rows.at[i]->value);
+                const Row *row = curve->rows.at[i];
+range_include(&values, row->value);
+range_include(&errors, row->max_error);
+all_have_errors &= isfinite(row->max_error) != 0;
             }
             if (!panel->bars) {
                 rows_extend(&on_curves, curve->rows);
@@ -160,6 +165,8 @@ static void choose_axes(ChartPlan *plan) {
         }
     }
     plan->y = axis_for_values(values, on_curves.count == 0);
+plan->error = axis_for_values(errors, false);
+plan->shows_errors = all_have_errors && errors.high > 0 && plan->panel_count % plan->columns == 0;
     if (on_curves.count) {
         plan->x = axis_for_x(on_curves, (double)PLOT_PIXELS / (double)plan->columns - 20);
     }
