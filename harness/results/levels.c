@@ -18,10 +18,12 @@ bool is_latency(const Row *row) {
 }
 
 bool is_bandwidth(const Row *row) {
-    if (!has_pure_level(row) || !same_text(row->unit, "GB/s")) { return false; }
-// A rate above what DRAM was counted to deliver owes the rest to a cache.
-double delivered = row->peak_pct / 100 * row->dram_peak_gbs;
-return !(same_text(row->level, "DRAM") && row->value > delivered * (1 + TIE_FRACTION));
+    if (!has_pure_level(row) || !same_text(row->unit, "GB/s")) {
+        return false;
+    }
+    // A rate above what DRAM was counted to deliver owes the rest to a cache.
+    double delivered = row->peak_pct / 100 * row->dram_peak_gbs;
+    return !(same_text(row->level, "DRAM") && row->value > delivered * (1 + TIE_FRACTION));
 }
 
 static const Row *median_row(Rows rows) {

@@ -167,7 +167,7 @@ Phrase sweep_name_points(const Sweep *sweep, const bool *chosen) {
     }
     bool by_x = depends_on_x_alone(sweep, chosen);
     Phrase places = no_phrase;
-Phrase previous = no_phrase;
+    Phrase previous = no_phrase;
     for (size_t i = 0; i < (by_x ? 1 : sweep->panel_count); i++) {
         const Panel *panel = &sweep->panels[i];
         size_t count = count_chosen(chosen, panel->first, panel->end);
@@ -176,13 +176,16 @@ Phrase previous = no_phrase;
         }
         Phrase place = no_phrase;
         bool named = name_within_panel(sweep, panel, chosen, count, &place);
-if (*places.text && same_text(place.text, previous.text)) {
-places = phrase("%s or %s", places.text, panel->heading.text);
-} else {
-places = phrase("%s%s%s%s%s", places.text, *places.text ? ", and " : "", place.text,
-   by_x ? "" : *place.text ? " with " : "with ", by_x ? "" : panel->heading.text);
-}
-previous = place;
+        if (*places.text && same_text(place.text, previous.text)) {
+            places = phrase("%s or %s", places.text, panel->heading.text);
+        } else {
+            places = phrase("%s%s%s%s%s", places.text, *places.text ? ", and " : "", place.text,
+                            by_x          ? ""
+                            : *place.text ? " with "
+                                          : "with ",
+                            by_x ? "" : panel->heading.text);
+        }
+        previous = place;
         if (!named || strlen(places.text) > LONGEST_PLACES) {
             return phrase("at %zu of %zu points", total, sweep->point_count);
         }

@@ -136,7 +136,7 @@ Table sweep_table(const Sweep *sweep, FILE *overflow) {
         table_add_cell(&table, x_column, format_x(sweep->points[i].any).text);
     }
     add_values(&table, sweep);
-table.section_lines = overflow && x_column && !table_fits(&table);
+    table.section_lines = overflow && x_column && !table_fits(&table);
     add_levels(&table, sweep);
     add_detail(&table, sweep, DETAIL("max error", max_error, format_figure), overflow);
     Detail local_bytes = DETAIL("local bytes", local_bytes, format_count);

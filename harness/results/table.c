@@ -89,9 +89,11 @@ static size_t *measure_columns(const Table *table) {
         }
         size_t caption_width = GAP + text_columns(table->columns[first].caption);
         widths[first] += larger(caption_width, span_width) - span_width;
-}
-if (table->section_lines) { widths[0] = 0; }
-return widths;
+    }
+    if (table->section_lines) {
+        widths[0] = 0;
+    }
+    return widths;
 }
 
 static size_t sum(const size_t *widths, size_t first, size_t end) {
@@ -143,7 +145,8 @@ static void put_captions(Part *part) {
             memset(rule, '-', width - used);
             rule[width - used] = ' ';
         }
-        put_cell(part, phrase("%s%s", rule, caption).text, width, part->table->columns[i].alignment);
+        put_cell(part, phrase("%s%s", rule, caption).text, width,
+                 part->table->columns[i].alignment);
     }
 }
 
@@ -156,8 +159,11 @@ static void put_line(Part *part, long line, size_t top_line) {
         return;
     }
     const char *section = line < 0 ? "" : table_cell(table, 0, top_line + (size_t)line, top_line);
-if (table->section_lines && *section) { fprintf(part->out, "%*s%s\n", GAP, "", section); }
-for (size_t i = table->section_lines; i < part->end; i++) { if (i < table->key_columns || i >= part->first) {
+    if (table->section_lines && *section) {
+        fprintf(part->out, "%*s%s\n", GAP, "", section);
+    }
+    for (size_t i = table->section_lines; i < part->end; i++) {
+        if (i < table->key_columns || i >= part->first) {
             const char *text = line == HEADING_LINE
                                    ? table->columns[i].heading
                                    : table_cell(table, i, top_line + (size_t)line, top_line);
@@ -169,7 +175,7 @@ for (size_t i = table->section_lines; i < part->end; i++) { if (i < table->key_c
 static void print_part(Part *part, size_t width) {
     size_t line_count = table_line_count(part->table);
     bool has_sections = part->table->columns[0].alignment == ALIGN_SECTION;
-size_t folds = has_sections ? 1 : (LINE_COLUMNS + FOLD_GAP) / (width + FOLD_GAP);
+    size_t folds = has_sections ? 1 : (LINE_COLUMNS + FOLD_GAP) / (width + FOLD_GAP);
     folds = larger(1, folds < line_count / SHORTEST_FOLD ? folds : line_count / SHORTEST_FOLD);
     size_t fold_lines = (line_count + folds - 1) / folds;
     long first_line = table_has_captions(part->table) ? CAPTION_LINE : HEADING_LINE;

@@ -25,7 +25,7 @@ typedef struct {
     TableColumn *columns;
     size_t column_count;
     size_t key_columns; // the first columns, which name a line
-bool section_lines; // saves width: the first column is printed as headings between the lines
+    bool section_lines; // saves width: the first column is printed as headings between the lines
 } Table;
 
 // Both return or take the column's number.

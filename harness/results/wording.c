@@ -34,7 +34,7 @@ ShortText format_x(const Row *row) {
         return format_bytes(row->x);
     }
     // 1000, 1001 and 1024 are easier to tell apart than 1K, 1001 and 1Ki.
-ShortText form = format_count(row->x);
+    ShortText form = format_count(row->x);
     if (row->x != floor(row->x) || row->x < 1e4 || row->x >= 1e12) {
         snprintf(form.text, sizeof form.text, "%.6g", row->x);
     }

@@ -1,1 +1,29 @@
-# Tests that need a GPU. Without one they exit 77, and show as skipped.
+# These need the GPU to themselves. Without one they are skipped.
+test(
+  'smoke',
+  python,
+  args: [files('test_smoke.py'), bench],
+  suite: 'gpu',
+  is_parallel: false,
+  timeout: 300,
+)
+
+disguised_bench = executable(
+  'bench-disguised',
+  'disguise.c',
+  link_whole: real_gpu_library,
+  link_args: ['-Wl,--wrap=gpu_open,--wrap=gpu_free_bytes,--wrap=launch_stream_copy'],
+  dependencies: [measure, cuda],
+  link_language: 'c',
+)
+
+# These take a while and fault a kernel on purpose, so they run only with --suite gpu-conditions.
+add_test_setup('usual', exclude_suites: 'gpu-conditions', is_default: true)
+test(
+  'conditions',
+  python,
+  args: [files('test_conditions.py'), disguised_bench],
+  suite: 'gpu-conditions',
+  is_parallel: false,
+  timeout: 600,
+)

@@ -79,13 +79,16 @@ static bool describe_levels(FILE *out, const Sweep *sweep) {
 static void describe_largest_point(FILE *out, const Sweep *sweep) {
     for (size_t point = sweep->panels[0].end; point-- > 0;) {
         Rows speeds = rows_where(sweep->points[point].cases, is_speed);
-for (size_t i = 0; i < speeds.count; i++) {
-const Row *row = speeds.at[i];
-if (i == 0) { fprintf(out, "At %s, in %s: ", sweep_name_point(sweep, point).text, row->unit); }
-fprintf(out, "%s%s %s", i ? "; " : "", row->variant, format_figure(row->value).text);
-if (isfinite(row->peak_pct)) {
-fprintf(out, " (%s%s)", format_percent(row->peak_pct / 100).text, i ? "" : " of the limit");
-}
+        for (size_t i = 0; i < speeds.count; i++) {
+            const Row *row = speeds.at[i];
+            if (i == 0) {
+                fprintf(out, "At %s, in %s: ", sweep_name_point(sweep, point).text, row->unit);
+            }
+            fprintf(out, "%s%s %s", i ? "; " : "", row->variant, format_figure(row->value).text);
+            if (isfinite(row->peak_pct)) {
+                fprintf(out, " (%s%s)", format_percent(row->peak_pct / 100).text,
+                        i ? "" : " of the limit");
+            }
             if (row->max_error > 0) {
                 fprintf(out, ", max error %.2g", row->max_error);
             }
@@ -138,7 +141,8 @@ static void describe_local_memory(FILE *out, const Sweep *sweep) {
         for (size_t i = 0; i < sweep->point_count; i++) {
             const Row *row = sweep->points[i].cases.at[variant];
             const Row *other = sweep->points[i].cases.at[1 - variant];
-            alone[i] = is_rankable(row) && is_rankable(other) && row->local_bytes > 0 && other->local_bytes == 0;
+            alone[i] = is_rankable(row) && is_rankable(other) && row->local_bytes > 0 &&
+                       other->local_bytes == 0;
             range_include(&bytes, alone[i] ? row->local_bytes : NAN);
         }
         if (bytes.high > 0) {

@@ -129,7 +129,7 @@ static void describe_winner(FILE *out, const Sweep *sweep, size_t winner, size_t
     for (size_t other = 0; other < sweep->variants.count; other++) {
         Contrast share = contrast(sweep, winner, other, leads);
         // A reference that is far outrun is no yardstick.
-if (is_reference(sweep->variants.at[other]) && share.speedups.low < 2) {
+        if (is_reference(sweep->variants.at[other]) && share.speedups.low < 2) {
             fprintf(out, ", and reaches %s of %s",
                     format_range(share.speedups, format_percent).text, name_of(sweep, other));
         }
@@ -204,14 +204,15 @@ void describe_winners(FILE *out, const Sweep *sweep) {
         if (found.points == 0 || already_said) {
             continue;
         }
-fprintf(out, "%s %s", won[variant] ? row->variant : introduce(sweep, variant).text,
+        fprintf(out, "%s %s", won[variant] ? row->variant : introduce(sweep, variant).text,
                 name_contrast(&found, name_of(sweep, other)).text);
-Rows widest = sweep->points[found.widest].cases;
-Phrase cause = name_cause(widest.at[variant], widest.at[other]);
-if (*row->versus && *cause.text && found.ties < found.points) {
-    fprintf(out, ", differing most at %s%s", sweep_name_point(sweep, found.widest).text, cause.text);
-}
-fputc('.', out);
+        Rows widest = sweep->points[found.widest].cases;
+        Phrase cause = name_cause(widest.at[variant], widest.at[other]);
+        if (*row->versus && *cause.text && found.ties < found.points) {
+            fprintf(out, ", differing most at %s%s", sweep_name_point(sweep, found.widest).text,
+                    cause.text);
+        }
+        fputc('.', out);
         // In a duel that the challenger mostly loses, the loss is the story.
         if (count == 2 && found.losses && found.speedups.low * found.speedups.high < 1) {
             describe_widest_gap(out, sweep, &found, variant, other);

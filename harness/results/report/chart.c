@@ -38,8 +38,9 @@ static Phrase name_y_axis(const Row *any) {
     }
     if (same_text(any->unit, "us")) {
         size_t length = strlen(any->work_name);
-bool is_plural = length > 1 && any->work_name[length - 1] == 's';
-return is_plural ? phrase("time a %.*s (µs)", (int)length - 1, any->work_name) : phrase("time (µs)");
+        bool is_plural = length > 1 && any->work_name[length - 1] == 's';
+        return is_plural ? phrase("time a %.*s (µs)", (int)length - 1, any->work_name)
+                         : phrase("time (µs)");
     }
     const char *quantity = same_text(any->unit, "GB/s")     ? "bandwidth"
                            : same_text(any->unit, "cycles") ? "latency"
@@ -50,11 +51,10 @@ return is_plural ? phrase("time a %.*s (µs)", (int)length - 1, any->work_name) 
 static Phrase name_subtitle(Rows measured, const ChartContext *context) {
     const Row *any = measured.at[0];
     bool one_gpu = count_groups(measured, BY_LABEL) == 1;
-    return phrase("%s%s%s; %s%s%s", any->experiment, one_gpu ? " on " : "",
-                  one_gpu ? any->label : "",
-                  context->report->models ? "median and range of the runs"
-                                          : "median and 95% interval",
-                   *context->note ? "; " : "", context->note);
+    return phrase(
+        "%s%s%s; %s%s%s", any->experiment, one_gpu ? " on " : "", one_gpu ? any->label : "",
+        context->report->models ? "median and range of the runs" : "median and 95% interval",
+        *context->note ? "; " : "", context->note);
 }
 
 static void write_axis(FILE *out, const char *name, const Axis *axis, Phrase label) {
@@ -118,7 +118,7 @@ void chart_write_data(FILE *out, Rows rows, ChartContext *context) {
     Rows measured = rows_where(rows, is_measured);
     const Row *any = measured.at[0];
     ChartPlan plan = chart_plan(measured, context);
-size_t panel_count = plan.panel_count * (plan.shows_errors ? 2 : 1);
+    size_t panel_count = plan.panel_count * (plan.shows_errors ? 2 : 1);
 
     fputs("# chart: panels, columns, legend entries, curves are GPUs, title, subtitle\n", out);
     fprintf(out, "%zu\t%zu\t%zu\t%d", panel_count, plan.columns, plan.legend_count,
@@ -135,8 +135,10 @@ size_t panel_count = plan.panel_count * (plan.shows_errors ? 2 : 1);
     }
     write_axis(out, "x", &plan.x, name_x_axis(any));
     write_axis(out, "y", &plan.y, name_y_axis(any));
-    if (plan.shows_errors) { write_axis(out, "error", &plan.error, phrase("max error")); }
-for (size_t number = 1; number <= panel_count; number++) {
+    if (plan.shows_errors) {
+        write_axis(out, "error", &plan.error, phrase("max error"));
+    }
+    for (size_t number = 1; number <= panel_count; number++) {
         write_panel(out, &plan, number);
     }
     chart_plan_free(&plan);

@@ -99,7 +99,9 @@ static void mark_hardware(ChartPanel *panel, Rows rows) {
     for (size_t i = 0; i < rows.count; i++) {
         const Row *row = rows.at[i];
         if (is_bandwidth(row) && row->peak_pct > 0) {
-            double limit = same_text(row->level, "DRAM") && row->dram_peak_gbs > 0 ? row->dram_peak_gbs : row->value / row->peak_pct * 100;
+            double limit = same_text(row->level, "DRAM") && row->dram_peak_gbs > 0
+                               ? row->dram_peak_gbs
+                               : row->value / row->peak_pct * 100;
             add_mark(panel, (Mark){false, limit, phrase("%s limit", row->level)});
         }
         // Only a working set that passes through L2 has the cache's size as a landmark.
@@ -138,8 +140,8 @@ static void add_panel(ChartPlan *plan, const Sweep *sweep, const Panel *params, 
 
 static void choose_axes(ChartPlan *plan) {
     Range values = EMPTY_RANGE;
-Range errors = EMPTY_RANGE;
-bool all_have_errors = true;
+    Range errors = EMPTY_RANGE;
+    bool all_have_errors = true;
     Rows on_curves = {0};
     for (const ChartPanel *panel = plan->panels; panel < plan->panels + plan->panel_count;
          panel++) {
@@ -147,9 +149,9 @@ bool all_have_errors = true;
              curve++) {
             for (size_t i = 0; i < curve->rows.count; i++) {
                 const Row *row = curve->rows.at[i];
-range_include(&values, row->value);
-range_include(&errors, row->max_error);
-all_have_errors &= isfinite(row->max_error) != 0;
+                range_include(&values, row->value);
+                range_include(&errors, row->max_error);
+                all_have_errors &= isfinite(row->max_error) != 0;
             }
             if (!panel->bars) {
                 rows_extend(&on_curves, curve->rows);
@@ -165,8 +167,9 @@ all_have_errors &= isfinite(row->max_error) != 0;
         }
     }
     plan->y = axis_for_values(values, on_curves.count == 0);
-plan->error = axis_for_values(errors, false);
-plan->shows_errors = all_have_errors && errors.high > 0 && plan->panel_count % plan->columns == 0;
+    plan->error = axis_for_values(errors, false);
+    plan->shows_errors =
+        all_have_errors && errors.high > 0 && plan->panel_count % plan->columns == 0;
     if (on_curves.count) {
         plan->x = axis_for_x(on_curves, (double)PLOT_PIXELS / (double)plan->columns - 20);
     }

@@ -40,8 +40,8 @@ typedef struct {
     ChartPanel *panels;
     size_t panel_count;
     size_t columns;
-bool shows_errors; // the panels are repeated below, with max_error for the value
-Axis x, y, error;
+    bool shows_errors; // the panels are repeated below, with max_error for the value
+    Axis x, y, error;
 } ChartPlan;
 
 ChartPlan chart_plan(Rows measured, ChartContext *context);

@@ -1,0 +1,46 @@
+// Linked into a copy of bench with --wrap. It runs on the real GPU, but the environment can make
+// that GPU look like another, and can break a kernel.
+#include "harness/measure/gpu.h"
+#include "kernels/global/stream.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
+bool __real_gpu_open(const char *choice, Device *device, Problem *problem);
+size_t __real_gpu_free_bytes(void);
+Kernel __real_launch_stream_copy(Stream stream);
+
+static size_t setting(const char *name, size_t real) {
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 10) : real;
+}
+
+bool __wrap_gpu_open(const char *choice, Device *device, Problem *problem) {
+    if (!__real_gpu_open(choice, device, problem)) {
+        return false;
+    }
+    device->sm_version = (int)setting("SM_VERSION", (size_t)device->sm_version);
+    device->sm_count = (unsigned)setting("SM_COUNT", device->sm_count);
+    device->threads_per_sm = (unsigned)setting("THREADS_PER_SM", device->threads_per_sm);
+    device->l2_bytes = setting("L2_BYTES", device->l2_bytes);
+    device->shared_bytes_per_block = setting("SHARED_BYTES", device->shared_bytes_per_block);
+    return true;
+}
+
+size_t __wrap_gpu_free_bytes(void) {
+    return setting("FREE_BYTES", __real_gpu_free_bytes());
+}
+
+Kernel __wrap_launch_stream_copy(Stream stream) {
+    const char *damage = getenv("COPY_DAMAGE") ? getenv("COPY_DAMAGE") : "";
+    if (strcmp(damage, "short") == 0) {
+        stream.bytes -= 16;
+    } else if (strcmp(damage, "twice") == 0) {
+        __real_launch_stream_copy(stream);
+    } else if (strcmp(damage, "fault") == 0) {
+        stream = (Stream){.out = stream.out, .bytes = 16};
+    }
+    return __real_launch_stream_copy(stream);
+}
+// NOLINTEND(bugprone-reserved-identifier)

@@ -1,0 +1,108 @@
+"""Bad conditions that are harmless to bring about on a real GPU. Takes the disguised bench."""
+
+import random
+import subprocess
+import tempfile
+from pathlib import Path
+
+from gpu_case import BENCH, GpuCase, Row, main, name_of
+
+MIB = 1 << 20
+COPY = "--experiment global/stream --set bytes=1Gi"
+
+
+def statuses(rows: list[Row]) -> dict[str, str]:
+    return {row["variant"]: row["status"] for row in rows}
+
+
+class BrokenKernel(GpuCase):
+    def test_one_missing_store_fails_the_case(self) -> None:
+        (row,) = self.measure(f"{COPY} --variant copy --counters off", 1, COPY_DAMAGE="short")
+        self.assertEqual((row["status"], row["value"]), ("failed", ""))
+        self.assertIn("wrong answer in 4 of", row["note"])
+
+    def test_right_answer_with_extra_traffic_is_refuted(self) -> None:
+        (row,) = self.measure(f"{COPY} --variant copy", COPY_DAMAGE="twice")
+        if not row["evidence"]:
+            self.skipTest("no counters")
+        self.assertEqual((row["status"], row["evidence"]), ("ok", "refuted"))
+
+    def test_fault_costs_only_its_case(self) -> None:
+        options = "--experiment global/stream,shared/latency --set bytes=16Ki --counters off"
+        rows = self.measure(options, 1, COPY_DAMAGE="fault")
+        (failed,) = [row for row in rows if row["status"] != "ok"]
+        self.assertEqual(failed["variant"], "copy")
+        self.assertIn("illegal memory access", failed["note"])
+        self.assertEqual(rows[-1]["experiment"], "shared/latency")
+
+
+class OtherCards(GpuCase):
+    def test_small_turing_card(self) -> None:
+        rows = self.measure(
+            "--quick --counters off",
+            SM_VERSION=75,
+            SM_COUNT=14,
+            THREADS_PER_SM=1024,
+            L2_BYTES=2 * MIB,
+            SHARED_BYTES=64 << 10,
+            FREE_BYTES=2560 * MIB,
+        )
+        self.assert_sound(rows)
+        notes = {name_of(row).strip(): row["note"] for row in rows if row["status"] == "skipped"}
+        self.assertIn("needs 3 GiB", notes[f"global/stream triad {1 << 30}"])
+        self.assertIn("capability 9.0", notes["sync/iterate dependent-graph 65536"])
+        self.assertIn("capability 9.0", notes["shared/cluster other-block 2"])
+
+    def test_large_blackwell_card(self) -> None:
+        rows = self.measure("--quick --counters off", SM_COUNT=148, L2_BYTES=126 * MIB)
+        self.assert_sound(rows)
+
+
+class LargeInputs(GpuCase):
+    def test_more_than_2_to_the_32_elements(self) -> None:
+        rows = self.measure("--experiment global/stream --set bytes=17Gi --counters off")
+        self.assert_sound(rows)
+        if "ok" not in statuses(rows).values():
+            self.skipTest(rows[0]["note"])
+
+    def test_one_key_past_the_texture_limit(self) -> None:
+        search = "--experiment texture/search --set dist=log --set queries=1Mi --counters off"
+        rows = self.measure(f"{search} --set keys={(1 << 30) + 1}")
+        if "of GPU memory" in rows[0]["note"]:
+            self.skipTest(rows[0]["note"])
+        left_out = {variant for variant, status in statuses(rows).items() if status != "ok"}
+        self.assertEqual(left_out, {"tex1Dfetch", "constant"})
+
+
+class OwnTable(GpuCase):
+    def test_every_variant_searches_it(self) -> None:
+        numbers = random.Random(1)
+        with tempfile.TemporaryDirectory() as folder:
+            table, queries = Path(folder, "keys.txt"), Path(folder, "queries.txt")
+            table.write_text("energy\n" + "".join(f"{numbers.gauss(0, 1):.3E}\n" for _ in range(5001)))
+            queries.write_text("".join(f"{numbers.gauss(0, 2)}\n" for _ in range(999)))
+            for more in ("", f"--queries {queries}"):
+                rows = self.measure(f"--table {table} --set type=f32,f64 --set queries=1Mi {more}")
+                self.assert_sound(rows)
+                self.assertEqual({(row["status"], row["x"]) for row in rows}, {("ok", "5001")})
+
+
+class Contention(GpuCase):
+    def test_flagged_only_while_another_process_runs(self) -> None:
+        own = "--experiment shared/banks --quick --counters off"
+        if any("contended" in row["flags"] for row in self.measure(own)):
+            self.skipTest("the GPU is busy already")
+        sizes = ",".join(str((2048 + step) * MIB) for step in range(250))
+        busy = f"--experiment global/stream --set bytes={sizes} --counters off --out -"
+        with subprocess.Popen([BENCH, *busy.split()], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as other:
+            try:
+                assert other.stdout
+                other.stdout.readline()
+                rows = self.measure(own)
+            finally:
+                other.terminate()
+        self.assertGreater(sum("contended" in row["flags"] for row in rows), len(rows) / 2)
+
+
+if __name__ == "__main__":
+    main()
