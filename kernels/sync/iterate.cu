@@ -32,7 +32,7 @@ __device__ void step_tile(float *to, const float *from, unsigned tile, unsigned 
     unsigned lane = threadIdx.x % WARP;
     // Before the array's start this wraps around, and so counts as outside and fixed.
     unsigned first = tile * TILE_STRIDE - HALO + lane * LANE_VALUES;
-    __align__(16) float values[LANE_VALUES];
+    __align__(16) float values[LANE_VALUES] = {};
     float side_weights[LANE_VALUES], own_weights[LANE_VALUES];
 #pragma unroll
     for (unsigned i = 0; i < LANE_VALUES; i += 4) {
