@@ -8,7 +8,13 @@ project(
 )
 
 cc = meson.get_compiler('c')
-add_project_arguments('-D_GNU_SOURCE', '-Wshadow', '-Wstrict-prototypes', language: 'c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wno-missing-field-initializers', # descriptors leave out what is zero
+  language: 'c',
+)
 root = include_directories('.')
 libm = cc.find_library('m', required: false)
 configure_file(

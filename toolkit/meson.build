@@ -49,21 +49,27 @@ cuda = declare_dependency(
 )
 
 # Code for x.0 runs on every x.y. PTX for the newest serves GPUs that are newer still.
-gpu_archs = get_option('gpu_archs')
-if gpu_archs == []
-  foreach name : run_command(nvcc, '--list-gpu-arch', check: true).stdout().split()
-    arch = name.split('_')[1]
-    if arch == '75' or (arch.endswith('0') and arch.to_int() >= 80)
-      gpu_archs += arch
-    endif
-  endforeach
-endif
-newest_arch = 0
+known_archs = []
+generations = []
+foreach name : run_command(nvcc, '--list-gpu-arch', check: true).stdout().split()
+  arch = name.split('_')[1]
+  known_archs += arch.version_compare('>=75') ? arch : []
+  generations += arch == '75' or (arch.endswith('0') and arch.version_compare('>=80')) ? arch : []
+endforeach
+gpu_archs = get_option('gpu_archs') == [] ? generations : get_option('gpu_archs')
+newest_arch = '75'
 nvcc_arch_args = []
 foreach arch : gpu_archs
-  assert(arch.to_int() >= 75, 'gpu_archs takes compute capabilities from 75 on, such as 80,90')
+  assert(
+    arch in known_archs,
+    'CUDA @0@ cannot build this for compute capability "@1@". gpu_archs takes @2@; a newer GPU needs a newer toolkit (docs/install.md)'.format(
+      cuda_version,
+      arch,
+      ','.join(known_archs),
+    ),
+  )
   nvcc_arch_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
-  newest_arch = arch.to_int() > newest_arch ? arch.to_int() : newest_arch
+  newest_arch = arch.version_compare('>' + newest_arch) ? arch : newest_arch
 endforeach
 nvcc_arch_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest_arch)
 
