@@ -1,0 +1,114 @@
+# shellcheck shell=bash
+# Finds the tools that a script asks for, and installs those that are missing.
+# The script that sources this has set `root` to the checkout.
+
+oldest_cuda=12.6 # a script may raise it
+conda_prefix=${root:?}/.tools/conda
+PATH=$conda_prefix/bin:$PATH:/usr/local/cuda/bin
+export PKG_CONFIG_PATH=$conda_prefix/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
+
+say() {
+    printf '%s\n' "$*" >&2
+}
+
+# is_at_least OLDEST VERSION
+is_at_least() {
+    printf '%s\n' "$1" "$2" | sort -C -V
+}
+
+has() {
+    case $1 in
+    cc) "${CC:-cc}" --version ;;
+    cmocka) pkg-config --exists cmocka ;;
+    meson) is_at_least 1.0.1 "$(meson --version)" ;;
+    nvcc) is_at_least "$oldest_cuda" "$(nvcc --version | sed -n 's/.*, V//p')" ;;
+    *) type -P "$1" ;;
+    esac &>/dev/null
+}
+
+missing_of() {
+    local tool
+    for tool; do
+        has "$tool" || echo "$tool"
+    done
+}
+
+debian_packages_of() {
+    local tool
+    for tool; do
+        case $tool in
+        cc) echo build-essential ;;
+        cmocka) printf '%s\n' libcmocka-dev pkg-config ;;
+        gnuplot) echo gnuplot-nox ;;
+        ninja) echo ninja-build ;;
+        nvcc) ;; # Debian's is too old
+        *) echo "$tool" ;;
+        esac
+    done
+}
+
+# The entries of environment.yml that make up the tools. nvcc brings its own C compiler.
+conda_packages_of() {
+    local tool pattern
+    for tool; do
+        case $tool in
+        cc) pattern='c-compiler' ;;
+        cmocka) pattern='cmocka|pkg-config' ;;
+        nvcc)
+            echo "cuda-version=$oldest_cuda"
+            pattern='cuda-[a-z-]*|c-compiler'
+            ;;
+        *) pattern=$tool ;;
+        esac
+        sed -En "s/^  - ($pattern)\$/\\1/p" "$root/environment.yml"
+    done
+}
+
+# The time limits are for hosts that are offline.
+install_from_debian() {
+    local packages sudo=() apt=(apt-get -qq -o Acquire::Retries=0 -o Acquire::http::Timeout=5)
+    mapfile -t packages < <(debian_packages_of "$@")
+    ((${#packages[@]})) && has apt-get || return 0
+    if ((EUID != 0)); then
+        has sudo || return 0
+        sudo=(sudo)
+    fi
+    say "Installing with ${sudo:+sudo }apt-get: ${packages[*]}"
+    "${sudo[@]}" timeout 30 "${apt[@]}" update || true # one source that answers may be enough
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+        "${apt[@]}" install -y --no-install-recommends "${packages[@]}"
+}
+
+install_from_conda() {
+    local packages conda action=create
+    mapfile -t packages < <(conda_packages_of "$@" | sort -u)
+    conda=$(type -P micromamba || type -P mamba || type -P conda)
+    ((${#packages[@]})) && [[ $conda ]] || return 0
+    [[ ! -d $conda_prefix/conda-meta ]] || action=install
+    say "Installing from conda-forge into $conda_prefix: ${packages[*]}"
+    "$conda" "$action" --yes --quiet --prefix "$conda_prefix" \
+        --override-channels --channel conda-forge "${packages[@]}"
+}
+
+# Installs what it can of the tools. Without root, conda comes first because it needs no password.
+want() {
+    local source missing sources=(debian conda)
+    [[ ${MEMBENCH_INSTALL:-yes} != no ]] || return 0
+    ((EUID == 0)) || sources=(conda debian)
+    for source in "${sources[@]}"; do
+        mapfile -t missing < <(missing_of "$@")
+        ((${#missing[@]})) || break
+        "install_from_$source" "${missing[@]}" >&2 || say "That did not work. Is this host offline?"
+        hash -r
+    done
+}
+
+# Ends the script unless all the tools are there.
+require() {
+    local missing
+    missing=$(missing_of "$@" | paste -sd' ')
+    if [[ $missing ]]; then
+        say "Missing or too old, and could not be installed: $missing. See docs/install.md."
+        exit 1
+    fi
+}
