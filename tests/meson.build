@@ -7,7 +7,9 @@ unit_tests = {}
 subdir('support')
 subdir('results')
 subdir('measure')
+subdir('scripts')
 if cuda_found
+  subdir('cuda')
   subdir('gpu')
 endif
 
@@ -16,6 +18,7 @@ foreach name, unit : unit_tests
     program = executable(
       'test-' + name,
       unit['sources'],
+      c_args: '-Wno-deprecated-declarations', # cmocka 2 deprecates what cmocka 1 has no other name for
       dependencies: [cmocka] + unit['dependencies'],
     )
     test(name, program, args: unit.get('args', []), suite: 'host', timeout: 120)

@@ -1,0 +1,64 @@
+"""What PTX cannot show, because the assembler decides it for each architecture."""
+
+import re
+import shutil
+import sys
+import unittest
+from itertools import pairwise
+from pathlib import Path
+
+from compiled import named, read_sass
+
+if not (shutil.which("cuobjdump") and shutil.which("nvdisasm")):
+    print("needs cuobjdump and nvdisasm")
+    sys.exit(77)
+
+KERNELS = read_sass(Path(sys.argv[1]))
+
+
+class Sass(unittest.TestCase):
+    def test_global_and_ldg_are_different_instructions(self) -> None:
+        for glob, read_only_loads in [("look_up<*PlainLoad*", 0), ("look_up<*ReadOnlyLoad*", 1)]:
+            for kernel in named(KERNELS, glob):
+                with self.subTest(kernel=kernel.name, arch=kernel.arch):
+                    self.assertEqual(len(kernel.having("LDG")), 2)  # the query, and a key
+                    self.assertEqual(len(kernel.having(r"LDG\S*\.CONSTANT")), read_only_loads)
+
+    def test_each_load_of_a_chase_takes_what_the_last_one_gave(self) -> None:
+        for space, load in [
+            ("global", "LDG"),
+            ("texture", "TLD"),
+            ("local", "LDL"),
+            ("shared", "LDS"),
+            ("constant", r"LDC \w+, c\[0x3\]"),
+        ]:
+            for kernel in named(KERNELS, f"chase_{space}"):
+                with self.subTest(space=space, arch=kernel.arch):
+                    code = kernel.instructions
+                    start, end = (i for i, text in enumerate(code) if "SR_CLOCKLO" in text)
+                    loads = [i for i in range(start, end) if re.match(load, code[i])]
+                    self.assertGreaterEqual(len(loads), 32)
+                    for first, second in pairwise(loads):
+                        loaded = registers_of(code[first])[0]
+                        self.assertEqual(registers_of(code[second])[1], loaded)
+                        for text in code[first + 1 : second]:
+                            self.assertNotIn(loaded, registers_of(text), text)
+
+    def test_static_indices_stay_in_registers(self) -> None:
+        for kernel in named(KERNELS, "use_array<(ArrayKind)0, 64u>"):
+            self.assertEqual(kernel.having("LDL|STL"), [], kernel.arch)
+
+    def test_the_sweep_of_live_values_reaches_spills(self) -> None:
+        for kernel in named(KERNELS, "sum_function<(MathFunction)0, true, 8u>"):
+            self.assertEqual(kernel.having("STL"), [], kernel.arch)
+        for kernel in named(KERNELS, "sum_function<(MathFunction)0, true, 48u>"):
+            self.assertTrue(kernel.having("STL"), kernel.arch)
+
+
+def registers_of(instruction: str) -> list[str]:
+    """The one written comes first."""
+    return re.findall(r"\bR\d+", instruction)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])

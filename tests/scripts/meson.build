@@ -1,0 +1,1 @@
+test('scripts-run', python, args: ['-B', files('test_run.py')], suite: 'host')
