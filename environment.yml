@@ -15,6 +15,10 @@ dependencies:
   - c-compiler
   - meson
   - ninja
+  # To draw:
   - gnuplot
+  # For the tests:
   - cmocka
   - pkg-config
+  - cuda-cuobjdump
+  - cuda-nvdisasm

@@ -41,7 +41,7 @@ debian_packages_of() {
         cmocka) printf '%s\n' libcmocka-dev pkg-config ;;
         gnuplot) echo gnuplot-nox ;;
         ninja) echo ninja-build ;;
-        nvcc) ;; # Debian's is too old
+        nvcc | cuobjdump) ;; # Debian's are too old
         *) echo "$tool" ;;
         esac
     done
@@ -54,9 +54,10 @@ conda_packages_of() {
         case $tool in
         cc) pattern='c-compiler' ;;
         cmocka) pattern='cmocka|pkg-config' ;;
+        cuobjdump) pattern='cuda-(cuobjdump|nvdisasm)' ;;
         nvcc)
             echo "cuda-version=$oldest_cuda"
-            pattern='cuda-[a-z-]*|c-compiler'
+            pattern='cuda-(nvcc|cudart-.*|cupti-dev)|c-compiler'
             ;;
         *) pattern=$tool ;;
         esac

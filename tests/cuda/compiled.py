@@ -2,13 +2,17 @@
 
 import re
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
+
+PTX_INSTRUCTION = re.compile(r"(?:^|[{;])\s*(?:@!?%?\w+ +)?([a-z][^;\n]*)(?=;)", re.M)
+SASS_INSTRUCTION = re.compile(r"/\*[0-9a-f]{4,}\*/\s+(?:@!?\w+ +)?(.*?) *;")
 
 
 @dataclass
 class Kernel:
+    symbol: str
     name: str  # as in the source, with template arguments
     arch: int
     instructions: list[str]  # without their predicates
@@ -25,35 +29,34 @@ def named(kernels: list[Kernel], glob: str) -> list[Kernel]:
 
 
 def output_of(*command: str | Path, given: str = "") -> str:
-    return subprocess.run(
-        command, input=given, stdout=subprocess.PIPE, text=True, check=True
-    ).stdout
+    return subprocess.run(command, input=given, capture_output=True, text=True, check=True).stdout
 
 
-def demangled(kernels: list[Kernel]) -> list[Kernel]:
-    names = output_of("c++filt", "--no-params", given="\n".join(kernel.name for kernel in kernels))
-    for kernel, name in zip(kernels, names.splitlines(), strict=True):
-        kernel.name = name.replace("(anonymous namespace)::", "").replace(" >", ">")
-    return kernels
+def names_of(symbols: list[str]) -> dict[str, str]:
+    names = output_of("c++filt", "--no-params", given="\n".join(symbols))
+    names = names.replace("(anonymous namespace)::", "").replace(" >", ">")
+    return dict(zip(symbols, names.splitlines(), strict=True))
 
 
 def read_ptx(program: Path) -> list[Kernel]:
     """The build leaves each file's PTX in the program as text that ends with a NUL."""
-    kernels = []
-    for arch, module in re.findall(rb"\.target sm_(\d+)([^\0]*)", program.read_bytes()):
-        for name, body in re.findall(r"\.entry (\w+)(.*?)(?=\.entry |\Z)", module.decode(), re.S):
-            instructions = re.findall(
-                r"(?:^|[{;])\s*(?:@!?%?\w+ +)?([a-z][^;\n]*)(?=;)", body, re.M
-            )
-            kernels.append(Kernel(name, int(arch), instructions))
-    return demangled(kernels)
+    entries = [
+        (int(arch), *entry)
+        for arch, module in re.findall(rb"\.target sm_(\d+)([^\0]*)", program.read_bytes())
+        for entry in re.findall(r"\.entry (\w+)(.*?)(?=\.entry |\Z)", module.decode(), re.S)
+    ]
+    names = names_of([symbol for _, symbol, _ in entries])
+    return [
+        Kernel(symbol, names[symbol], arch, PTX_INSTRUCTION.findall(body))
+        for arch, symbol, body in entries
+    ]
 
 
-def read_sass(program: Path) -> list[Kernel]:
-    kernels = []
-    for cubin in output_of("cuobjdump", "--dump-sass", program).split("code for sm_")[1:]:
-        arch = int(cubin.split()[0])
-        for function in cubin.split("Function : ")[1:]:
-            instructions = re.findall(r"/\*[0-9a-f]{4,}\*/\s+(?:@!?\w+ +)?(.*?) *;", function)
-            kernels.append(Kernel(function.split()[0], arch, instructions))
-    return demangled(kernels)
+def read_sass(program: Path, kernel: Kernel) -> list[Kernel]:
+    """The kernel's machine code for each architecture."""
+    listing = output_of("cuobjdump", "--dump-sass", "--function", kernel.symbol, program)
+    return [
+        replace(kernel, arch=int(cubin.split()[0]), instructions=SASS_INSTRUCTION.findall(cubin))
+        for cubin in listing.split("code for sm_")[1:]
+        if kernel.symbol in cubin
+    ]

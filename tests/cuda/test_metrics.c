@@ -82,7 +82,7 @@ UNIT_TEST(other_chips_miss_only_what_they_have_no_hardware_for) {
     size_t tried = 0;
     for (size_t i = 0; i < chips.numChips; i++) {
         const char *chip = chips.ppChipNames[i];
-        if (fnmatch("G[PV]*", chip, 0) == 0) { // Pascal and Volta
+        if (fnmatch("@(G[MPV]*|T[0-9]*)", chip, FNM_EXTMATCH) == 0) { // before Turing
             continue;
         }
         MetricSet set = set_for(chip, columns_asked_for());

@@ -7,19 +7,29 @@ import unittest
 from itertools import pairwise
 from pathlib import Path
 
-from compiled import named, read_sass
+from compiled import Kernel, named, read_ptx, read_sass
 
 if not (shutil.which("cuobjdump") and shutil.which("nvdisasm")):
     print("needs cuobjdump and nvdisasm")
     sys.exit(77)
 
-KERNELS = read_sass(Path(sys.argv[1]))
+BENCH = Path(sys.argv[1])
+KERNELS = read_ptx(BENCH)
+
+
+def assembled(glob: str) -> list[Kernel]:
+    return named([code for ptx in named(KERNELS, glob) for code in read_sass(BENCH, ptx)], glob)
+
+
+def registers_of(instruction: str) -> list[str]:
+    """The one written comes first."""
+    return re.findall(r"\bR\d+", instruction)
 
 
 class Sass(unittest.TestCase):
     def test_global_and_ldg_are_different_instructions(self) -> None:
         for glob, read_only_loads in [("look_up<*PlainLoad*", 0), ("look_up<*ReadOnlyLoad*", 1)]:
-            for kernel in named(KERNELS, glob):
+            for kernel in assembled(glob):
                 with self.subTest(kernel=kernel.name, arch=kernel.arch):
                     self.assertEqual(len(kernel.having("LDG")), 2)  # the query, and a key
                     self.assertEqual(len(kernel.having(r"LDG\S*\.CONSTANT")), read_only_loads)
@@ -32,7 +42,7 @@ class Sass(unittest.TestCase):
             ("shared", "LDS"),
             ("constant", r"LDC \w+, c\[0x3\]"),
         ]:
-            for kernel in named(KERNELS, f"chase_{space}"):
+            for kernel in assembled(f"chase_{space}"):
                 with self.subTest(space=space, arch=kernel.arch):
                     code = kernel.instructions
                     start, end = (i for i, text in enumerate(code) if "SR_CLOCKLO" in text)
@@ -45,19 +55,14 @@ class Sass(unittest.TestCase):
                             self.assertNotIn(loaded, registers_of(text), text)
 
     def test_static_indices_stay_in_registers(self) -> None:
-        for kernel in named(KERNELS, "use_array<(ArrayKind)0, 64u>"):
+        for kernel in assembled("use_array<(ArrayKind)0, 64u>"):
             self.assertEqual(kernel.having("LDL|STL"), [], kernel.arch)
 
     def test_the_sweep_of_live_values_reaches_spills(self) -> None:
-        for kernel in named(KERNELS, "sum_function<(MathFunction)0, true, 8u>"):
+        for kernel in assembled("sum_function<(MathFunction)0, true, 8u>"):
             self.assertEqual(kernel.having("STL"), [], kernel.arch)
-        for kernel in named(KERNELS, "sum_function<(MathFunction)0, true, 48u>"):
+        for kernel in assembled("sum_function<(MathFunction)0, true, 48u>"):
             self.assertTrue(kernel.having("STL"), kernel.arch)
-
-
-def registers_of(instruction: str) -> list[str]:
-    """The one written comes first."""
-    return re.findall(r"\bR\d+", instruction)
 
 
 if __name__ == "__main__":
