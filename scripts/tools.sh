@@ -3,7 +3,8 @@
 # The script that sources this has set `root` to the checkout.
 
 oldest_cuda=12.6 # a script may raise it
-conda_prefix=${root:?}/.tools/conda
+# Outside the checkout, because an installed bench goes on using its libraries.
+conda_prefix=${XDG_DATA_HOME:-~/.local/share}/cuda-membench/conda
 PATH=$conda_prefix/bin:$PATH:/usr/local/cuda/bin
 export PKG_CONFIG_PATH=$conda_prefix/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
 
@@ -61,7 +62,7 @@ conda_packages_of() {
             ;;
         *) pattern=$tool ;;
         esac
-        sed -En "s/^  - ($pattern)\$/\\1/p" "$root/environment.yml"
+        sed -En "s/^  - ($pattern)\$/\\1/p" "${root:?}/environment.yml"
     done
 }
 

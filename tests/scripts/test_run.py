@@ -50,7 +50,8 @@ class Run(unittest.TestCase):
     def run_script(self, *arguments: str, status: int = 0, **env: str) -> None:
         calls = self.top / "calls"
         calls.write_text("")
-        env |= {"PATH": self.programs, "CALLS": calls, "PATH_TO_BENCH": self.programs / "bench"}
+        env |= {"PATH": self.programs, "HOME": self.home}
+        env |= {"CALLS": calls, "PATH_TO_BENCH": self.programs / "bench"}
         result = subprocess.run(
             [self.checkout / "scripts/run", *arguments],
             cwd=self.home,
