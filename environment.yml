@@ -13,6 +13,7 @@ dependencies:
   - cuda-cudart-static
   - cuda-cupti-dev
   - c-compiler
+  - cxx-compiler
   - meson
   - ninja
   # To draw:

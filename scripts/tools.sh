@@ -38,7 +38,7 @@ debian_packages_of() {
     local tool
     for tool; do
         case $tool in
-        cc) echo build-essential ;;
+        cc | c++) echo build-essential ;;
         cmocka) printf '%s\n' libcmocka-dev pkg-config ;;
         gnuplot) echo gnuplot-nox ;;
         ninja) echo ninja-build ;;
@@ -48,17 +48,18 @@ debian_packages_of() {
     done
 }
 
-# The entries of environment.yml that make up the tools. nvcc brings its own C compiler.
+# The entries of environment.yml that make up the tools. nvcc brings compilers that it accepts.
 conda_packages_of() {
     local tool pattern
     for tool; do
         case $tool in
         cc) pattern='c-compiler' ;;
+        c++) pattern='cxx-compiler' ;;
         cmocka) pattern='cmocka|pkg-config' ;;
         cuobjdump) pattern='cuda-(cuobjdump|nvdisasm)' ;;
         nvcc)
             echo "cuda-version=$oldest_cuda"
-            pattern='cuda-(nvcc|cudart-.*|cupti-dev)|c-compiler'
+            pattern='cuda-(nvcc|cudart-.*|cupti-dev)|c(xx)?-compiler'
             ;;
         *) pattern=$tool ;;
         esac
@@ -69,7 +70,7 @@ conda_packages_of() {
 # The time limits are for hosts that are offline.
 install_from_debian() {
     local packages sudo=() apt=(apt-get -qq -o Acquire::Retries=0 -o Acquire::http::Timeout=5)
-    mapfile -t packages < <(debian_packages_of "$@")
+    mapfile -t packages < <(debian_packages_of "$@" | sort -u)
     ((${#packages[@]})) && has apt-get || return 0
     if ((EUID != 0)); then
         has sudo || return 0

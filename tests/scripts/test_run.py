@@ -13,6 +13,7 @@ UTILITIES = "awk bash cat cp dirname env grep mkdir mktemp paste realpath rm sed
 # Each stand-in first notes its call in $CALLS.
 STAND_INS = {
     "apt-get": "exit 100",
+    "c++": "",
     "cc": "",
     "gnuplot": "",
     "meson": '[ "$1" = --version ] && echo 1.0.1 || { mkdir -p "$2" && : >"$2/build.ninja"; }',
