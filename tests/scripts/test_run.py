@@ -113,7 +113,7 @@ class Run(unittest.TestCase):
         self.stand_in("nvcc", "echo 'Cuda compilation tools, release 12.6, V12.6.85'")  # no sm_120
         self.stand_in("mamba", "exit 1")
         self.run_script(status=1)
-        self.assertRegex(self.calls, "mamba create .* cuda-nvcc cuda-version=12.8\n")
+        self.assertRegex(self.calls, "mamba create .* cuda-nvcc cuda-version=12.8 ")
         self.assertNotIn("gnuplot", self.stderr)
         self.assertIn("could not be installed: nvcc", self.stderr)
 
