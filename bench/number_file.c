@@ -81,7 +81,9 @@ typedef struct {
 static Cell pick_cell(char *content, unsigned column) {
     Cell cell = {.separator = ' '};
     for (const char *candidate = ",\t;"; *candidate; candidate++) {
-        cell.separator = strchr(content, *candidate) ? *candidate : cell.separator;
+        if (strchr(content, *candidate)) {
+            cell.separator = *candidate;
+        }
     }
     for (char *start = content; start;) {
         char *quote_end = start[0] == '"' ? strchr(start + 1, '"') : NULL;
@@ -103,7 +105,7 @@ static bool parse_number(const Cell *cell, double *number) {
     char text[NUMBER_FILE_LINE_BYTES + 1];
     strcpy(text, cell->text); // NOLINT(clang-analyzer-security.insecureAPI.strcpy): part of a line
     for (char *letter = text; (letter = strpbrk(letter, "dD,")) != NULL; letter++) {
-        *letter = *letter != ',' ? 'e' : cell->separator != ',' ? '.' : '?';
+        *letter = (char)(*letter != ',' ? 'e' : cell->separator != ',' ? '.' : '?');
     }
     char *end;
     errno = 0;

@@ -33,7 +33,7 @@ size_t __wrap_gpu_free_bytes(void) {
 }
 
 Kernel __wrap_launch_stream_copy(Stream stream) {
-    const char *damage = getenv("COPY_DAMAGE") ? getenv("COPY_DAMAGE") : "";
+    const char *asked = getenv("COPY_DAMAGE"), *damage = asked ? asked : "";
     if (strcmp(damage, "short") == 0) {
         stream.bytes -= 16;
     } else if (strcmp(damage, "twice") == 0) {

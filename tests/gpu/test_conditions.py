@@ -79,7 +79,9 @@ class OwnTable(GpuCase):
         numbers = random.Random(1)
         with tempfile.TemporaryDirectory() as folder:
             table, queries = Path(folder, "keys.txt"), Path(folder, "queries.txt")
-            table.write_text("energy\n" + "".join(f"{numbers.gauss(0, 1):.3E}\n" for _ in range(5001)))
+            table.write_text(
+                "energy\n" + "".join(f"{numbers.gauss(0, 1):.3E}\n" for _ in range(5001))
+            )
             queries.write_text("".join(f"{numbers.gauss(0, 2)}\n" for _ in range(999)))
             for more in ("", f"--queries {queries}"):
                 rows = self.measure(f"--table {table} --set type=f32,f64 --set queries=1Mi {more}")
@@ -94,7 +96,9 @@ class Contention(GpuCase):
             self.skipTest("the GPU is busy already")
         sizes = ",".join(str((2048 + step) * MIB) for step in range(250))
         busy = f"--experiment global/stream --set bytes={sizes} --counters off --out -"
-        with subprocess.Popen([BENCH, *busy.split()], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as other:
+        with subprocess.Popen(
+            [BENCH, *busy.split()], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as other:
             try:
                 assert other.stdout
                 other.stdout.readline()

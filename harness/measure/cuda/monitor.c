@@ -14,8 +14,9 @@ static NvmlDevice nvml_device;
 
 // Gives -1 if this driver lacks the function.
 #define NVML_CALL(name, parameters, ...)                                                           \
-    (dlsym(library, name) ? (__extension__(int(*) parameters) dlsym(library, name))(__VA_ARGS__)   \
-                          : -1)
+    (dlsym(library, name)                                                                          \
+         ? (int)(__extension__(int(*) parameters) dlsym(library, name))(__VA_ARGS__)               \
+         : -1)
 
 bool monitor_open(const Device *device, Problem *problem) {
     library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
