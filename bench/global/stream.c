@@ -3,6 +3,9 @@
 
 enum { MEMCPY, READ, WRITE, COPY, TRIAD };
 
+// About twice DRAM's latency under load: what it delivers in this time is enough to keep it busy.
+static const double IN_FLIGHT_NS = 2000;
+
 static const unsigned arrays_read[] = {[MEMCPY] = 1, [READ] = 1, [COPY] = 1, [TRIAD] = 2};
 
 // Each array is made for the first variant that needs it, so that a small card runs what it can.
@@ -31,6 +34,7 @@ static void describe(Case *trial) {
 }
 
 static Kernel launch(Case *trial) {
+    const Device *device = trial->point->device;
     const Stream *stream = trial->state;
     switch (trial->variant) {
     case READ:
@@ -40,7 +44,8 @@ static Kernel launch(Case *trial) {
     case COPY:
         return launch_stream_copy(*stream);
     case TRIAD:
-        return launch_stream_triad(*stream);
+        return launch_stream_triad(*stream,
+                                   device->dram_peak_gbs * IN_FLIGHT_NS / device->sm_count);
     default:
         cudaMemcpyAsync(stream->out, stream->a, stream->bytes, cudaMemcpyDeviceToDevice, NULL);
         return NULL;

@@ -8,18 +8,20 @@
 #include <math.h>
 #include <string.h>
 
-// A level is named if it served this share of the sectors.
-static const double NAMED_SHARE = 0.1;
+// A level is named if it served this share of the sectors. A latency run also counts its warm-up.
+static double named_share(Unit unit) {
+    return unit == UNIT_CYCLES ? 0.1 : 0.04;
+}
 
 // The profiler's own writes reach DRAM too, and can outnumber those of a small kernel.
 static const double PROFILER_WRITE_BYTES = 1 << 20;
 
-// DRAM moves 64 bytes for a 32-byte miss, so its reads count only as far as L2 missed. Where L2 has
-// two halves, a miss in the near one may still hit in the far one.
+// Where L2 has two halves, a miss in the near one is served by the far one or by DRAM. Both send 64
+// bytes for a 32-byte miss, so their counts only say how the misses divide.
 static double sectors_from_dram(const Row *row) {
-    double misses =
-        row->l2_sectors * (1 - row->l2_hit_pct / 100) - fmax(row->l2_far_hit_sectors, 0);
-    double read = fmin(row->dram_read_bytes / SECTOR_BYTES, fmax(misses, 0));
+    double misses = row->l2_sectors * (1 - row->l2_hit_pct / 100);
+    double fetched = row->dram_read_bytes / SECTOR_BYTES;
+    double read = fetched * fmin(1, misses / (fetched + fmax(row->l2_far_hit_sectors, 0)));
     double written = fmax(row->dram_write_bytes - PROFILER_WRITE_BYTES, 0) / SECTOR_BYTES;
     return fmin(read + written, row->l2_sectors);
 }
@@ -27,7 +29,7 @@ static double sectors_from_dram(const Row *row) {
 // Each level passes on what it cannot serve, so it served the difference to the next one. Between
 // L1 and L2, recent GPUs merge reads of one line by neighbouring SMs: the L2 request coalescer, or
 // LRC.
-static void name_counted_level(Measurement *measurement) {
+static void name_counted_level(Measurement *measurement, Unit unit) {
     const Row *row = &measurement->row;
     double all = fmax(row->l1_sectors, row->l2_sectors);
     double before_l2 = all - row->l2_sectors;
@@ -40,7 +42,7 @@ static void name_counted_level(Measurement *measurement) {
         {"L1", in_l1}, {"LRC", before_l2 - in_l1}, {"L2", row->l2_sectors - dram}, {"DRAM", dram}};
     measurement->level[0] = '\0';
     for (size_t i = 0; i < COUNT_OF(levels); i++) {
-        if (levels[i].sectors >= fmax(NAMED_SHARE * all, 1)) {
+        if (levels[i].sectors >= fmax(named_share(unit) * all, 1)) {
             append_text(measurement->level, sizeof measurement->level, "%s%s",
                         measurement->level[0] ? "+" : "", levels[i].name);
         }
@@ -85,7 +87,7 @@ void attribute_level(Case *trial, Unit unit) {
     Row *row = trial->row;
     bool counted = !isnan(row->dram_read_bytes + row->l2_sectors + row->l1_sectors);
     if (trial->footprint_bytes && counted) {
-        name_counted_level(trial->measurement);
+        name_counted_level(trial->measurement, unit);
     } else if (trial->footprint_bytes && !row->level[0]) {
         row->level = inferred_level(trial->footprint_bytes, trial->point->device);
     }

@@ -51,14 +51,19 @@ template <typename Function> void allow_shared_bytes(Function *kernel, size_t by
                          static_cast<int>(bytes));
 }
 
+inline unsigned device_attribute(cudaDeviceAttr which) {
+    int device = 0, value = 0;
+    cudaGetDevice(&device);
+    cudaDeviceGetAttribute(&value, which, device);
+    return value;
+}
+
 // How many blocks the current GPU can hold at once.
 template <typename Function>
 unsigned resident_blocks(Function *kernel, unsigned threads, size_t shared_bytes = 0) {
-    int device = 0, sm_count = 0, blocks_per_sm = 0;
-    cudaGetDevice(&device);
-    cudaDeviceGetAttribute(&sm_count, cudaDevAttrMultiProcessorCount, device);
+    int blocks_per_sm = 0;
     cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_per_sm, kernel, threads, shared_bytes);
-    return sm_count * blocks_per_sm;
+    return device_attribute(cudaDevAttrMultiProcessorCount) * blocks_per_sm;
 }
 
 template <typename Function> Kernel as_kernel(Function *kernel) {

@@ -8,16 +8,16 @@
 
 namespace {
 
-constexpr unsigned THREADS = 256;
-constexpr unsigned READS_IN_FLIGHT = 4;
+constexpr unsigned READS_IN_FLIGHT = 2;
+constexpr unsigned TRIAD_THREADS = 256;
 constexpr float TRIAD_SCALE = 3;
 
 __global__ void stream_read(const uint4 *__restrict__ in, size_t count, uint32_t *checksum) {
-    size_t first = size_t{blockIdx.x} * THREADS * READS_IN_FLIGHT + threadIdx.x;
+    size_t first = size_t{blockIdx.x} * blockDim.x * READS_IN_FLIGHT + threadIdx.x;
     uint32_t sum = 0;
 #pragma unroll
     for (unsigned i = 0; i < READS_IN_FLIGHT; i++) {
-        size_t at = first + i * THREADS;
+        size_t at = first + i * blockDim.x;
         sum += sum_of(at < count ? in[at] : uint4{});
     }
     add_to_checksum(checksum, sum);
@@ -53,32 +53,48 @@ __global__ void stream_triad(float4 *__restrict__ out, const float4 *__restrict_
     }
 }
 
+// Large blocks keep the window tidy. With two an SM, one works while the other is replaced.
+unsigned block_threads() {
+    return device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor) / 2;
+}
+
+// More loads in flight than DRAM needs only widen the window. Shared memory that is asked for and
+// never used is the one way to hold an SM to fewer blocks.
+size_t padding_for_loads_in_flight(double bytes_an_sm) {
+    double blocks = fmax(4, round(bytes_an_sm / (TRIAD_THREADS * 2 * sizeof(float4))));
+    if (!(bytes_an_sm > 0) || blocks * TRIAD_THREADS >= 2 * block_threads()) {
+        return 0;
+    }
+    return device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / (blocks + 1);
+}
+
 } // namespace
 
 Kernel launch_stream_read(Stream stream, uint32_t *checksum) {
     size_t count = stream.bytes / sizeof(uint4);
-    stream_read<<<blocks_for(count, THREADS * READS_IN_FLIGHT), THREADS>>>(
+    stream_read<<<blocks_for(count, block_threads() * READS_IN_FLIGHT), block_threads()>>>(
         static_cast<const uint4 *>(stream.a), count, checksum);
     return as_kernel(stream_read);
 }
 
 Kernel launch_stream_write(Stream stream) {
     size_t count = stream.bytes / sizeof(uint4);
-    stream_write<<<blocks_for(count, THREADS), THREADS>>>(static_cast<uint4 *>(stream.out), count,
-                                                          stream.seed);
+    stream_write<<<blocks_for(count, block_threads()), block_threads()>>>(
+        static_cast<uint4 *>(stream.out), count, stream.seed);
     return as_kernel(stream_write);
 }
 
 Kernel launch_stream_copy(Stream stream) {
     size_t count = stream.bytes / sizeof(uint4);
-    stream_copy<<<blocks_for(count, THREADS), THREADS>>>(
+    stream_copy<<<blocks_for(count, block_threads()), block_threads()>>>(
         static_cast<uint4 *>(stream.out), static_cast<const uint4 *>(stream.a), count);
     return as_kernel(stream_copy);
 }
 
-Kernel launch_stream_triad(Stream stream) {
+Kernel launch_stream_triad(Stream stream, double bytes_in_flight_an_sm) {
+    size_t padding_bytes = padding_for_loads_in_flight(bytes_in_flight_an_sm);
     size_t count = stream.bytes / sizeof(float4);
-    stream_triad<<<blocks_for(count, THREADS), THREADS>>>(
+    stream_triad<<<blocks_for(count, TRIAD_THREADS), TRIAD_THREADS, padding_bytes>>>(
         static_cast<float4 *>(stream.out), static_cast<const float4 *>(stream.a),
         static_cast<const float4 *>(stream.b), count);
     return as_kernel(stream_triad);

@@ -13,7 +13,9 @@ typedef struct {
 KERNEL_API Kernel launch_stream_read(Stream stream, uint32_t *checksum);
 KERNEL_API Kernel launch_stream_write(Stream stream);
 KERNEL_API Kernel launch_stream_copy(Stream stream);
-KERNEL_API Kernel launch_stream_triad(Stream stream);
+
+// Holds each SM to about so many bytes of loads in flight. NaN sets no limit.
+KERNEL_API Kernel launch_stream_triad(Stream stream, double bytes_in_flight_an_sm);
 
 KERNEL_API Mismatches check_stream_write(Stream stream);
 KERNEL_API Mismatches check_stream_triad(Stream stream);
