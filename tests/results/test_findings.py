@@ -40,6 +40,8 @@ class Findings(BenchCase):
     def test_a_variant_is_contrasted_with_its_counterpart(self) -> None:
         text = self.text(only("iterate", x="4096"))
         self.assert_says(text, "13x the speed of graph", "3.1x the speed of launch")
+        mixed = slow_down(only("iterate"), 9, variant="resident")
+        self.assert_says(self.text(mixed), "speed of graph, and is ahead up to elements=16Ki")
 
     def test_an_index_pays_for_itself(self) -> None:
         # 90 us, at 1/16 - 1/64 ns saved a lookup.

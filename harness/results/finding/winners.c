@@ -185,6 +185,27 @@ static void describe_leaders(FILE *out, const Sweep *sweep, size_t baseline, boo
     free(open);
 }
 
+// Where the variant is ahead, if it is behind elsewhere; else why the two differ.
+static void explain_contrast(FILE *out, const Sweep *sweep, const Contrast *found, size_t variant,
+                             size_t other) {
+    Rows widest = sweep->points[found->widest].cases;
+    Phrase cause = name_cause(widest.at[variant], widest.at[other]);
+    if (found->losses && found->losses + found->ties < found->points) {
+        bool *ahead = allocate_zeroed(sweep->point_count, sizeof *ahead);
+        for (size_t i = 0; i < sweep->point_count; i++) {
+            const Row *row = sweep->points[i].cases.at[variant];
+            const Row *rival = sweep->points[i].cases.at[other];
+            ahead[i] = is_speed(row) && is_speed(rival) && speedup(row, rival) > 1 &&
+                       !is_tie(row, rival, TIE_FRACTION);
+        }
+        fprintf(out, ", and is ahead %s", sweep_name_points(sweep, ahead).text);
+        free(ahead);
+    } else if (*cause.text) {
+        fprintf(out, ", differing most at %s%s", sweep_name_point(sweep, found->widest).text,
+                cause.text);
+    }
+}
+
 void describe_winners(FILE *out, const Sweep *sweep) {
     size_t count = sweep->variants.count;
     size_t baseline = find_baseline(sweep);
@@ -206,11 +227,8 @@ void describe_winners(FILE *out, const Sweep *sweep) {
         }
         fprintf(out, "%s %s", won[variant] ? row->variant : introduce(sweep, variant).text,
                 name_contrast(&found, name_of(sweep, other)).text);
-        Rows widest = sweep->points[found.widest].cases;
-        Phrase cause = name_cause(widest.at[variant], widest.at[other]);
-        if (*row->versus && *cause.text && found.ties < found.points) {
-            fprintf(out, ", differing most at %s%s", sweep_name_point(sweep, found.widest).text,
-                    cause.text);
+        if (*row->versus && found.ties < found.points) {
+            explain_contrast(out, sweep, &found, variant, other);
         }
         fputc('.', out);
         // In a duel that the challenger mostly loses, the loss is the story.

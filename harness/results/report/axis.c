@@ -133,7 +133,7 @@ Axis axis_for_x(Rows rows, double width_pixels) {
 
 static void add_value_tic(Axis *axis, double at) {
     ShortText label;
-    snprintf(label.text, sizeof label.text, "%g", at);
+    snprintf(label.text, sizeof label.text, at > 0 && at < 0.0005 ? "%.0e" : "%g", at);
     add_tic(axis, at, label);
 }
 

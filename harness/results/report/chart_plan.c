@@ -138,7 +138,8 @@ static void add_panel(ChartPlan *plan, const Sweep *sweep, const Panel *params, 
                parts[1], *parts[1] && panel->bars ? " " : "", place.text);
 }
 
-static void choose_axes(ChartPlan *plan) {
+// Only a spread of runs widens the value axis: one noisy interval would flatten all curves.
+static void choose_axes(ChartPlan *plan, bool shows_spread) {
     Range values = EMPTY_RANGE;
     Range errors = EMPTY_RANGE;
     bool all_have_errors = true;
@@ -150,6 +151,8 @@ static void choose_axes(ChartPlan *plan) {
             for (size_t i = 0; i < curve->rows.count; i++) {
                 const Row *row = curve->rows.at[i];
                 range_include(&values, row->value);
+                range_include(&values, shows_spread ? row->low : NAN);
+                range_include(&values, shows_spread ? row->high : NAN);
                 range_include(&errors, row->max_error);
                 all_have_errors &= isfinite(row->max_error) != 0;
             }
@@ -196,7 +199,8 @@ ChartPlan chart_plan(Rows measured, ChartContext *context) {
     }
     size_t across = facets > 1 ? facets : sweep.panel_count;
     plan.columns = across <= 3 ? across : across == 4 ? 2 : across == 7 || across == 8 ? 4 : 3;
-    choose_axes(&plan);
+    choose_axes(&plan, context->report->models != NULL);
+    plan.shows_errors &= sweep.panel_count == 1;
     free(gpus.at);
     sweep_free(&sweep);
     return plan;
