@@ -48,18 +48,18 @@ debian_packages_of() {
     done
 }
 
-# The entries of environment.yml that make up the tools. nvcc brings compilers that it accepts.
+# The entries of environment.yml that make up the tools. nvcc brings compilers that it accepts,
+# and they bring cmocka, because conda's compilers do not see the system's libraries.
 conda_packages_of() {
-    local tool pattern
+    local tool pattern compilers='c(xx)?-compiler|cmocka|pkg-config'
     for tool; do
         case $tool in
-        cc) pattern='c-compiler' ;;
-        c++) pattern='cxx-compiler' ;;
+        cc | c++) pattern=$compilers ;;
         cmocka) pattern='cmocka|pkg-config' ;;
         cuobjdump) pattern='cuda-(cuobjdump|nvdisasm)' ;;
         nvcc)
             echo "cuda-version=$oldest_cuda"
-            pattern='cuda-(nvcc|cudart-.*|cupti-dev)|c(xx)?-compiler'
+            pattern="cuda-(nvcc|cudart-.*|cupti-dev)|$compilers"
             ;;
         *) pattern=$tool ;;
         esac

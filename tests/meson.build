@@ -1,5 +1,5 @@
 python = import('python').find_installation()
-cmocka = dependency('cmocka', required: false)
+cmocka = dependency('cmocka', method: 'pkg-config', required: false)
 
 # Each entry: 'name': {'sources': files(...), 'dependencies': [...]}, and optionally 'args'.
 unit_tests = {}

@@ -6,17 +6,20 @@ nvcc = find_program(
   get_option('nvcc') != '' ? [get_option('nvcc')] : ['nvcc', '/usr/local/cuda/bin/nvcc'],
   required: false,
 )
-cuda_found = nvcc.found()
+cuda_version = 'none'
+if nvcc.found()
+  cuda_version = run_command(nvcc, '--version', check: true).stdout().split(', V')[1].split()[0]
+  cuda_found = cuda_version.version_compare('>=12.6')
+endif
 if not cuda_found
   assert(
     not get_option('cuda').enabled(),
-    'nvcc was not found. Put CUDA 12.6.2 or later on PATH, or name it with -Dnvcc=PATH. For report, compare and check alone, use -Dcuda=disabled',
+    'The nvcc of CUDA 12.6.2 or later is needed (found: @0@). Put it on PATH, or name it with -Dnvcc=PATH. For report, compare and check alone, use -Dcuda=disabled'.format(
+      cuda_version,
+    ),
   )
   subdir_done()
 endif
-
-cuda_version = run_command(nvcc, '--version', check: true).stdout().split(', V')[1].split()[0]
-assert(cuda_version.version_compare('>=12.6'), 'CUDA 12.6.2 or later is needed, not ' + cuda_version)
 
 # nvcc prints its settings before it would compile.
 nvcc_settings = run_command(nvcc, '--dryrun', '-x', 'cu', '-c', '/dev/null', check: true).stderr()
