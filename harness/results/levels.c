@@ -26,6 +26,27 @@ bool is_bandwidth(const Row *row) {
     return !(same_text(row->level, "DRAM") && row->value > delivered * (1 + TIE_FRACTION));
 }
 
+const Row *best_bandwidth(Rows rows, const char *level) {
+    Rows served = {0};
+    double largest = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+        if (is_bandwidth(rows.at[i]) && same_text(rows.at[i]->level, level)) {
+            rows_append(&served, rows.at[i]);
+            largest = fmax(largest, rows.at[i]->x);
+        }
+    }
+    const Row *best = NULL;
+    for (size_t i = 0; i < served.count; i++) {
+        const Row *row = served.at[i];
+        // Without counters, L1 hits pass for L2's. The largest working set has fewest of them.
+        bool doubtful =
+            same_text(level, "L2") && has_word(row->flags, "inferred") && row->x < largest;
+        best = !doubtful && (!best || row->value > best->value) ? row : best;
+    }
+    free(served.at);
+    return best;
+}
+
 static const Row *median_row(Rows rows) {
     Rows sorted = {0};
     rows_extend(&sorted, rows);

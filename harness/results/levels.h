@@ -22,5 +22,8 @@ bool has_pure_level(const Row *row);
 bool is_latency(const Row *row);   // cycles at a working set
 bool is_bandwidth(const Row *row); // GB/s from one level
 
+// The best bandwidth that the rows show for a level, or NULL.
+const Row *best_bandwidth(Rows rows, const char *level);
+
 // Of the first curve among the latency rows, in rising x. A level may have more than one.
 Plateaus find_plateaus(Rows rows);

@@ -23,18 +23,12 @@ static SpaceMap map_space(Rows run, const char *space) {
     SpaceMap map = {0};
     Rows rows = {0};
     for (size_t i = 0; i < run.count; i++) {
-        const Row *row = run.at[i];
-        if (!same_text(row->space, space)) {
-            continue;
+        if (same_text(run.at[i]->space, space)) {
+            rows_append(&rows, run.at[i]);
         }
-        rows_append(&rows, row);
-        for (size_t level = 0; level < COUNT_OF(levels); level++) {
-            const Row **best = &map.bandwidth[level];
-            if (is_bandwidth(row) && same_text(row->level, levels[level]) &&
-                (!*best || row->value > (*best)->value)) {
-                *best = row;
-            }
-        }
+    }
+    for (size_t level = 0; level < COUNT_OF(levels); level++) {
+        map.bandwidth[level] = best_bandwidth(rows, levels[level]);
     }
     map.plateaus = find_plateaus(rows);
     free(rows.at);

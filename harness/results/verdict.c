@@ -96,8 +96,11 @@ static bool describe_if_slow(FILE *reasons, Rows speeds, const char *part, doubl
         throttled |= has_word(speed->flags, "throttled");
     }
     double share = median_of(shares, speeds.count);
+    // A run has some hundred parts, so one of them is easily unlucky: three quarters of its cases
+    // must be slow. The shares are now sorted.
+    double deciding = *part ? shares[speeds.count * 3 / 4] : share;
     free(shares);
-    if (share >= 1 - tolerance) {
+    if (deciding >= 1 - tolerance) {
         return false;
     }
     fprintf(reasons, "%s%s%s is %s slower over %zu case%s%s; worst is %s, by %s\n",

@@ -80,6 +80,10 @@ class Findings(BenchCase):
         rows[-1] |= {"value": "3300"}
         self.assert_says(self.text(rows).split("Memory map")[1], "DRAM 2850 95.0%")
 
+    def test_without_counters_l1_hits_are_not_credited_to_l2(self) -> None:
+        rows = [row | {"flags": "inferred"} for row in slow_down(only("read"), 0.5, x=str(2**20))]
+        self.assert_says(self.text(rows).split("Memory map")[1], "L2 8000", "inferred")
+
     def test_no_capacity_is_claimed_without_a_step(self) -> None:
         self.assertNotIn("KiB", self.text(only("latency", level="L1")).split("Memory map")[1])
         self.assertNotIn("Memory map", self.text(only("sine")))

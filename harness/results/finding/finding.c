@@ -64,7 +64,7 @@ static bool describe_levels(FILE *out, const Sweep *sweep) {
     Groups levels = group_rows(served, BY_LEVEL);
     bool applies = levels.count > 1 && same_text(sweep->any->x_name, "bytes");
     for (size_t i = 0; applies && i < levels.count; i++) {
-        const Row *best = fastest(levels.at[i], is_speed);
+        const Row *best = best_bandwidth(levels.at[i], levels.at[i].at[0]->level);
         fprintf(out, "%s%s %s%s (%s at %s%s)", i ? "; " : "Most from each level: ", best->level,
                 format_figure(best->value).text, i ? "" : " GB/s", best->variant,
                 format_x(best).text, name_share_of_limit(best).text);
