@@ -128,15 +128,20 @@ static bool parse_number(Reader *reader, const Column *column, const char *field
         *number = strtod(plain, &end);
     }
     if (!end || *end || !isfinite(*number)) {
-        return problem_set(problem, "%s is '%.40s', which is not a plain number", column->name,
-                           field);
+        return problem_set(
+            problem, "%s is '%.40s', which is not a plain number (no unit or thousands separators)",
+            column->name, field);
+    }
+    // 1,234 could be either of two numbers, but 1,2e-07 only one.
+    if (!mark || strpbrk(field, "eE")) {
+        return true;
     }
     Header *header = &reader->header;
-    if (mark && !header->decimal_mark) {
+    if (!header->decimal_mark) {
         header->decimal_mark = *mark;
         header->decimal_line = reader->line;
     }
-    if (mark && *mark != header->decimal_mark) {
+    if (*mark != header->decimal_mark) {
         return problem_set(problem,
                            "%s is '%s', but line %zu has '%c' in a number. Save the file with one "
                            "decimal mark and no thousands separators",

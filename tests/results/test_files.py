@@ -20,6 +20,7 @@ TAIL = as_csv(RUN[50:], COLUMNS[::-1], delimiter="\t")
 
 SAME_RESULT = {
     "semicolons and decimal commas": GERMAN,
+    "decimal commas, but points before exponents": GERMAN.replace("3,14e-07", "3.14e-07"),
     "tabs": as_csv(RUN, delimiter="\t"),
     "byte order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),

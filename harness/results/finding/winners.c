@@ -78,8 +78,12 @@ static void describe_widest_gap(FILE *out, const Sweep *sweep, const Contrast *f
     const Row *row = sweep->points[found->widest].cases.at[variant];
     const Row *rival = sweep->points[found->widest].cases.at[other];
     bool varies = found->speedups.high > 1.05 * found->speedups.low;
-    fprintf(out, " %s %s:", varies ? "The gap is widest at" : "At",
-            sweep_name_point(sweep, found->widest).text);
+    if (found->points == 1) {
+        fputs(" That is", out);
+    } else {
+        fprintf(out, " %s %s:", varies ? "The gap is widest at" : "At",
+                sweep_name_point(sweep, found->widest).text);
+    }
     fprintf(out, " %s against %s %s%s.", format_figure(row->value).text,
             format_figure(rival->value).text, row->unit, name_cause(row, rival).text);
 }
@@ -200,6 +204,8 @@ static void explain_contrast(FILE *out, const Sweep *sweep, const Contrast *foun
         }
         fprintf(out, ", and is ahead %s", sweep_name_points(sweep, ahead).text);
         free(ahead);
+    } else if (found->points == 1) {
+        fputs(cause.text, out);
     } else if (*cause.text) {
         fprintf(out, ", differing most at %s%s", sweep_name_point(sweep, found->widest).text,
                 cause.text);
