@@ -2,7 +2,10 @@
 # Finds the tools that a script asks for, and installs those that are missing.
 # The script that sources this has set `root` to the checkout.
 
-oldest_cuda=12.6 # a script may raise it
+# A script may raise these two. The wait is short for the sake of hosts that are offline.
+oldest_cuda=12.6
+apt_wait_seconds=8
+
 # Outside the checkout, because an installed bench goes on using its libraries.
 conda_prefix=${XDG_DATA_HOME:-~/.local/share}/cuda-membench/conda
 PATH=$conda_prefix/bin:$PATH:/usr/local/cuda/bin
@@ -67,9 +70,9 @@ conda_packages_of() {
     done
 }
 
-# The time limits are for hosts that are offline.
 install_from_debian() {
-    local packages sudo=() apt=(apt-get -qq -o Acquire::Retries=0 -o Acquire::http::Timeout=5)
+    local packages sudo=()
+    local apt=(apt-get -qq -o Acquire::Retries=0 -o "Acquire::http::Timeout=$apt_wait_seconds")
     mapfile -t packages < <(debian_packages_of "$@" | sort -u)
     ((${#packages[@]})) && has apt-get || return 0
     if ((EUID != 0)); then
@@ -77,7 +80,8 @@ install_from_debian() {
         sudo=(sudo)
     fi
     say "Installing with ${sudo:+sudo }apt-get: ${packages[*]}"
-    "${sudo[@]}" timeout 30 "${apt[@]}" update || true # one source that answers may be enough
+    # One source that answers may be enough.
+    "${sudo[@]}" timeout $((4 * apt_wait_seconds)) "${apt[@]}" update || true
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
         "${apt[@]}" install -y --no-install-recommends "${packages[@]}"
 }
