@@ -2,7 +2,7 @@
 #include "bench/common/checks.h"
 #include "kernels/global/stream.h"
 
-enum { COPY = TRANSPOSE_WIDE + 1 };
+enum { COPY = TRANSPOSE_SWIZZLED + 1 };
 
 // The yardstick is the best copy there is, that of global/stream, which moves 16 bytes at a time.
 static void set_up(Point *point) {
@@ -17,9 +17,6 @@ static void describe(Case *trial) {
     trial->footprint_bytes = 2 * sizeof(uint32_t) * trial->point->axis[0] * trial->point->axis[0];
     trial->row->work = (double)trial->footprint_bytes;
     declare_output(trial, stream->out, stream->bytes);
-    if (trial->variant == TRANSPOSE_WIDE && trial->point->axis[0] % 4 != 0) {
-        case_skip(trial, "needs a width that is a multiple of 4");
-    }
 }
 
 static Kernel launch(Case *trial) {
@@ -48,10 +45,8 @@ static void expect(Case *trial, const Row *counted) {
     } else if (trial->variant == TRANSPOSE_PADDED || trial->variant == TRANSPOSE_SWIZZLED) {
         expect_between(trial, "wavefronts a shared load", wavefronts, 0.99, 1.5);
     }
-    if (trial->point->axis[0] % 64 == 0) {
-        double sectors = trial->variant == TRANSPOSE_NAIVE  ? 32
-                         : trial->variant >= TRANSPOSE_WIDE ? 16
-                                                            : 4;
+    if (trial->point->axis[0] % WARP_THREADS == 0) {
+        double sectors = trial->variant == TRANSPOSE_NAIVE ? 32 : trial->variant == COPY ? 16 : 4;
         expect_near(trial, "sectors a store", counted->store_sectors / counted->store_requests,
                     sectors, 0.01);
     }
@@ -65,7 +60,7 @@ const Experiment shared_transpose = {
     .work_name = "bytes",
     .counters = "store_requests,store_sectors,shared_requests,shared_wavefronts,shared_conflicts",
     .axes = {{"width", "1Ki,2Ki,4Ki,8Ki,16Ki", .quick = "1Ki,8Ki", .min = 1, .max = 256 * KIB}},
-    .awkward_points = "width=1,65,1004",
+    .awkward_points = "width=1,65,1001",
     .variants =
         {
             [TRANSPOSE_NAIVE] = {"naive", "scattered writes, with no tile"},
@@ -73,8 +68,6 @@ const Experiment shared_transpose = {
             [TRANSPOSE_PADDED] = {"padded", "a tile with one word of padding a row",
                                   .versus = "tile"},
             [TRANSPOSE_SWIZZLED] = {"swizzled", "a tile with XOR-swizzled columns"},
-            [TRANSPOSE_WIDE] = {"wide", "the padded tile with 16-byte global accesses",
-                                .versus = "padded"},
             [COPY] = {"copy", "a plain copy", .role = ROLE_REFERENCE},
         },
     .state_bytes = sizeof(Stream),

@@ -55,47 +55,12 @@ __global__ void __launch_bounds__(TILE *BLOCK_ROWS)
     }
 }
 
-// The padded tile again, with 16 bytes a thread on both sides of DRAM.
-__global__ void __launch_bounds__(TILE *BLOCK_ROWS)
-    transpose_wide(uint32_t *__restrict__ out, const uint32_t *__restrict__ in, size_t width) {
-    constexpr unsigned ROWS_AT_ONCE = 4 * BLOCK_ROWS;
-    __shared__ uint32_t tile[TILE][TILE + 1];
-    unsigned left = blockIdx.y * TILE, top = blockIdx.x * TILE;
-    unsigned column = threadIdx.x * 4 % TILE, first_row = threadIdx.y * 4 + threadIdx.x * 4 / TILE;
-    uint4 words[TILE / ROWS_AT_ONCE] = {};
-#pragma unroll
-    for (unsigned i = 0; i < TILE / ROWS_AT_ONCE; i++) {
-        unsigned row = first_row + i * ROWS_AT_ONCE;
-        if (top + row < width && left + column < width) {
-            words[i] = reinterpret_cast<const uint4 &>(in[(top + row) * width + left + column]);
-        }
-    }
-#pragma unroll
-    for (unsigned i = 0; i < TILE / ROWS_AT_ONCE; i++) {
-        uint32_t *slots = &tile[first_row + i * ROWS_AT_ONCE][column];
-        slots[0] = words[i].x;
-        slots[1] = words[i].y;
-        slots[2] = words[i].z;
-        slots[3] = words[i].w;
-    }
-    __syncthreads();
-#pragma unroll
-    for (unsigned i = 0; i < TILE / ROWS_AT_ONCE; i++) {
-        unsigned row = first_row + i * ROWS_AT_ONCE;
-        if (left + row < width && top + column < width) {
-            reinterpret_cast<uint4 &>(out[(left + row) * width + top + column]) = {
-                tile[column][row], tile[column + 1][row], tile[column + 2][row],
-                tile[column + 3][row]};
-        }
-    }
-}
-
 } // namespace
 
 Kernel launch_transpose(TransposeMethod method, uint32_t *out, const uint32_t *in, unsigned width) {
-    void (*const kernels[])(uint32_t *, const uint32_t *, size_t) = {
-        transpose<TRANSPOSE_NAIVE>, transpose<TRANSPOSE_TILE>, transpose<TRANSPOSE_PADDED>,
-        transpose<TRANSPOSE_SWIZZLED>, transpose_wide};
+    void (*const kernels[])(uint32_t *, const uint32_t *,
+                            size_t) = {transpose<TRANSPOSE_NAIVE>, transpose<TRANSPOSE_TILE>,
+                                       transpose<TRANSPOSE_PADDED>, transpose<TRANSPOSE_SWIZZLED>};
     unsigned tiles = blocks_for(width, TILE);
     kernels[method]<<<dim3(tiles, tiles), dim3(TILE, BLOCK_ROWS)>>>(out, in, width);
     return as_kernel(kernels[method]);

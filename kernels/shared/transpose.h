@@ -6,8 +6,7 @@ typedef enum {
     TRANSPOSE_NAIVE,
     TRANSPOSE_TILE,
     TRANSPOSE_PADDED,
-    TRANSPOSE_SWIZZLED,
-    TRANSPOSE_WIDE, // only for widths that are multiples of 4
+    TRANSPOSE_SWIZZLED
 } TransposeMethod;
 
 // Square, with packed rows. `in` holds input_word(seed).
