@@ -113,30 +113,52 @@ static WorkerEnd watch_worker(Run *run, pid_t worker) {
     return explain_exit(run->ledger, status);
 }
 
-// Removes the cause of the worker's death, so that the next gets further. False if there is none.
-static bool assign_blame(const Run *run) {
+static size_t count_finished(const Ledger *ledger) {
+    size_t count = 0;
+    for (size_t i = 0; i < ledger->case_count; i++) {
+        count += ledger->measurements[i].stage == STAGE_FINISHED;
+    }
+    return count;
+}
+
+// What is being counted has already run and been verified, so the profiler is the suspect.
+static bool blame_profiler(const Run *run) {
     Ledger *ledger = run->ledger;
-    // What is being counted has already run and been verified, so the profiler is the suspect.
+    Problem cause = ledger->cause;
+    if (run->settings->counters == COUNTERS_ON || ledger->counters_are_lost) {
+        return problem_set(&ledger->cause, "no counters: under the profiler, %s", cause.text);
+    }
+    fprintf(stderr, "bench: timing without counters: under the profiler, %s\n", cause.text);
+    ledger->counters_are_lost = true;
+    return true;
+}
+
+// Removes the cause of the worker's death. False if the next would get no further.
+static bool assign_blame(const Run *run, size_t finished_at_its_start) {
+    Ledger *ledger = run->ledger;
     if (ledger->is_in_profiler) {
-        if (run->settings->counters == COUNTERS_ON || ledger->counters_are_lost) {
-            return false;
-        }
-        fprintf(stderr, "bench: timing without counters: under the profiler, %s\n",
-                ledger->cause.text);
-        ledger->counters_are_lost = true;
+        return blame_profiler(run);
+    }
+    size_t finished = count_finished(ledger);
+    for (size_t i = 0; i < ledger->active_count; i++) {
+        measurement_abandon(&ledger->measurements[ledger->first_active + i], "failed",
+                            ledger->cause.text);
+    }
+    if (count_finished(ledger) > finished) {
         return true;
     }
-    bool blamed = false;
-    for (size_t i = 0; i < ledger->active_count; i++) {
-        Measurement *measurement = &ledger->measurements[ledger->first_active + i];
-        blamed |= measurement->stage != STAGE_FINISHED;
-        measurement_abandon(measurement, "failed", ledger->cause.text);
+    // It died between cases, or in one that had just been given up for another reason.
+    bool was_cleaning_up = finished == ledger->case_count && !ledger->active_count;
+    if (finished == finished_at_its_start || was_cleaning_up) {
+        return false;
     }
-    return blamed;
+    fprintf(stderr, "bench: going on in a new process after this: %s\n", ledger->cause.text);
+    return true;
 }
 
 static void run_workers(Run *run) {
     for (;;) {
+        size_t finished = count_finished(run->ledger);
         pid_t worker = start_worker(run);
         if (worker < 0) {
             problem_set(run->problem, "cannot start the measuring process: %s", strerror(errno));
@@ -147,7 +169,7 @@ static void run_workers(Run *run) {
         if (run->end != RUN_COMPLETE || end == WORKER_DONE || should_stop(run)) {
             return;
         }
-        if (end == WORKER_REFUSED || !assign_blame(run)) {
+        if (end == WORKER_REFUSED || !assign_blame(run, finished)) {
             *run->problem = run->ledger->cause;
             run->end = RUN_REFUSED;
             return;

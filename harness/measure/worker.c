@@ -6,6 +6,7 @@
 #include "harness/measure/monitor.h"
 #include "harness/measure/timing.h"
 
+#include <math.h>
 #include <stdio.h>
 
 // A display's watchdog allows a few seconds. A sweep stops growing after a launch this long, so
@@ -81,7 +82,8 @@ static void skip_what_would_stall_the_display(const Worker *worker, LivePoint *l
 static void note_long_launches(Worker *worker, const LivePoint *live) {
     for (size_t i = 0; worker->ledger->device.has_watchdog && i < live->planned->case_count; i++) {
         int variant = live->cases[i].variant;
-        if (live->launch_us[i] > LONGEST_DISPLAY_LAUNCH_US &&
+        // A case that an earlier worker finished has only its row.
+        if (fmax(live->launch_us[i], live->cases[i].row->time_us) > LONGEST_DISPLAY_LAUNCH_US &&
             !live->experiment->variants[variant].host_bound) {
             worker->largest_x[variant] = live->point.axis[0];
         }
