@@ -15,10 +15,6 @@ typedef struct {
     int device_count;
 } Outcome;
 
-static bool writes_to_stdout(const RunOptions *options) {
-    return options->out && strcmp(options->out, "-") == 0;
-}
-
 static Outcome measure_device(const Plan *plan, const RunOptions *options, const char *device,
                               bool has_header, Problem *problem) {
     Settings settings = options->settings;
@@ -34,7 +30,7 @@ static Outcome measure_device(const Plan *plan, const RunOptions *options, const
     };
     if (!settings.profile) {
         recorder.file.destination = options->out ? options->out : "results/";
-        recorder.tables = writes_to_stdout(options) ? NULL : stdout;
+        recorder.tables = is_standard_output(options->out) ? NULL : stdout;
     }
     RunEnd end =
         supervise(plan, &settings, ledger, (Watcher){&recorder, recorder_catch_up}, problem);
@@ -61,7 +57,7 @@ static ExitStatus measure_all_devices(const Plan *plan, const RunOptions *option
         Problem cause = {""};
         Outcome outcome =
             measure_device(plan, options, format_count(index).text, has_header, &cause);
-        has_header |= outcome.wrote_rows && writes_to_stdout(options);
+        has_header |= outcome.wrote_rows && is_standard_output(options->out);
         count = outcome.device_count > count ? outcome.device_count : count;
         worst = outcome.status > worst ? outcome.status : worst;
         if (!outcome.may_go_on || count == 1) {

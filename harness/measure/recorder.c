@@ -47,17 +47,21 @@ static bool record(Recorder *recorder, const PlannedPoint *planned, size_t index
     return !recorder->file.destination || result_file_append(&recorder->file, row, problem);
 }
 
-static bool summarise(Recorder *recorder, Problem *problem) {
+// Without its tables the run stops, but rows that are finished still go to the file.
+static void summarise(Recorder *recorder, Problem *problem) {
     size_t first = recorder->summarised_count;
     recorder->summarised_count = recorder->row_count;
     progress_clear(&recorder->progress);
     if (!recorder->tables || first == recorder->row_count) {
-        return true;
+        return;
     }
     fputc('\n', recorder->tables);
     summary_print(recorder->tables, recorder->rows + first, recorder->row_count - first);
-    return fflush(recorder->tables) == 0 ||
-           problem_set(problem, "cannot write to standard output: %s", strerror(errno));
+    if (fflush(recorder->tables) != 0) {
+        problem_set(problem, "cannot write to standard output: %s", strerror(errno));
+        recorder->tables = NULL;
+        recorder->is_broken = true;
+    }
 }
 
 static bool record_finished(Recorder *recorder, bool pass_over_unfinished, Problem *problem) {
@@ -73,11 +77,9 @@ static bool record_finished(Recorder *recorder, bool pass_over_unfinished, Probl
             return true;
         }
         recorder->next_case++;
-        if (index + 1 == planned->case_count &&
-            (++recorder->next_point == plan->point_count ||
-             planned[1].experiment != planned->experiment) &&
-            !summarise(recorder, problem)) {
-            return false;
+        if (index + 1 == planned->case_count && (++recorder->next_point == plan->point_count ||
+                                                 planned[1].experiment != planned->experiment)) {
+            summarise(recorder, problem);
         }
     }
     return true;
@@ -87,8 +89,9 @@ static bool catch_up(Recorder *recorder, bool pass_over_unfinished, Problem *pro
     if (!recorder->rows) {
         begin(recorder);
     }
-    recorder->is_broken =
-        recorder->is_broken || !record_finished(recorder, pass_over_unfinished, problem);
+    if (!recorder->file_is_broken && !record_finished(recorder, pass_over_unfinished, problem)) {
+        recorder->is_broken = recorder->file_is_broken = true;
+    }
     return !recorder->is_broken;
 }
 
@@ -119,7 +122,7 @@ static void sum_up(const Recorder *recorder) {
     if (recorder->refuted_count) {
         fprintf(stderr, "bench: the counters refute %zu of the cases\n", recorder->refuted_count);
     }
-    if (recorder->file.path && recorder->tables) {
+    if (recorder->file.path && !is_standard_output(recorder->file.destination)) {
         fprintf(stderr, "Wrote %zu rows to %s\n", recorder->row_count, recorder->file.path);
     }
 }
@@ -127,7 +130,7 @@ static void sum_up(const Recorder *recorder) {
 bool recorder_finish(Recorder *recorder, Problem *problem) {
     bool written = !recorder->ledger->has_started || catch_up(recorder, true, problem);
     progress_clear(&recorder->progress);
-    if (written && recorder->row_count) {
+    if (!recorder->file_is_broken && recorder->row_count) {
         sum_up(recorder);
     }
     written = result_file_close(&recorder->file, problem) && written;

@@ -26,7 +26,8 @@ typedef struct {
     size_t row_count, summarised_count;
     size_t next_point, next_case;
     size_t failed_count, refuted_count;
-    bool is_broken;
+    bool is_broken; // the file or the tables could not be written
+    bool file_is_broken;
 } Recorder;
 
 // Records what has been finished since the last call. `recorder` is a Recorder. False if output

@@ -12,6 +12,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+bool is_standard_output(const char *destination) {
+    return destination && strcmp(destination, "-") == 0;
+}
+
 bool is_result_folder(const char *destination) {
     struct stat status;
     return destination[strlen(destination) - 1] == '/' ||
@@ -88,7 +92,7 @@ static bool create_with_row(ResultFile *file, const Row *row) {
 }
 
 static bool open_with_row(ResultFile *file, const Row *row) {
-    if (strcmp(file->destination, "-") == 0) {
+    if (is_standard_output(file->destination)) {
         file->path = allocate_text("to standard output");
         file->descriptor = dup(STDOUT_FILENO);
         return write_row(file, row);

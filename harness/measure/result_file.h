@@ -11,6 +11,9 @@ typedef struct {
     int descriptor;
 } ResultFile;
 
+// Whether `destination`, which may be NULL, is "-".
+bool is_standard_output(const char *destination);
+
 // Whether `destination` names a folder, in which each run gets a new file.
 bool is_result_folder(const char *destination);
 
