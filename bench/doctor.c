@@ -24,6 +24,7 @@ static void say(bool is_fine, const char *topic, const char *format, ...) {
     vprintf(format, arguments);
     va_end(arguments);
     putchar('\n');
+    fflush(stdout); // the next check may crash
 }
 
 static void check_gnuplot(void) {
@@ -83,7 +84,6 @@ static int count_gpus(const char *unused) {
 static int check_gpu(const char *index) {
     Device device;
     Problem cause;
-    printf("\nGPU %s\n", index);
     if (!gpu_open(index, &device, &cause)) {
         say(false, "GPU", "%s", cause.text);
         return 0;
@@ -107,9 +107,7 @@ static int in_child(int (*check)(const char *), const char *argument) {
     pid_t child = fork();
     if (child == 0) {
         alarm(CHECK_SECONDS);
-        int result = check(argument);
-        fflush(stdout);
-        _exit(result);
+        _exit(check(argument));
     }
     int status = 0;
     if (child < 0 || waitpid(child, &status, 0) != child || !WIFEXITED(status)) {
@@ -133,6 +131,7 @@ ExitStatus doctor_command(int argc, char **argv, Problem *problem) {
     check_gnuplot();
     int usable = 0;
     for (int index = 0, count = in_child(count_gpus, NULL); index < count; index++) {
+        printf("\nGPU %d\n", index);
         usable += in_child(check_gpu, format_count(index).text);
     }
     return usable ? EXIT_DONE : EXIT_NO_GPU;

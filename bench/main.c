@@ -4,9 +4,11 @@
 #include "version.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_COMMANDS = 16 };
 
@@ -52,11 +54,23 @@ static ExitStatus dispatch(int argc, char **argv, Problem *problem) {
     return EXIT_USAGE;
 }
 
+// Else a result file could open as standard output, and get the tables. Writes still fail.
+static void occupy_closed_streams(void) {
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
+        if (fcntl(descriptor, F_GETFD) < 0) {
+            open("/dev/null", O_RDONLY);
+        }
+    }
+}
+
 // The locale is never set, so numbers are read and written alike everywhere.
 int main(int argc, char **argv) {
     // A closed pipe or a file size limit is a write error like any other.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    // If the caller ignores it, how a child process ended cannot be learnt.
+    signal(SIGCHLD, SIG_DFL);
+    occupy_closed_streams();
 
     Problem problem = {""};
     ExitStatus status = dispatch(argc, argv, &problem);
