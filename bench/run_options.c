@@ -1,13 +1,16 @@
 #include "bench/run_options.h"
 
 #include "harness/measure/result_file.h"
+#include "harness/results/utf8.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 const char run_usage[] =
     "Usage: bench [OPTION]...\n"
@@ -91,6 +94,15 @@ static bool check_device(const char *text, Problem *problem) {
                        text);
 }
 
+static bool check_label(const char *text, Problem *problem) {
+    bool is_fit = strlen(text) <= LONGEST_LABEL_BYTES && is_utf8(text);
+    for (const char *letter = text; *letter; letter++) {
+        is_fit &= !iscntrl((unsigned char)*letter);
+    }
+    return is_fit || problem_set(problem, "--label takes one line of UTF-8 text, at most %d bytes",
+                                 LONGEST_LABEL_BYTES);
+}
+
 static bool apply(RunOptions *options, int key, const char *value, Problem *problem) {
     Selection *selection = &options->selection;
     double number = 0;
@@ -122,8 +134,7 @@ static bool apply(RunOptions *options, int key, const char *value, Problem *prob
         break;
     case 'l':
         options->label = value;
-        return strlen(value) <= LONGEST_LABEL_BYTES ||
-               problem_set(problem, "--label takes at most %d bytes", LONGEST_LABEL_BYTES);
+        return check_label(value, problem);
     case 'a':
         options->anonymous = true;
         break;
@@ -163,6 +174,19 @@ static bool refuse_option(const char *typed, Problem *problem) {
                                 COUNT_OF(names));
 }
 
+// In `--out --quick` the value was forgotten. `--label=--quick` means what it says.
+static bool is_missing(const char *value, const char *typed) {
+    return value[strspn(value, ", ")] == '\0' ||
+           (strncmp(value, "--", 2) == 0 && !strchr(typed, '='));
+}
+
+static bool check_spared(const char *input, const char *out, Problem *problem) {
+    struct stat from, to;
+    bool is_same = input && out && stat(input, &from) == 0 && stat(out, &to) == 0 &&
+                   S_ISREG(to.st_mode) && from.st_dev == to.st_dev && from.st_ino == to.st_ino;
+    return !is_same || problem_set(problem, "--out would overwrite %s", input);
+}
+
 static bool check_together(const RunOptions *options, Problem *problem) {
     if (!options->table_path && (options->queries_path || options->column)) {
         return problem_set(problem, "--queries and --column need --table");
@@ -172,11 +196,12 @@ static bool check_together(const RunOptions *options, Problem *problem) {
                                     "--out and --counters on");
     }
     if (strcmp(options->settings.device, "all") == 0 && options->out &&
-        strcmp(options->out, "-") != 0 && !is_result_folder(options->out)) {
+        !is_standard_output(options->out) && !is_result_folder(options->out)) {
         return problem_set(problem, "--device all writes a file for each GPU: give --out a "
                                     "folder, ending in /");
     }
-    return true;
+    return check_spared(options->table_path, options->out, problem) &&
+           check_spared(options->queries_path, options->out, problem);
 }
 
 bool run_options_parse(RunOptions *options, int argc, char **argv, Problem *problem) {
@@ -192,8 +217,8 @@ bool run_options_parse(RunOptions *options, int argc, char **argv, Problem *prob
         if (key == '?') {
             return refuse_option(typed, problem);
         }
-        if (key == ':' || (position >= 0 && known_options[position].has_arg &&
-                           optarg[strspn(optarg, ", ")] == '\0')) {
+        if (key == ':' ||
+            (position >= 0 && known_options[position].has_arg && is_missing(optarg, typed))) {
             return problem_set(problem, "%s needs a value", typed);
         }
         if (!apply(options, key, optarg, problem)) {

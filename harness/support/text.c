@@ -86,22 +86,28 @@ static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
+static bool same_letter(char a, char b) {
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+// Two letters swapped are one edit, like a letter added, dropped or changed.
 static size_t edit_distance(const char *typed, const char *name) {
-    size_t length = strlen(name);
-    size_t *costs = allocate_zeroed(length + 1, sizeof *costs);
-    for (size_t j = 0; j <= length; j++) {
-        costs[j] = j;
-    }
-    for (; *typed; typed++) {
-        size_t diagonal = costs[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            bool differs = tolower((unsigned char)*typed) != tolower((unsigned char)name[j - 1]);
-            size_t cost = smaller(diagonal + differs, smaller(costs[j], costs[j - 1]) + 1);
-            diagonal = costs[j];
-            costs[j] = cost;
+    size_t height = strlen(typed) + 1, width = strlen(name) + 1;
+    size_t *costs = allocate_zeroed(height * width, sizeof *costs);
+    for (size_t at = 1; at < height * width; at++) {
+        size_t i = at / width, j = at % width;
+        if (i == 0 || j == 0) {
+            costs[at] = i + j;
+            continue;
+        }
+        costs[at] = smaller(costs[at - width - 1] + !same_letter(typed[i - 1], name[j - 1]),
+                            smaller(costs[at - width], costs[at - 1]) + 1);
+        if (i > 1 && j > 1 && same_letter(typed[i - 1], name[j - 2]) &&
+            same_letter(typed[i - 2], name[j - 1])) {
+            costs[at] = smaller(costs[at], costs[at - 2 * width - 2] + 1);
         }
     }
-    size_t distance = costs[length];
+    size_t distance = costs[height * width - 1];
     free(costs);
     return distance;
 }
