@@ -5,6 +5,7 @@
 #include "harness/support/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 // Adds the values that `settings` give for `axis`.
 static bool read_settings(const List *settings, const Axis *axis, AxisValues *values,
@@ -39,7 +40,17 @@ static void write_params(PlannedPoint *point) {
     }
 }
 
-// Adds every combination of `values`, with x changing fastest.
+static bool is_planned(const Plan *plan, size_t count, const PlannedPoint *point) {
+    for (size_t i = 0; i < count; i++) {
+        if (plan->points[i].experiment == point->experiment &&
+            memcmp(plan->points[i].axis, point->axis, sizeof point->axis) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Adds every new combination of `values`, with x changing fastest.
 static bool add_grid(Plan *plan, PlannedPoint pattern, const AxisValues *values, Problem *problem) {
     size_t axis_count = experiment_axis_count(pattern.experiment);
     size_t combinations = 1;
@@ -49,10 +60,14 @@ static bool add_grid(Plan *plan, PlannedPoint pattern, const AxisValues *values,
     if (plan->point_count + combinations > MAX_PLANNED_POINTS) {
         return problem_set(problem, "a run holds at most %d points", MAX_PLANNED_POINTS);
     }
+    size_t earlier_count = plan->point_count;
     for (size_t combination = 0; combination < combinations; combination++) {
         PlannedPoint point = pattern;
         for (size_t i = 0, rest = combination; i < axis_count; rest /= values[i++].count) {
             point.axis[i] = values[i].items[rest % values[i].count];
+        }
+        if (is_planned(plan, earlier_count, &point)) {
+            continue;
         }
         write_params(&point);
         point.first_case = plan->case_count;
