@@ -53,6 +53,7 @@ experiments = [
 # bench/ is listed from here: as a subdir() it would take the executable's name in the build folder.
 main_sources = files('bench/main.c') + result_command_sources
 gpu_command_sources = files(
+  'bench/cells.c',
   'bench/doctor.c',
   'bench/gpu_commands.c',
   'bench/list.c',

@@ -1,5 +1,7 @@
 #include "bench/number_file.h"
 
+#include "bench/cells.h"
+#include "harness/results/utf8.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 
@@ -10,6 +12,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define DIGITS "0123456789"
+
 static const double LARGEST_FILE_BYTES = 16.0 * (1 << 30);
 
 typedef struct {
@@ -17,8 +21,16 @@ typedef struct {
     FILE *file;
     size_t line_number;
     size_t header_lines;
+    size_t first_line_number; // that holds a number
+    Cells first_cells;        // of that line
+    char separator, mark;     // of the cells and of the decimals; '\0' until one is seen
+    Problem doubt;            // set while every mark so far could be a thousands separator
     char line[NUMBER_FILE_LINE_BYTES + 1];
 } Reader;
+
+typedef struct {
+    char text[41];
+} ShownText;
 
 typedef enum { LINE_READ, LINE_NONE, LINE_TOO_LONG, LINE_NOT_TEXT } LineStatus;
 
@@ -43,128 +55,121 @@ static LineStatus read_line(Reader *reader) {
     return byte == EOF && length == 0 ? LINE_NONE : LINE_READ;
 }
 
-// Cuts what `set` holds from both ends.
-static char *trim(char *text, const char *set) {
-    text += strspn(text, set);
-    size_t length = strlen(text);
-    while (length && strchr(set, text[length - 1])) {
-        text[--length] = '\0';
+static ShownText shown(const char *text) {
+    ShownText result;
+    size_t length = strnlen(text, sizeof result.text - 1);
+    while (length && continues_character(text[length])) {
+        length--;
     }
-    return text;
-}
-
-// Cuts the byte-order mark, any comment, and empty cells at the end.
-static char *content_of(char *line) {
-    line += strncmp(line, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    line += strspn(line, " ");
-    if (line[0] == '%' || line[0] == '!' || strncmp(line, "//", 2) == 0) {
-        return line + strlen(line);
-    }
-    // After a comment mark comes a blank or the like; "#N/A" and "#DIV/0!" are a sheet's errors.
-    char *mark = strchr(line, '#');
-    if (mark && !(strpbrk(mark, "/!") && !strpbrk(mark, " ") && mark[1] >= 'A' && mark[1] <= 'Z')) {
-        *mark = '\0';
-    }
-    size_t length = strlen(line);
-    while (length && strchr(" \t,;\"", line[length - 1])) {
-        line[--length] = '\0';
-    }
-    return line;
-}
-
-typedef struct {
-    char *text; // NULL if the line has too few
-    size_t cell_count;
-    char separator;
-} Cell;
-
-static Cell pick_cell(char *content, unsigned column) {
-    Cell cell = {.separator = ' '};
-    for (const char *candidate = ",\t;"; *candidate; candidate++) {
-        if (strchr(content, *candidate)) {
-            cell.separator = *candidate;
-        }
-    }
-    for (char *start = content; start;) {
-        char *quote_end = start[0] == '"' ? strchr(start + 1, '"') : NULL;
-        char *end = strchr(quote_end ? quote_end : start, cell.separator);
-        if (end) {
-            *end++ = '\0';
-            end += strspn(end, " ");
-        }
-        if (++cell.cell_count == column) {
-            cell.text = trim(start, " \t\"");
-        }
-        start = end;
-    }
-    return cell;
-}
-
-// Takes Fortran's 1.0D-5, and a decimal comma where commas do not separate the cells.
-static bool parse_number(const Cell *cell, double *number) {
-    char text[NUMBER_FILE_LINE_BYTES + 1];
-    strcpy(text, cell->text); // NOLINT(clang-analyzer-security.insecureAPI.strcpy): part of a line
-    for (char *letter = text; (letter = strpbrk(letter, "dD,")) != NULL; letter++) {
-        *letter = (char)(*letter != ',' ? 'e' : cell->separator != ',' ? '.' : '?');
-    }
-    char *end;
-    errno = 0;
-    *number = strtod(text, &end);
-    if (errno == ERANGE && *number == 0) {
-        *number = INFINITY; // too small for a double is out of range too
-    }
-    return end != text && *end == '\0' && !strpbrk(text, "xX");
+    snprintf(result.text, sizeof result.text, "%.*s", (int)length, text);
+    blank_controls(result.text);
+    return result;
 }
 
 static bool refuse(const Reader *reader, const char *text, const char *cause, Problem *problem) {
-    return problem_set(problem, "%s:%zu: '%.40s' %s", reader->request->path, reader->line_number,
-                       text, cause);
+    return problem_set(problem, "%s:%zu: '%s' %s", reader->request->path, reader->line_number,
+                       shown(text).text, cause);
 }
 
-// What starts like a number is never a header: it is a mistyped key, and must not get lost.
-static bool may_be_header(const Reader *reader, const Cell *cell, const Numbers *numbers) {
-    return numbers->count == 0 && reader->header_lines < NUMBER_FILE_HEADER_LINES &&
-           (!cell->text || !cell->text[0] || !strchr("0123456789+-.#", cell->text[0]));
+// Takes Fortran's 1.0D-5 and a decimal comma. NaN if the text is no number.
+static double parse_number(const char *cell) {
+    char text[NUMBER_FILE_LINE_BYTES + 1];
+    memcpy(text, cell, strlen(cell) + 1);
+    for (char *letter = text; (letter = strpbrk(letter, "dD,")) != NULL; letter++) {
+        *letter = *letter == ',' ? '.' : 'e';
+    }
+    char *end;
+    errno = 0;
+    double number = strtod(text, &end);
+    if (end == text || *end || strpbrk(text, "xX")) {
+        return NAN;
+    }
+    return errno == ERANGE && number == 0 ? INFINITY : number; // too small is out of range too
 }
 
-static bool take_line(Reader *reader, Numbers *numbers, Problem *problem) {
-    const NumberFileRequest *request = reader->request;
-    char *content = content_of(reader->line);
-    content += request->column ? 0 : strspn(content, " \t");
-    if (!content[0]) {
+// Such text is never a header: it is a mistyped key, and must not get lost.
+static bool resembles_number(const char *text) {
+    if (text[0] && (strchr(DIGITS "+-.#", text[0]) || strcasecmp(text, "nan") == 0)) {
         return true;
     }
-    char shown[41];
-    snprintf(shown, sizeof shown, "%.40s", content);
-    Cell cell = pick_cell(content, request->column ? request->column : 1);
-    double number = 0;
-    bool is_number = cell.text && parse_number(&cell, &number);
-    bool is_data_row = !cell.text && strchr("0123456789+-.", shown[0]);
-    if (!is_number && !is_data_row && may_be_header(reader, &cell, numbers)) {
-        reader->header_lines++;
-        numbers->last_header_line = reader->line_number;
+    // As in $5, l0 or O.5, with letters that are exponents or pass for digits; or as in q1.5.
+    return strpbrk(text, DIGITS) &&
+           (!strpbrk(text, "abcfghijkmnpqrstuvwxyzABCFGHJKLMNPQRSTUVWXYZ") ||
+            (strchr(text, '.') && !isnan(parse_number(text + 1))));
+}
+
+// Whether the mark could as well part thousands, as in 1,234 and not in 0,234 or 1,23.
+static bool may_part_thousands(const char *text, const char *mark) {
+    text += strspn(text, "+-");
+    return mark > text && mark - text <= 3 && text[0] != '0' && strspn(mark + 1, DIGITS) == 3 &&
+           !mark[4];
+}
+
+// A file has one decimal mark. A point is taken on trust, except among semicolons, which go with
+// countries that write 1.234 for a thousand and more.
+static bool check_mark(Reader *reader, const char *text, Problem *problem) {
+    const char *mark = strpbrk(text, ".,");
+    if (!mark) {
         return true;
     }
-    if (!cell.text) {
-        return refuse(reader, shown, "has too few columns for --column", problem);
+    if (reader->mark && reader->mark != *mark) {
+        return refuse(reader, text,
+                      "mixes commas and points with the numbers above it. Save them with one "
+                      "decimal mark and no thousands separators",
+                      problem);
     }
-    if (is_number && !request->column && cell.cell_count > 1) {
-        return refuse(reader, shown,
-                      cell.separator == ',' && cell.cell_count == 2
-                          ? "has two columns or a decimal comma. Pick one with --column N, or "
-                            "save with decimal points"
+    bool is_doubtful = (*mark == ',' || reader->separator == ';') && may_part_thousands(text, mark);
+    if (!is_doubtful) {
+        reader->doubt.text[0] = '\0';
+    } else if (!reader->mark) {
+        refuse(reader, text,
+               "has a decimal mark or a thousands separator, and no other number shows which. "
+               "Take out the separators, or add a 0 to these decimals",
+               &reader->doubt);
+    }
+    reader->mark = *mark;
+    return true;
+}
+
+// A line with more or fewer cells than the first may have its number split or moved.
+static bool check_columns(Reader *reader, const char *line, char separator, const Cells *cells,
+                          Problem *problem) {
+    if (!reader->request->column && cells->filled_count > 1) {
+        return refuse(reader, line,
+                      separator == ','
+                          ? "has several columns, or commas in a number. Pick one with --column N, "
+                            "or save with decimal points and no thousands separators"
                           : "has several columns. Pick one with --column N",
                       problem);
     }
-    if (!is_number || isnan(number)) {
-        return refuse(reader, request->column ? cell.text : shown, "is not a number", problem);
+    if (!reader->first_line_number) {
+        reader->first_line_number = reader->line_number;
+        reader->first_cells = *cells;
     }
+    if (cells->filled_count > reader->first_cells.count ||
+        cells->count < reader->first_cells.filled_count) {
+        char cause[160];
+        snprintf(cause, sizeof cause,
+                 "has %zu columns, and line %zu has %zu. Even them out, or put # before a line "
+                 "that holds no data",
+                 cells->filled_count, reader->first_line_number, reader->first_cells.filled_count);
+        return refuse(reader, line, cause, problem);
+    }
+    if (!reader->separator) {
+        reader->separator = separator;
+    }
+    return true;
+}
+
+static bool add_number(const Reader *reader, const char *text, double number, Numbers *numbers,
+                       Problem *problem) {
+    const NumberFileRequest *request = reader->request;
     if (isinf(number)) {
-        return refuse(reader, cell.text, "is out of range", problem);
+        return refuse(reader, text, "is out of range", problem);
     }
     float rounded = (float)number;
     if (request->must_fit_float && (isinf(rounded) || (rounded == 0 && number != 0))) {
-        return refuse(reader, cell.text, "is out of range for float. Use --set type=f64", problem);
+        return refuse(reader, text, "is out of range for float. Use --set type=f64", problem);
     }
     if (numbers->count == request->most_numbers) {
         return problem_set(problem, "%s has more than %s numbers, which is the limit",
@@ -172,7 +177,55 @@ static bool take_line(Reader *reader, Numbers *numbers, Problem *problem) {
     }
     numbers->values = grow_by_one(numbers->values, numbers->count, sizeof number);
     numbers->values[numbers->count++] = number;
+    numbers->column_count = reader->first_cells.filled_count;
     return true;
+}
+
+// `cell` is no number, and may be empty.
+static bool take_header(Reader *reader, const char *line, const char *cell, Numbers *numbers,
+                        Problem *problem) {
+    const char *text = cell[0] ? cell : line + strspn(line, " \t,;\"");
+    if (!numbers->count && reader->header_lines < NUMBER_FILE_HEADER_LINES &&
+        !resembles_number(text)) {
+        append_text(numbers->header, sizeof numbers->header, "%sline %zu '%s'",
+                    reader->header_lines++ ? ", " : "", reader->line_number, shown(line).text);
+        return true;
+    }
+    if (!cell[0]) {
+        return refuse(reader, line,
+                      reader->request->column ? "has too few columns, or nothing in that --column"
+                                              : "has several columns. Pick one with --column N",
+                      problem);
+    }
+    return refuse(reader, reader->request->column ? cell : line,
+                  numbers->count ? "is not a number"
+                                 : "is not a number. If the line is a header, put # before it",
+                  problem);
+}
+
+static bool take_line(Reader *reader, Numbers *numbers, Problem *problem) {
+    const NumberFileRequest *request = reader->request;
+    const char *line = line_content(reader->line);
+    if (!line[0]) {
+        return true;
+    }
+    // The first numbers settle the separator, so that a decimal comma is never taken for it later.
+    char separator = reader->separator;
+    if (!separator) {
+        separator = find_separator(line);
+    }
+    bool takes_first = !request->column || (request->may_have_one_column && !separator);
+    Cells cells = cut_cells(line, separator, takes_first ? 1 : request->column);
+    char cell[NUMBER_FILE_LINE_BYTES + 1];
+    memcpy(cell, cells.picked ? cells.picked : "", cells.picked_bytes);
+    cell[cells.picked_bytes] = '\0';
+
+    double number = parse_number(cell);
+    if (isnan(number)) {
+        return take_header(reader, line, cell, numbers, problem);
+    }
+    return check_columns(reader, line, separator, &cells, problem) &&
+           check_mark(reader, cell, problem) && add_number(reader, cell, number, numbers, problem);
 }
 
 static bool take_lines(Reader *reader, Numbers *numbers, Problem *problem) {
@@ -193,6 +246,10 @@ static bool take_lines(Reader *reader, Numbers *numbers, Problem *problem) {
     }
     if (ferror(reader->file)) {
         return problem_set(problem, "cannot read %s: %s", path, strerror(errno));
+    }
+    if (reader->doubt.text[0]) {
+        *problem = reader->doubt;
+        return false;
     }
     return numbers->count > 0 ||
            problem_set(problem, "%s holds no numbers%s", path,

@@ -9,7 +9,8 @@ enum { NUMBER_FILE_LINE_BYTES = 4096, NUMBER_FILE_HEADER_LINES = 4 };
 
 typedef struct {
     const char *path;
-    unsigned column; // from 1; 0 if the file must have only one
+    unsigned column;          // from 1; 0 if the file must have only one
+    bool may_have_one_column; // which is then taken, whatever `column` is
     size_t most_numbers;
     bool must_fit_float;
 } NumberFileRequest;
@@ -17,9 +18,10 @@ typedef struct {
 typedef struct {
     double *values; // finite; the caller frees them, also after an error
     size_t count;
-    size_t last_header_line; // 0 if no line was passed over as a title or header
+    size_t column_count; // of the file
+    char header[320];    // the lines that were passed over as a title or header, to show the user
 } Numbers;
 
 // Passes over a byte-order mark, comments, blank lines, and a few lines of title or header.
-// Anything else that is no number is refused, with file and line.
+// Anything else that is no number, or could be two different ones, is refused, with file and line.
 bool number_file_read(const NumberFileRequest *request, Numbers *numbers, Problem *problem);

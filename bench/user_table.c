@@ -65,9 +65,13 @@ static bool read_numbers(const char *path, NumberFileRequest request, Numbers *n
     if (!number_file_read(&request, numbers, problem)) {
         return false;
     }
-    fprintf(stderr, "Read %zu numbers from %s", numbers->count, path);
-    if (numbers->last_header_line) {
-        fprintf(stderr, ", below the header that ends on line %zu", numbers->last_header_line);
+    fprintf(stderr, "Read %zu number%s from %s", numbers->count, numbers->count == 1 ? "" : "s",
+            path);
+    if (numbers->column_count > 1) {
+        fprintf(stderr, ", column %u of %zu", request.column, numbers->column_count);
+    }
+    if (numbers->header[0]) {
+        fprintf(stderr, ". Passed over as a header: %s", numbers->header);
     }
     fputc('\n', stderr);
     return true;
@@ -148,6 +152,7 @@ bool plan_with_user_table(Plan *plan, RunOptions *options, Problem *problem) {
         return false;
     }
     request.most_numbers = MOST_USER_QUERIES;
+    request.may_have_one_column = true;
     if (options->queries_path && !read_numbers(options->queries_path, request, &queries, problem)) {
         return false;
     }
