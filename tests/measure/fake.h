@@ -1,0 +1,29 @@
+// A GPU, profiler and monitor that exist only in the tests, steered by environment variables.
+//
+// All that happens to them is an event, such as "timed global/copy wide 1048576". FAKE_TRACE names
+// a file that lists the events. These variables are globs, and act on the events that they match:
+//
+//   FAKE_REFUSAL   a call is refused          FAKE_CRASH   the process dies
+//   FAKE_FAULT     the context is lost        FAKE_HANG    the process never goes on
+//
+// Each of the fake's files names the further variables that it reads.
+#pragma once
+
+#include "harness/measure/gpu.h"
+
+typedef struct {
+    GpuStatus status;
+    bool is_timing, is_counting;
+    double elapsed_us; // since the timer was started. No real time passes
+    Row counts;        // of the last launch
+    char event[4096];
+} Fake;
+
+extern Fake fake;
+
+void fake_event(const char *format, ...) PRINTF_LIKE(1);
+
+// Whether the glob in `variable` matches the latest event.
+bool fake_strikes(const char *variable);
+
+double fake_number(const char *variable, double otherwise);

@@ -1,0 +1,117 @@
+"""Bad usage, help, `list` and `doctor`."""
+
+import os
+import re
+
+from bench_case import main
+from fake_case import FakeCase
+
+BAD_USAGE = {
+    "lsit": "Did you mean 'list'?",
+    "list all": "list takes no arguments",
+    "doctor now": "doctor takes no arguments",
+    "--qiuck": "Did you mean 'quick'?",
+    "--quick texture": "unexpected argument 'texture'",
+    "--out": "--out needs a value",
+    "--out --quick": "--out needs a value",
+    "--suite textrue": "Did you mean 'texture'? Choose from: global, sync, texture",
+    "--experiment nothing/*": "Choose from: global/copy, global/latency",
+    "--suite sync --variant wide": "unknown variant 'wide'",
+    "--set kyes=1": "Did you mean 'keys'?",
+    "--set keys": "--set takes AXIS=VALUE",
+    "--set keys=": "keys is given no value",
+    "--set keys=0": "keys cannot be '0': it takes whole numbers from 1 to 2147483647",
+    "--set keys=-1": "keys cannot be '-1'",
+    "--set keys=1e99": "keys cannot be '1e99'",
+    "--set keys=12abc": "keys cannot be '12abc'",
+    "--set bytes=12": "global/copy: bytes cannot be '12': it takes multiples of 8",
+    "--set dist=unifrom": "Did you mean 'uniform'?",
+    "--seed 4294967296": "from 0 to 4294967295",
+    "--counters maybe": "Choose from: auto, on, off",
+    "--device first": "an index, a UUID",
+    "--device all --out one.csv": "give --out a folder",
+    "--profile --out one.csv": "--profile writes no file",
+    "--queries queries.txt": "need --table",
+    "--table missing.txt": "cannot read missing.txt",
+}
+
+
+class Usage(FakeCase):
+    def test_bad_usage_is_refused_before_the_gpu_is_touched(self) -> None:
+        for line, message in BAD_USAGE.items():
+            with self.subTest(line):
+                self.assert_refused(*line.split(), saying=message)
+
+    def test_help_and_version_need_no_gpu(self) -> None:
+        for line, start in {
+            "--version": "cuda-membench v",
+            "--help": "bench doctor",
+            "run -h": "Usage: bench [OPTION]",
+            "list --help": "Usage: bench list",
+            "doctor -h": "Usage: bench doctor",
+        }.items():
+            with self.subTest(line):
+                run = self.command(*line.split())
+                self.assert_says(run.stdout, start)
+                self.assertEqual((run.stderr, run.events), ("", []))
+
+    def test_help_names_every_option(self) -> None:
+        known = self.command("--nothing", status=2).stderr.split("Choose from: ")[1]
+        described = re.findall(r"^  --(\w+)", self.command("--help").stdout, re.MULTILINE)
+        self.assertCountEqual([*described, "help"], known.strip().split(", "))
+
+    def test_list_shows_what_can_be_chosen_and_needs_no_gpu(self) -> None:
+        run = self.command("list")
+        self.assert_says(
+            run.stdout,
+            "global/copy (GB/s) Do wide loads copy faster?",
+            "plain baseline plain loads wide candidate wide loads",
+            "bytes=200M,400M,800M multiples of 8 from 8 to 1024Gi",
+            "dist=log one of log,uniform,clustered",
+            "also keys=1M order=sorted",
+        )
+        self.assertEqual(run.events, [])
+
+
+class Doctor(FakeCase):
+    def obstacles(self, status: int = 0, /, **fake: str) -> list[str]:
+        lines = self.command("doctor", status=status, **fake).stdout.splitlines()
+        return [line for line in lines if line.startswith("obstacle") and "gnuplot" not in line]
+
+    def test_a_healthy_machine_is_described(self) -> None:
+        self.assertEqual(self.obstacles(gpus="2", processes="3"), [])
+        self.assert_says(
+            self.command("doctor", gpus="2", processes="3").stdout,
+            "was built with CUDA 13.0",
+            "GPU 1 ok GPU NVIDIA F100 16GB, GPU-fa4e1-0000, compute capability 9.0, 100 SMs",
+            "ok driver supports CUDA 13.0",
+            "ok processes 2 more on this GPU, idle for now",
+            "ok counters can be read",
+        )
+
+    def test_each_obstacle_has_a_remedy(self) -> None:
+        for status, fake, remedy in [
+            (0, {"obstacle": "1"}, "Run with sudo"),
+            (0, {"busy": "*"}, "others took 50% of the GPU's time"),
+            (0, {"throttle": "power cap"}, "power cap. Rows will be flagged throttled"),
+            (0, {"clock_mhz": "1000"}, "nvidia-smi -q -d PERFORMANCE"),
+            (0, {"no_nvml": "1"}, "NVIDIA_DRIVER_CAPABILITIES"),
+            (3, {"driver": "12040"}, "Update the driver"),
+            (3, {"code": "0"}, "-Dgpu_archs=90"),
+            (3, {"crash": "count"}, "dmesg"),
+        ]:
+            with self.subTest(remedy):
+                (obstacle,) = self.obstacles(status, **fake)
+                self.assert_says(obstacle, remedy)
+
+    def test_a_card_that_crashes_is_named_and_the_next_is_checked(self) -> None:
+        run = self.command("doctor", gpus="2", crash="monitor GPU-fa4e0*")
+        self.assertRegex(run.stdout, r"(?s)GPU 0\n.*fa4e0.*crashed or hung.*GPU 1\n.*can be read")
+
+    def test_a_missing_gnuplot_is_no_reason_not_to_measure(self) -> None:
+        run = self.finish(self.start("doctor", env=os.environ | {"PATH": str(self.folder)}))
+        self.assert_says(run.stdout, "obstacle gnuplot not found", "gnuplot-nox")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,180 @@
+"""GPUs that are busy, slow, small, old, locked down or missing."""
+
+import os
+
+from bench_case import main
+from fake_case import CASES, COPY, FakeCase
+
+PLAIN = "--variant plain"
+# In the order of CounterObstacle.
+OBSTACLES = [
+    ("CUPTI cannot be loaded", "LD_LIBRARY_PATH"),
+    ("only administrators", "NVreg_RestrictProfilingToAdminUsers=0"),
+    ("another tool holds the counters", "dcgmi profile --pause"),
+    ("cannot profile this GPU", "--counters off"),
+    ("CUPTI failed", "no other profiler"),
+]
+
+
+class BusyOrSlow(FakeCase):
+    def test_contention_from_the_start_flags_every_row(self) -> None:
+        run = self.measure(COPY, busy="*")
+        self.assertEqual(run.column("flags"), ["contended"] * 9)
+        self.assertEqual(run.column("value", variant="plain"), ["1000"] * 3)
+
+    def test_contention_midway_flags_only_the_points_that_it_touches(self) -> None:
+        # Each point has a probe before it and one after.
+        for probes, flagged in [("3", [0, 1, 0]), ("4", [0, 1, 0]), ("[4-6]", [0, 1, 1])]:
+            with self.subTest(probes):
+                run = self.measure(PLAIN, busy=f"probe {probes}")
+                self.assertEqual(run.column("flags"), ["contended" * flag for flag in flagged])
+
+    def test_a_resting_desktop_is_no_contention(self) -> None:
+        run = self.measure(PLAIN, busy="*", lost_share="0.05", display="1", processes="4")
+        self.assertEqual(run.column("flags"), [""] * 3)
+
+    def test_slow_clocks_keep_their_figures_and_give_the_reason(self) -> None:
+        for fake, note in [
+            ({"clock_mhz": "1950", "throttle": "power cap"}, "power cap: 1950 of 2000 MHz"),
+            ({"clock_mhz": "1200"}, "low clock: 1200 of 2000 MHz"),
+        ]:
+            with self.subTest(note):
+                row = self.measure(f"{PLAIN} --quick", 0, **fake).row()
+                self.assertEqual((row["value"], row["flags"]), ("1000", "throttled"))
+                self.assertEqual((row["clock_mhz"], row["note"]), (fake["clock_mhz"], note))
+
+    def test_a_clock_a_little_under_its_peak_is_not_flagged(self) -> None:
+        self.assertEqual(self.measure(PLAIN, clock_mhz="1900").column("flags"), [""] * 3)
+
+
+class Counters(FakeCase):
+    def test_each_obstacle_has_its_remedy_and_timings_go_on(self) -> None:
+        for number, parts in enumerate(OBSTACLES):
+            with self.subTest(parts[0]):
+                run = self.measure(PLAIN, obstacle=str(number))
+                (warning,) = (line for line in run.stderr.splitlines() if "bench:" in line)
+                self.assert_says(warning, "timing without counters", "error 42", *parts)
+                self.assertEqual(run.column("value", evidence=""), ["1000"] * 3)
+
+    def test_each_obstacle_stops_a_run_that_requires_counters(self) -> None:
+        for number, parts in enumerate(OBSTACLES):
+            with self.subTest(parts[0]):
+                run = self.measure("--counters on", status=3, obstacle=str(number))
+                self.assert_says(run.stderr, "no counters", *parts)
+                self.assertEqual((run.starting("set_up"), self.files()), ([], []))
+
+    def test_trouble_under_the_profiler_costs_only_the_counters(self) -> None:
+        for fake in [
+            {"crash": "open counters"},
+            {"crash": "counted * wide *"},
+            {"fault": "counted * wide *"},
+            {"refusal": "counted * plain *"},
+        ]:
+            with self.subTest(fake):
+                run = self.measure("", 0, **fake)
+                self.assertEqual(run.column("status", evidence=""), ["ok"] * CASES)
+                self.assertEqual(run.stderr.count("timing without counters"), 1)
+
+    def test_required_counters_that_break_midway_leave_the_timings(self) -> None:
+        for trouble in ["crash", "fault", "refusal"]:
+            with self.subTest(trouble):
+                run = self.measure(f"{PLAIN} --counters on", 3, **{trouble: "counted *"})
+                self.assert_says(run.stderr, "no counters")
+                self.assertEqual(run.column("value"), ["1000"] * 3)
+
+
+class Memory(FakeCase):
+    def test_what_does_not_fit_is_skipped_with_the_bytes_needed(self) -> None:
+        run = self.measure(f"{PLAIN} --set bytes=1Gi,256Mi", free_mib="640")
+        self.assertEqual(run.column("status"), ["skipped", "ok"])
+        self.assertEqual(run.column("value"), ["", "1000"])
+        self.assertEqual(run.rows[0]["note"], "needs 1 GiB of GPU memory, and 512 MiB can be had")
+
+    def test_a_point_waits_for_the_memory_of_earlier_ones(self) -> None:
+        run = self.measure(COPY, free_mib="1000")
+        self.assertEqual(run.column("evidence"), ["confirmed"] * 9)
+        self.assertEqual(run.starting("session"), ["session 6", "session 3"])
+
+    def test_only_the_variant_that_does_not_fit_is_skipped(self) -> None:
+        run = self.measure("--suite texture --quick", free_mib="160")
+        self.assertEqual(run.column("status"), ["ok", "skipped", "ok"])
+        self.assertIn("needs 64 MiB", run.rows[1]["note"])
+
+    def test_an_allocation_that_fails_after_all_is_a_skip(self) -> None:
+        run = self.measure(PLAIN, refusal="allocate 400000000")
+        self.assertEqual(run.column("status"), ["ok", "skipped", "ok"])
+        self.assertIn("381 MiB", run.rows[1]["note"])
+
+    def test_sizes_past_32_bits_stay_whole(self) -> None:
+        row = self.measure(f"{PLAIN} --set bytes=8589934600").row()
+        self.assertEqual((row["x"], row["work"], row["value"]), ("8589934600",) * 2 + ("1000",))
+
+
+class Display(FakeCase):
+    SWEEP = f"{COPY} --set bytes=100M,200M,400M,800M --counters off"
+
+    def test_the_desktop_keeps_some_memory(self) -> None:
+        run = self.measure(PLAIN, free_mib="1024", display="1")
+        self.assertEqual(run.column("status"), ["ok", "skipped", "skipped"])
+
+    def test_a_sweep_stops_growing_before_the_watchdog(self) -> None:
+        run = self.measure(self.SWEEP, slowdown="1000", display="1")
+        self.assertEqual(run.column("status", variant="plain"), ["ok"] * 2 + ["skipped"] * 2)
+        self.assertEqual(run.column("status", variant="wide"), ["ok"] * 3 + ["skipped"])
+        self.assertIn("watchdog", run.row(variant="wide", status="skipped")["note"])
+        self.assertNotIn("launch global/copy plain 400000000", run.events)
+        self.assertEqual(self.measure(self.SWEEP, slowdown="1000").column("status"), ["ok"] * 12)
+
+    def test_a_new_worker_remembers_where_to_stop(self) -> None:
+        run = self.measure(self.SWEEP, 1, slowdown="1000", display="1", fault="* bulk 400000000")
+        self.assertEqual(run.column("status", variant="plain"), ["ok"] * 2 + ["skipped"] * 2)
+
+
+class Cards(FakeCase):
+    def test_a_mig_slice_has_no_peak(self) -> None:
+        row = self.measure(f"{PLAIN} --quick", mig="1").row()
+        self.assertEqual(
+            (row["label"], row["mig"], row["level"]), ("F100 MIG 1g.2gb", "on", "DRAM")
+        )
+        self.assertEqual((row["dram_peak_gbs"], row["peak_pct"]), ("", ""))
+
+    def test_nvml_refusing_is_said_once_and_leaves_its_columns_empty(self) -> None:
+        run = self.measure(PLAIN, status=1, no_nvml="1", fault="launch * 200000000")
+        self.assertEqual(run.stderr.count("NVML refuses"), 1)
+        self.assertEqual(run.column("pcie_width", value="1000"), ["", ""])
+
+    def test_newer_features_are_skipped_with_the_reason(self) -> None:
+        for fake, note in [
+            ({"sm": "75"}, "needs compute capability 9.0"),
+            ({"sm": "120", "code": "80"}, "needs a build with -Dgpu_archs=120"),
+        ]:
+            with self.subTest(note):
+                run = self.measure(f"{COPY} --quick", 0, **fake)
+                self.assertEqual(run.column("status"), ["ok", "ok", "skipped"])
+                self.assertEqual(run.rows[2]["note"], note)
+
+    def test_an_unusable_gpu_exits_3_and_spares_the_earlier_file(self) -> None:
+        for device, fake, parts in [
+            ("0", {"driver": "0"}, ["no NVIDIA driver", "--gpus all"]),
+            ("0", {"driver": "12040"}, ["supports CUDA 12.4", "with CUDA 13.0", "-Dnvcc="]),
+            ("0", {"gpus": "0"}, ["no GPU: no device is detected"]),
+            ("0", {"sm": "120", "code": "0"}, ["capability 12.0", "-Dgpu_archs=120"]),
+            ("0", {"sm": "70", "code": "0"}, ["capability 7.0", "needs 7.5 or later"]),
+            ("0", {"crash": "open 0"}, ["the measuring process died"]),
+            ("3", {}, ["--device 3 matches no GPU"]),
+        ]:
+            with self.subTest(parts[0]):
+                earlier = self.folder / self.save("earlier.csv", "earlier\n")
+                run = self.command("--device", device, "--out", earlier.name, status=3, **fake)
+                self.assert_says(run.stderr, *parts)
+                self.assertEqual((earlier.read_text(), self.files()), ("earlier\n", [earlier.name]))
+
+    def test_hidden_gpus_are_pointed_out(self) -> None:
+        env = os.environ | {"CUDA_VISIBLE_DEVICES": "7"}
+        run = self.finish(self.start(fake={"gpus": "0"}, env=env), status=3)
+        self.assert_says(run.stderr, "CUDA_VISIBLE_DEVICES is '7'")
+        self.assertEqual(list(self.folder.iterdir()), [self.folder / "trace"])
+
+
+if __name__ == "__main__":
+    main()

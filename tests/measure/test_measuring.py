@@ -1,0 +1,164 @@
+"""What the runner does with a healthy GPU, and with kernels that go astray."""
+
+from itertools import groupby
+
+from bench_case import main
+from fake_case import CASES, COPY, FakeCase
+
+
+class Figures(FakeCase):
+    def test_a_healthy_run_is_complete_confirmed_and_unflagged(self) -> None:
+        run = self.measure()
+        self.assertEqual(run.column("status"), ["ok"] * CASES)
+        self.assertEqual(set(run.column("evidence")), {"confirmed"})
+        self.assertEqual(run.column("variant", flags="host-bound"), ["host-sync", "host-copy"])
+        self.assertEqual(len(run.column("variant", flags="")), CASES - 2)
+        self.assertNotIn("bench:", run.stderr)
+        self.assert_says(
+            run.stdout, "global/copy: Do wide loads copy faster?", "Does an index pay?"
+        )
+        self.assert_says(run.stderr, f"Wrote {CASES} rows to out.csv")
+
+    def test_each_unit_gives_the_true_figure(self) -> None:
+        run = self.measure("--quick")
+        self.assertEqual(run.column("value", unit="GB/s"), ["1000", "2000", "3000"])
+        self.assertEqual(run.column("value", unit="G/s"), ["1000", "2000", "3000"])
+        self.assertEqual(run.column("value", unit="cycles"), ["500"])
+        self.assertEqual(run.column("value", unit="us"), ["1e-06", "5e-07", "3.33333e-07"])
+
+    def test_the_value_follows_from_work_and_time(self) -> None:
+        rows = self.measure(noisy="*", clock_mhz="1900").rows
+        self.assertEqual(len(rows), CASES)
+        for row in rows:
+            work, time_us, value = (float(row[name]) for name in ("work", "time_us", "value"))
+            rate = work / time_us / 1000
+            by_unit = {"us": time_us / work, "cycles": time_us * 1900 / work}
+            self.assertAlmostEqual(by_unit.get(row["unit"], rate) / value, 1, places=4)
+            self.assertTrue(float(row["low"]) <= value <= float(row["high"]), row)
+
+    def test_a_row_names_its_case_and_machine(self) -> None:
+        run = self.measure("--quick --seed 4294967295")
+        expected = {
+            "format": "1",
+            "label": "F100",
+            "gpu": "NVIDIA F100 16GB",
+            "suite": "texture",
+            "x_name": "keys",
+            "x": "1000",
+            "params": "dist=log order=random queries=100",
+            "role": "candidate",
+            "registers": "32",
+            "index_bytes": "67108864",
+            "texture_sectors": "0",
+            "max_error": "",
+            "compute_capability": "sm_90",
+            "driver": "v13.0",
+            "clock_mhz": "2000",
+            "pcie_width": "16",
+            "seed": "4294967295",
+        }
+        row = run.row(variant="indexed")
+        self.assertEqual({name: row[name] for name in expected}, expected)
+        self.assertIn("set_up texture/search 1000 seed=4294967295", run.events)
+
+    def test_noise_is_sampled_longer_and_flagged(self) -> None:
+        steady = self.measure(f"{COPY} --quick")
+        self.assertEqual(steady.column("samples"), ["7"] * 3)
+        noisy = self.measure(f"{COPY} --quick", noisy="* wide *")
+        self.assertEqual(noisy.column("flags"), ["", "noisy", ""])
+        self.assertGreater(int(noisy.row(variant="wide")["samples"]), 7)
+
+    def test_a_gate_that_times_out_is_flagged(self) -> None:
+        row = self.measure(f"{COPY} --quick", slow_host="1").row(variant="plain")
+        self.assertEqual(row["flags"], "host-bound")
+        self.assertIn("could not queue the work in time", row["note"])
+
+
+class Order(FakeCase):
+    def last_sample(self, variant: str) -> list[str]:
+        """Its events without the case's name, from `prepare` to the end of the timing."""
+        events = self.measure(f"--variant {variant} --quick --counters off").events
+        words = [" ".join(event.split()[: 2 if "gated" in event else 1]) for event in events]
+        words.reverse()
+        return words[words.index("stop") : words.index("prepare") + 1][::-1]
+
+    def test_a_warm_sample_follows_an_untimed_launch(self) -> None:
+        expected = ["prepare", "launch", "start gated", "timed", "timed", "stop"]
+        self.assertEqual(self.last_sample("plain"), expected)
+
+    def test_a_cold_sample_is_one_launch_after_a_flush(self) -> None:
+        expected = ["prepare", "flush", "start ungated", "timed", "stop"]
+        self.assertEqual(self.last_sample("chase"), expected)
+
+    def test_prepared_caches_are_left_alone(self) -> None:
+        self.assertEqual(self.last_sample("queued"), ["prepare", "start gated", "timed", "stop"])
+
+    def test_the_host_never_waits_behind_the_gate(self) -> None:
+        expected = ["prepare", "start ungated", "timed", "stop"]
+        self.assertEqual(self.last_sample("host-sync"), expected)
+
+    def test_variants_take_turns(self) -> None:
+        timed = self.measure(f"{COPY} --quick").starting("timed")
+        turns = [variant for variant, _ in groupby(event.split()[2] for event in timed)]
+        self.assertEqual(turns, ["plain", "wide", "bulk"] * 8)
+
+    def test_counters_are_read_afterwards_in_one_session(self) -> None:
+        run = self.measure()
+        self.assertEqual(run.starting("session"), [f"session {CASES}"])
+        phases = [phase for phase, _ in groupby(e[0] for e in run.starting("timed", "counted"))]
+        self.assertEqual(phases, ["t", "c"])
+        counted = run.events.index("counted global/latency chase 16384")
+        self.assertEqual(run.events[counted - 1], "flush")
+
+    def test_a_long_sweep_is_counted_in_parts_and_gives_all_memory_back(self) -> None:
+        sizes = ",".join(str(8 * n) for n in range(1, 51))
+        run = self.measure(f"--variant chase --set bytes={sizes}")
+        self.assertEqual(run.starting("session"), ["session 40", "session 10"])
+        self.assertEqual(run.column("evidence"), ["confirmed"] * 50)
+        self.assertEqual(len(run.starting("release")), 50)
+
+    def test_profile_launches_each_case_once_and_writes_nothing(self) -> None:
+        run = self.command("--profile", "--quick")
+        self.assertEqual(len(run.starting("launch")), 10)
+        self.assertEqual(len(set(run.starting("launch"))), 10)
+        self.assertEqual(run.starting("start", "probe", "flush", "open counters", "session"), [])
+        self.assertEqual((run.stdout, self.files()), ("", []))
+
+    def test_profile_still_tells_of_failed_and_skipped_cases(self) -> None:
+        run = self.command("--profile", "--quick", status=1, wrong="* wide *", sm="80")
+        self.assert_says(run.stderr, "wide at bytes=200M failed", "bulk at bytes=200M is skipped")
+
+
+class Checks(FakeCase):
+    def test_a_wrong_answer_has_no_value_and_is_never_timed(self) -> None:
+        run = self.measure(status=1, wrong="* wide 400000000")
+        row = run.row(status="failed")
+        self.assertEqual((row["variant"], row["x"]), ("wide", "400000000"))
+        self.assertEqual([row[name] for name in ("value", "time_us", "evidence")], [""] * 3)
+        self.assertEqual(len(run.column("value", status="ok")), CASES - 1)
+        self.assertNotIn("timed global/copy wide 400000000", run.events)
+        self.assert_says(run.stderr, "failed: the answer is 2b", f"1 of {CASES} cases failed")
+
+    def test_an_idle_kernel_cannot_pass_on_the_answer_before_it(self) -> None:
+        run = self.measure("--quick", status=1, idle="* @(wide|host-copy) *")
+        self.assertEqual(run.column("variant", status="failed"), ["wide", "host-copy"])
+        self.assertEqual(set(run.column("note", status="failed")), {"the answer is " + "f" * 16})
+
+    def test_refuted_evidence_is_a_warning(self) -> None:
+        run = self.measure(f"{COPY} --quick", cached="* wide *")
+        self.assertEqual(run.column("evidence"), ["confirmed", "refuted", "confirmed"])
+        self.assertEqual(run.column("level"), ["DRAM", "L2", "DRAM"])
+        self.assertEqual(run.column("peak_pct"), ["25", "", "75"])
+        self.assertEqual(run.row(variant="wide")["value"], "2000")
+        self.assert_says(run.stderr, "wide at bytes=200M is refuted", "refute 1 of the cases")
+
+    def test_without_counters_the_level_is_inferred(self) -> None:
+        run = self.measure(f"{COPY} --quick --counters off")
+        row = run.row(variant="plain")
+        self.assertEqual((row["level"], row["flags"]), ("DRAM", "inferred"))
+        self.assertEqual((row["evidence"], row["dram_read_bytes"]), ("", ""))
+        self.assertEqual(run.starting("open counters", "session"), [])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,212 @@
+#include "bench/number_file.h"
+#include "harness/support/memory.h"
+#include "harness/support/text.h"
+#include "tests/unit.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *text;
+    unsigned column;
+    const char *expected;
+} Example;
+
+// The text is the numbers, or the problem from its line number on.
+static Problem read_bytes(const char *bytes, size_t count, NumberFileRequest request) {
+    int descriptor = memfd_create("table", 0);
+    assert_int_equal(write(descriptor, bytes, count), count);
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", descriptor);
+    request.path = path;
+    Numbers numbers;
+    Problem problem, outcome = {""};
+    if (number_file_read(&request, &numbers, &problem)) {
+        for (size_t i = 0; i < numbers.count; i++) {
+            append_text(outcome.text, sizeof outcome.text, "%s%.15g", i ? " " : "",
+                        numbers.values[i]);
+        }
+    } else {
+        problem_set(&outcome, "%s", problem.text + strlen(path));
+    }
+    free(numbers.values);
+    close(descriptor);
+    return outcome;
+}
+
+static Problem read_text(const char *text, unsigned column) {
+    return read_bytes(text, strlen(text),
+                      (NumberFileRequest){.column = column, .most_numbers = 20});
+}
+
+static void assert_all_read(const Example *examples, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        Problem outcome = read_text(examples[i].text, examples[i].column);
+        assert_string_equal(outcome.text, examples[i].expected);
+    }
+}
+
+static void assert_all_refused(const Example *examples, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        Problem outcome = read_text(examples[i].text, examples[i].column);
+        assert_contains(outcome.text, examples[i].expected);
+    }
+}
+
+UNIT_TEST(one_column_is_read_as_people_save_it) {
+    const Example examples[] = {
+        {"1\n2.5", 0, "1 2.5"},
+        {"\xEF\xBB\xBF"
+         "1\r\n\r\n2\r\n",
+         0, "1 2"},
+        {"1\r2\r", 0, "1 2"},
+        {" \t1 \t\n\t2\n", 0, "1 2"},
+        {"1.0E-5\n+2.\n-.5\n1.5D+03\n007\n1.234\n", 0, "1e-05 2 -0.5 1500 7 1.234"},
+        {"#1\n\t% 2\n! 3\n// 4\n5 #six\n7# eight\n#TODO/now\n", 0, "5 7"},
+        {"Mesh for U235\n\nenergy (eV)\n1\n", 0, "1"},
+        {"x1\n\"1\"\n\" 2 \"\n\"\"\n", 0, "1 2"},
+        {"sep=,\nE,,\n1,,\n,,\n2\n", 0, "1 2"},
+        {"1,5;\n2,25\n", 0, "1.5 2.25"},
+        {"\"1,5\"\n\"2,125\"\n", 0, "1.5 2.125"},
+    };
+    assert_all_read(examples, COUNT_OF(examples));
+}
+
+UNIT_TEST(a_column_is_picked) {
+    const Example examples[] = {
+        {"id,key\n1,10\n2, 20\n", 2, "10 20"},
+        {"  1   10\n  2\t20 \n", 2, "10 20"},
+        {"a b\t10\n\t20\n", 2, "10 20"},
+        {"\"a;b, \"\"c\"\" # d\",10\nitem#2,20\n", 2, "10 20"},
+        {"1,10,\n2,20,note\n3,30\n", 2, "10 20 30"},
+        {"2024-01-01 12:00,1.5\n", 2, "1.5"},
+        {"1,5;\n2,5;a\n3,5\n", 1, "1.5 2.5 3.5"},
+        {"1,5 2,5\n3,5 4,5\n", 1, "1.5 3.5"},
+        {"a\t1,234\nb\t0,125\n", 2, "1.234 0.125"},
+        {"a;1.5\nb;1.234\n", 2, "1.5 1.234"},
+    };
+    assert_all_read(examples, COUNT_OF(examples));
+}
+
+UNIT_TEST(what_is_no_number_is_refused_with_its_line) {
+    const char *const texts[] = {"NaN",   "abc",   "1.2.3",   "0x10",   "1e",  "5%",
+                                 "1_000", "#N/A",  "#DIV/0!", "#NAME?", "#NV", "1.#INF",
+                                 "1.5-3", "1'000", "\"1",     "-"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        char *text = allocate_text("1\r\n\r\n%s\r\n2\r\n", texts[i]);
+        char *expected = allocate_text(":3: '%s' is not a number", texts[i]);
+        Problem outcome = read_text(text, 0);
+        assert_string_equal(outcome.text, expected);
+        free(text);
+        free(expected);
+    }
+}
+
+UNIT_TEST(a_mistyped_first_number_is_no_header) {
+    const char *const texts[] = {"1.5x",      "l.5",  "O.5", "l0",    "q1.5",
+                                 "$5",        "'1.5", "(5)", "~1e-5", "\u22121.5",
+                                 "\u00a01.5", ",5",   "nan", "#N/A",  "1.#QNAN"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        char *text = allocate_text("%s\n2\n", texts[i]);
+        Problem outcome = read_text(text, 0);
+        assert_contains(outcome.text, ":1: '");
+        free(text);
+    }
+}
+
+UNIT_TEST(separators_inside_numbers_are_never_guessed) {
+    const Example examples[] = {
+        {"1,5\n", 0, ":1: '1,5' has several columns, or commas in a number"},
+        {"999\n1,000\n", 0, ":2: '1,000' has several columns, or commas"},
+        {"999\n1 000\n", 0, ":2: '1 000' has several columns"},
+        {"999\n1,000\n", 1, ":2: '1,000' has 2 columns, and line 1 has 1"},
+        {"a,999\nb,1,000\n", 2, ":2: 'b,1,000' has 3 columns"},
+        {"1 2 3\n4   6\n", 2, ":2: '4   6' has 2 columns"},
+        {"999\n\"1,000\"\n\"12,500\"\n", 1, ":2: '1,000' has a decimal mark or a thousands"},
+        {"a\t-1,234\n", 2, ":1: '-1,234' has a decimal mark or a thousands"},
+        {"a;750\nb;1.000\n", 2, ":2: '1.000' has a decimal mark or a thousands"},
+        {"a;0,5\nb;1.000\n", 2, ":2: '1.000' mixes commas and points"},
+        {"0.5\n\"1,000\"\n", 0, ":2: '1,000' mixes commas and points"},
+        {"a;1.000,5\n", 2, ":1: '1.000,5' is not a number"},
+    };
+    assert_all_refused(examples, COUNT_OF(examples));
+}
+
+UNIT_TEST(missing_and_extreme_numbers_are_refused) {
+    const Example examples[] = {
+        {"", 0, " holds no numbers"},
+        {"a,1\nb,2\n", 0, " holds no numbers in that column"},
+        {"a\nb\nc\nd\ne\n1\n", 0, ":5: 'e' is not a number. If the line is a header"},
+        {"1,,3\n4,5,6\n", 2, ":1: '1,,3' has too few columns, or nothing in that --column"},
+        {"1,2\n3\n", 2, ":2: '3' has too few columns"},
+        {"inf\n", 0, ":1: 'inf' is out of range"},
+        {"1e999\n", 0, "is out of range"},
+        {"1e-999\n", 0, "is out of range"},
+        {"1\nx\x1b[2J\n", 0, ":2: 'x [2J'"},
+    };
+    assert_all_refused(examples, COUNT_OF(examples));
+}
+
+UNIT_TEST(limits_are_exact) {
+    NumberFileRequest two_floats = {.most_numbers = 2, .must_fit_float = true};
+    const Example examples[] = {
+        {"3.4e38\n1e-45\n", 0, "3.4e+38 1e-45"},
+        {"3.5e38\n", 0, "out of range for float"},
+        {"1e-46\n", 0, "out of range for float"},
+        {"1\n2\n3\n", 0, "more than 2 numbers"},
+    };
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        Problem outcome = read_bytes(examples[i].text, strlen(examples[i].text), two_floats);
+        assert_contains(outcome.text, examples[i].expected);
+    }
+    char zeros[NUMBER_FILE_LINE_BYTES + 1];
+    memset(zeros, '0', sizeof zeros);
+    Problem longest = read_bytes(zeros, sizeof zeros - 1, two_floats);
+    Problem too_long = read_bytes(zeros, sizeof zeros, two_floats);
+    Problem utf16 = read_bytes("\xFF\xFE"
+                               "1\0\n\0",
+                               6, two_floats);
+    assert_string_equal(longest.text, "0");
+    assert_contains(too_long.text, ":1: the line is over 4096 bytes");
+    assert_contains(utf16.text, "UTF-16");
+}
+
+UNIT_TEST(a_stray_byte_never_loses_or_adds_a_line) {
+    const char strays[] = "0159.,;\t \"'eEdxl+-$_/\x80";
+    unsigned seed = 1;
+    size_t accepted = 0;
+    for (int i = 0; i < 3000; i++) {
+        char text[] = "12.75\n-3.5e2\n1000\n";
+        char *at = text + rand_r(&seed) % (sizeof text - 2);
+        if (*at != '\n') {
+            *at = strays[rand_r(&seed) % (sizeof strays - 1)];
+        }
+        Problem outcome = read_text(text, 0);
+        if (outcome.text[0] != ':') {
+            accepted++;
+            double numbers[4];
+            int count = sscanf(outcome.text, "%lf %lf %lf %lf", numbers, numbers + 1, numbers + 2,
+                               numbers + 3);
+            if (count != 3) {
+                fail_msg("\"%s\" is read as \"%s\"", text, outcome.text);
+            }
+        }
+    }
+    assert_in_range(accepted, 500, 2500);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_column_is_read_as_people_save_it),
+        cmocka_unit_test(a_column_is_picked),
+        cmocka_unit_test(what_is_no_number_is_refused_with_its_line),
+        cmocka_unit_test(a_mistyped_first_number_is_no_header),
+        cmocka_unit_test(separators_inside_numbers_are_never_guessed),
+        cmocka_unit_test(missing_and_extreme_numbers_are_refused),
+        cmocka_unit_test(limits_are_exact),
+        cmocka_unit_test(a_stray_byte_never_loses_or_adds_a_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

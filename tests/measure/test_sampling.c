@@ -1,0 +1,79 @@
+#include "harness/measure/sampling.h"
+#include "tests/unit.h"
+
+// Evenly spread from 1 - spread to 1 + spread.
+static Samples samples_of(size_t count, double spread, double seconds_spent) {
+    Samples samples = {.count = count, .seconds_spent = seconds_spent};
+    for (size_t i = 0; i < count; i++) {
+        samples.values[i] = 1 + spread - 2 * spread * (double)i / (double)(count - 1);
+    }
+    return samples;
+}
+
+static bool wants_more(size_t count, double spread, double own_seconds, double point_seconds) {
+    Samples samples = samples_of(count, spread, own_seconds);
+    return samples_want_more(&samples, point_seconds);
+}
+
+UNIT_TEST(short_launches_are_repeated_within_bounds) {
+    assert_int_equal(launches_per_sample(1e6), 1);
+    assert_int_equal(launches_per_sample(150), 3);
+    assert_int_equal(launches_per_sample(0.01), 128);
+    assert_int_equal(launches_per_sample(0), 128);
+}
+
+UNIT_TEST(a_tight_interval_ends_the_sampling_after_seven) {
+    assert_true(wants_more(6, 0, 0, 0));
+    assert_false(wants_more(7, 0.004, 0, 0));
+    assert_true(wants_more(7, 0.006, 0, 0));
+}
+
+UNIT_TEST(noise_is_sampled_until_time_or_room_is_spent) {
+    assert_true(wants_more(MAX_SAMPLES - 1, 0.5, 0, 0));
+    assert_false(wants_more(MAX_SAMPLES, 0.5, 0, 0));
+    assert_false(wants_more(7, 0.5, 0, 10));
+}
+
+UNIT_TEST(a_slow_case_stops_at_three_and_its_neighbours_do_not) {
+    assert_true(wants_more(2, 0.5, 10, 10));
+    assert_false(wants_more(3, 0.5, 10, 10));
+    assert_true(wants_more(3, 0, 0.001, 10));
+}
+
+UNIT_TEST(only_a_wide_interval_is_noisy) {
+    Samples steady = samples_of(7, 0.019, 0), unsteady = samples_of(7, 0.021, 0);
+    assert_false(estimate_is_noisy(samples_estimate(&steady)));
+    assert_true(estimate_is_noisy(samples_estimate(&unsteady)));
+    assert_false(estimate_is_noisy((Estimate){0, 0, 0}));
+
+    Samples with_outlier = samples_of(20, 0.001, 0);
+    with_outlier.values[3] = 1000;
+    assert_false(estimate_is_noisy(samples_estimate(&with_outlier)));
+}
+
+static void assert_estimate(Estimate estimate, double median, double low, double high) {
+    assert_near(estimate.median, median, 1e-9);
+    assert_near(estimate.low, low, 1e-9);
+    assert_near(estimate.high, high, 1e-9);
+}
+
+UNIT_TEST(the_longest_time_is_the_lowest_rate) {
+    Estimate sampled = {.median = 4, .low = 2, .high = 5};
+    assert_estimate(estimate_in_unit(sampled, UNIT_GB_PER_S, 1e6), 250, 200, 500);
+    assert_estimate(estimate_in_unit(sampled, UNIT_G_PER_S, 1e3), 0.25, 0.2, 0.5);
+    assert_estimate(estimate_in_unit(sampled, UNIT_MICROSECONDS, 10), 0.4, 0.2, 0.5);
+    assert_estimate(estimate_in_unit(sampled, UNIT_CYCLES, 10), 4, 2, 5);
+    assert_estimate(estimate_in_unit(sampled, UNIT_PERCENT, 10), 4, 2, 5);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(short_launches_are_repeated_within_bounds),
+        cmocka_unit_test(a_tight_interval_ends_the_sampling_after_seven),
+        cmocka_unit_test(noise_is_sampled_until_time_or_room_is_spent),
+        cmocka_unit_test(a_slow_case_stops_at_three_and_its_neighbours_do_not),
+        cmocka_unit_test(only_a_wide_interval_is_noisy),
+        cmocka_unit_test(the_longest_time_is_the_lowest_rate),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

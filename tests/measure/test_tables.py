@@ -1,0 +1,92 @@
+"""--table and --queries, from the file to the experiment. test_number_file.c has the file's forms."""
+
+from bench_case import main
+from fake_case import FakeCase, Run
+
+
+class Tables(FakeCase):
+    def search(self, keys: str, options: str = "") -> Run:
+        return self.measure(f"--table {self.save('mesh.txt', keys)} {options}")
+
+    def test_every_variant_gets_the_keys_and_nothing_else_runs(self) -> None:
+        run = self.search("\ufeffenergy (eV)\r\n# a comment\r\n-2\r\n\r\n1.0E-5\r\n7\r\n7\r\n")
+        self.assertEqual(run.starting("keys"), ["keys -2 1e-05 7 7"])
+        self.assertEqual(run.column("variant", x="4"), ["global", "indexed", "btree"])
+        self.assertEqual(len(run.rows), 3)
+        self.assertRegex(run.rows[0]["params"], "^table=h[0-9a-f]{12} order=random queries=100$")
+        self.assert_says(run.stderr, "Read 4 numbers from mesh.txt")
+        self.assertNotIn("bench:", run.stderr)
+
+    def test_what_is_passed_over_is_shown(self) -> None:
+        run = self.search("Mesh\n\nid,energy\n1,2.5\n", "--column 2")
+        self.assert_says(
+            run.stderr,
+            "Read 1 number from mesh.txt, column 2 of 2",
+            "as a header: line 1 'Mesh', line 3 'id,energy'",
+        )
+
+    def test_keys_are_sorted_and_it_says_so(self) -> None:
+        run = self.search("3\n-1\n2\n")
+        self.assertEqual(run.starting("keys"), ["keys -1 2 3"])
+        self.assert_says(run.stderr, "not in ascending order: sorting them")
+
+    def test_the_hash_follows_the_numbers_and_not_their_form(self) -> None:
+        tables = ["0\n1\n2\n", "key\n2.0\n1e0\n-0\n", "0\n1\n3\n", "0\n1\n4\n"]
+        params = [self.search(table).rows[0]["params"] for table in tables]
+        self.assertEqual(params[0], params[1])
+        self.assertEqual(len(set(params)), 3)
+
+    def test_keys_that_float_merges_are_pointed_out(self) -> None:
+        keys = "1\n1\n1.00000001\n2\n"
+        self.assert_says(self.search(keys).stderr, "merges 1 of the keys", "--set type=f64")
+        doubles = self.search(keys + "1e300\n", "--set type=f64")
+        self.assertEqual(doubles.starting("keys"), ["keys 1 1 1.00000001 2 1e+300"])
+        self.assertNotIn("merges", doubles.stderr)
+        self.assertIn("type=f64", doubles.rows[0]["params"])
+
+    def test_queries_keep_their_order_and_change_the_hash(self) -> None:
+        params = set()
+        for queries in ["9 1 5", "1 5 9"]:
+            run = self.search("1\n2\n", "--queries " + self.save("q", queries.replace(" ", "\n")))
+            self.assertEqual(run.starting("queries"), [f"queries {queries}"])
+            self.assertIn("order=file queries=100", run.rows[0]["params"])
+            params.add(run.rows[0]["params"])
+        self.assertEqual(len(params), 2)
+
+    def test_a_long_list_of_queries_is_not_cut(self) -> None:
+        run = self.search("1\n", "--queries " + self.save("q", "5\n" * 1001))
+        self.assertEqual(set(run.column("work")), {"1001"})
+
+    def test_queries_may_have_the_tables_columns_or_only_one(self) -> None:
+        for queries in ["a,5\nb,4\n", "5\n4\n"]:
+            run = self.search("1,10\n2,20\n", "--column 2 --queries " + self.save("q", queries))
+            self.assertEqual(run.starting("keys", "queries"), ["keys 10 20", "queries 5 4"])
+
+    def test_other_experiments_can_run_beside_it(self) -> None:
+        run = self.search("1\n2\n", "--suite sync,texture")
+        self.assertEqual(run.column("x"), ["4096"] * 3 + ["2"] * 3)
+
+    def test_bad_files_and_options_are_refused_before_the_gpu_is_touched(self) -> None:
+        self.save("good", "1\n2\n")
+        self.save("bad", "1\n\nnan\n")
+        self.save("huge", "1e300\n")
+        for line, message in {
+            "bad": "bad:3: 'nan' is not a number",
+            "good --queries bad": "bad:3:",
+            "huge": "huge:1: '1e300' is out of range for float",
+            "huge --set type=f64,f32": "out of range for float",
+            ".": "cannot read .: Is a directory",
+            "good --column 2": "good:1: '1' has too few columns",
+            "good --set keys=5": "leave out --set keys",
+            "good --set dist=log": "unknown axis 'dist'",
+            "good --suite sync": "which is not selected",
+            "bad --variant nothing": "unknown variant",
+            "good --out ./good": "--out would overwrite good",
+            "huge --queries good --out good": "--out would overwrite good",
+        }.items():
+            with self.subTest(line):
+                self.assert_refused("--table", *line.split(), saying=message)
+
+
+if __name__ == "__main__":
+    main()
