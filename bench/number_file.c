@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 
 #define DIGITS "0123456789"
+#define FILLER " \t,;\""
 
 static const double LARGEST_FILE_BYTES = 16.0 * (1 << 30);
 
@@ -87,9 +88,24 @@ static double parse_number(const char *cell) {
     return errno == ERANGE && number == 0 ? INFINITY : number; // too small is out of range too
 }
 
-// Such text is never a header: it is a mistyped key, and must not get lost.
+static bool is_one_of(const char *text, size_t length, const char *const *words) {
+    while (*words && (strlen(*words) != length || strncasecmp(text, *words, length) != 0)) {
+        words++;
+    }
+    return *words;
+}
+
+static bool starts_like_number(const char *text) {
+    bool is_full_width = strncmp(text, "\xEF\xBC", 2) == 0; // as East Asian keyboards type digits
+    return is_full_width || (text[0] && strchr(DIGITS "+-.#", text[0]));
+}
+
+// Such text is never a header: it is a mistyped or missing key, and must not get lost.
 static bool resembles_number(const char *text) {
-    if (text[0] && (strchr(DIGITS "+-.#", text[0]) || strcasecmp(text, "nan") == 0)) {
+    static const char *const gaps[] = {"nan", "na", "n/a", "null", "none", NULL};
+    const char *last_word = strrchr(text, ' ');
+    if (starts_like_number(text) || is_one_of(text, strlen(text), gaps) ||
+        (last_word && !isnan(parse_number(last_word + 1)))) {
         return true;
     }
     // As in $5, l0 or O.5, with letters that are exponents or pass for digits; or as in q1.5.
@@ -184,9 +200,10 @@ static bool add_number(const Reader *reader, const char *text, double number, Nu
 // `cell` is no number, and may be empty.
 static bool take_header(Reader *reader, const char *line, const char *cell, Numbers *numbers,
                         Problem *problem) {
-    const char *text = cell[0] ? cell : line + strspn(line, " \t,;\"");
-    if (!numbers->count && reader->header_lines < NUMBER_FILE_HEADER_LINES &&
-        !resembles_number(text)) {
+    const char *start = line + strspn(line, FILLER);
+    bool is_data = starts_like_number(start) || resembles_number(cell) ||
+                   (!reader->request->column && resembles_number(start));
+    if (!numbers->count && reader->header_lines < NUMBER_FILE_HEADER_LINES && !is_data) {
         append_text(numbers->header, sizeof numbers->header, "%sline %zu '%s'",
                     reader->header_lines++ ? ", " : "", reader->line_number, shown(line).text);
         return true;
@@ -224,6 +241,11 @@ static bool take_line(Reader *reader, Numbers *numbers, Problem *problem) {
     if (isnan(number)) {
         return take_header(reader, line, cell, numbers, problem);
     }
+    static const char *const totals[] = {"total", "sum", NULL};
+    const char *start = line + strspn(line, FILLER);
+    if (is_one_of(start, strcspn(start, FILLER ":"), totals)) {
+        return refuse(reader, line, "is a total, not a key. Put # before it", problem);
+    }
     return check_columns(reader, line, separator, &cells, problem) &&
            check_mark(reader, cell, problem) && add_number(reader, cell, number, numbers, problem);
 }
@@ -253,7 +275,7 @@ static bool take_lines(Reader *reader, Numbers *numbers, Problem *problem) {
     }
     return numbers->count > 0 ||
            problem_set(problem, "%s holds no numbers%s", path,
-                       reader->header_lines ? " in that column. Pick another with --column N" : "");
+                       reader->header_lines ? ", only text. Is another --column meant?" : "");
 }
 
 bool number_file_read(const NumberFileRequest *request, Numbers *numbers, Problem *problem) {

@@ -36,7 +36,10 @@ class Run:
 
 class FakeCase(BenchCase):
     def start(
-        self, *arguments: str, fake: dict[str, str] | None = None, **options: Any
+        self,
+        *arguments: str,
+        fake: dict[str, str] | None = None,
+        **options: Any,  # noqa: ANN401 (they are Popen's)
     ) -> subprocess.Popen[str]:
         (self.folder / "trace").write_text("")
         env = options.pop("env", os.environ) | {"FAKE_TRACE": "trace"}
@@ -68,8 +71,7 @@ class FakeCase(BenchCase):
         """Fails on half a row."""
         self.assertEqual(text[-1:], "\n")
         header, *records = csv.reader(io.StringIO(text), strict=True)
-        self.assertEqual([len(record) for record in records], [len(header)] * len(records))
-        return [dict(zip(header, record)) for record in records]
+        return [dict(zip(header, record, strict=True)) for record in records]
 
     def events(self) -> list[str]:
         return (self.folder / "trace").read_text().splitlines()

@@ -43,9 +43,9 @@ static const char *level_of(Case trial) {
 }
 
 UNIT_TEST(counters_name_each_level_that_served_a_fair_share) {
-    assert_string_equal(level_of(counted_case(0.05, 0)), "L1");
+    assert_string_equal(level_of(counted_case(0.02, 0)), "L1");
     assert_string_equal(level_of(counted_case(0.5, 0)), "L1+L2");
-    assert_string_equal(level_of(counted_case(1, 0.05)), "L2");
+    assert_string_equal(level_of(counted_case(1, 0.02)), "L2");
     assert_string_equal(level_of(counted_case(1, 0.5)), "L2+DRAM");
     assert_string_equal(level_of(counted_case(1, 1)), "DRAM");
     assert_string_equal(row->flags, "");
@@ -83,8 +83,8 @@ UNIT_TEST(without_counters_the_footprint_decides_and_the_row_says_so) {
 UNIT_TEST(cache_traffic_is_not_credited_to_dram) {
     level_of(counted_case(1, 1));
     assert_near(row->peak_pct, 50, 1e-9);
-    level_of(counted_case(1, 0.95));
-    assert_near(row->peak_pct, 47.5, 1e-9);
+    level_of(counted_case(1, 0.98));
+    assert_near(row->peak_pct, 49, 1e-9);
     level_of(counted_case(1, 0.5));
     assert_true(isnan(row->peak_pct));
 }

@@ -105,9 +105,10 @@ UNIT_TEST(what_is_no_number_is_refused_with_its_line) {
 }
 
 UNIT_TEST(a_mistyped_first_number_is_no_header) {
-    const char *const texts[] = {"1.5x",      "l.5",  "O.5", "l0",    "q1.5",
-                                 "$5",        "'1.5", "(5)", "~1e-5", "\u22121.5",
-                                 "\u00a01.5", ",5",   "nan", "#N/A",  "1.#QNAN"};
+    const char *const texts[] = {"1.5x",      "l.5",      "O.5",         "l0",    "q1.5",
+                                 "$5",        "'1.5",     "(5)",         "~1e-5", "\u22121.5",
+                                 "\u00a01.5", ",5",       "nan",         "#N/A",  "1.#QNAN",
+                                 "n/a",       "approx 5", "\uff11\uff10"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         char *text = allocate_text("%s\n2\n", texts[i]);
         Problem outcome = read_text(text, 0);
@@ -137,10 +138,12 @@ UNIT_TEST(separators_inside_numbers_are_never_guessed) {
 UNIT_TEST(missing_and_extreme_numbers_are_refused) {
     const Example examples[] = {
         {"", 0, " holds no numbers"},
-        {"a,1\nb,2\n", 0, " holds no numbers in that column"},
+        {"a,1\nb,2\n", 0, " holds no numbers, only text"},
         {"a\nb\nc\nd\ne\n1\n", 0, ":5: 'e' is not a number. If the line is a header"},
         {"1,,3\n4,5,6\n", 2, ":1: '1,,3' has too few columns, or nothing in that --column"},
         {"1,2\n3\n", 2, ":2: '3' has too few columns"},
+        {"id,key\n1,unknown\n2,3\n", 2, ":2: 'unknown' is not a number"},
+        {"a,2\nb,3\nTotal,5\n", 2, ":3: 'Total,5' is a total"},
         {"inf\n", 0, ":1: 'inf' is out of range"},
         {"1e999\n", 0, "is out of range"},
         {"1e-999\n", 0, "is out of range"},

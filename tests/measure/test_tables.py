@@ -1,4 +1,4 @@
-"""--table and --queries, from the file to the experiment. test_number_file.c has the file's forms."""
+"""--table and --queries, from the file to the experiment. test_number_file.c has their forms."""
 
 from bench_case import main
 from fake_case import FakeCase, Run
