@@ -61,13 +61,14 @@ static Kernel launch(Case *trial) {
     return launch_math(job_of(trial));
 }
 
-// The bounds of the CUDA programming guide. It gives none for __sinf and __cosf beyond pi.
+// The bounds of the CUDA programming guide. It gives none for __sinf and __cosf beyond pi. Its
+// units in the last place count from the correctly rounded result, which is itself half of one off.
 static double documented_error(MathJob job, double magnitude) {
     if (job.function == MATH_EXP) {
-        return FLT_EPSILON * (2 + (job.is_intrinsic ? floor(1.173 * magnitude) : 0));
+        return FLT_EPSILON * (2.5 + (job.is_intrinsic ? floor(1.173 * magnitude) : 0));
     }
     if (!job.is_intrinsic) {
-        return FLT_EPSILON; // two units in the last place of a value below 1
+        return 2.5 * FLT_EPSILON / 2; // the last place of a value below 1
     }
     return magnitude <= M_PI ? exp2(job.function == MATH_SINE ? -21.41 : -21.19) : INFINITY;
 }

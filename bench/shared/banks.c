@@ -1,6 +1,7 @@
 #include "kernels/shared/banks.h"
 #include "bench/common/checks.h"
 
+enum { STRIDE, ROUNDS };
 enum { BANKS = 32, WARPS_A_BLOCK = BANKS_THREADS / WARP_THREADS };
 
 // Wide reads are served half or a quarter of a warp at a time. Within such a group, threads meet in
@@ -14,12 +15,12 @@ static unsigned wavefronts_a_read(unsigned words, unsigned stride) {
 }
 
 static BankReads reads_of(const Case *trial) {
-    unsigned words = 1U << trial->variant, stride = (unsigned)trial->point->axis[0];
+    unsigned words = 1U << trial->variant, stride = (unsigned)trial->point->axis[STRIDE];
     return (BankReads){
         .access_bytes = words * sizeof(uint32_t),
         .stride = stride,
-        // About a millisecond, whatever the conflicts. Odd, so that the checksum loses no bits.
-        .rounds = 2048 / wavefronts_a_read(words, stride) + 1,
+        // Fewer where each takes longer. Odd, so that the checksum loses no bits.
+        .rounds = (unsigned)trial->point->axis[ROUNDS] / wavefronts_a_read(words, stride) | 1,
         .blocks = trial->point->device->sm_count,
         .seed = trial->point->seed,
     };
@@ -71,7 +72,8 @@ const Experiment shared_banks = {
     .axes = {{"stride",
               "1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,"
               "32,33",
-              .quick = "1,2,32", .min = 1, .max = 64}},
+              .quick = "1,2,32", .min = 1, .max = 64},
+             {"rounds", "2048", .min = 1, .max = 64 * KIB, .omit_default = true}},
     .awkward_points = "stride=33,64",
     .variants =
         {

@@ -3,14 +3,16 @@
 
 // A variant's number is also how many blocks away it reads.
 enum { OWN_BLOCK, OTHER_BLOCK };
+enum { BLOCKS, ROUNDS };
 
 static ClusterReads reads_of(const Case *trial) {
-    unsigned cluster_blocks = (unsigned)trial->point->axis[0];
+    unsigned cluster_blocks = (unsigned)trial->point->axis[BLOCKS];
     return (ClusterReads){
         .cluster_blocks = cluster_blocks,
         .blocks = 32 * trial->point->device->sm_count / cluster_blocks * cluster_blocks,
         .distance = (unsigned)trial->variant,
-        .rounds = trial->variant == OWN_BLOCK ? 511 : 127,
+        // Fewer where each takes longer. Odd, so that the checksum loses no bits.
+        .rounds = (unsigned)trial->point->axis[ROUNDS] / (trial->variant == OWN_BLOCK ? 1 : 4) | 1,
         .seed = trial->point->seed,
     };
 }
@@ -42,7 +44,8 @@ const Experiment shared_cluster = {
     .unit = UNIT_GB_PER_S,
     .work_name = "bytes",
     .counters = "cluster_sectors",
-    .axes = {{"blocks", "2,4,8", .min = 2, .max = 8}},
+    .axes = {{"blocks", "2,4,8", .min = 2, .max = 8},
+             {"rounds", "512", .min = 1, .max = 16 * KIB, .omit_default = true}},
     .awkward_points = "blocks=3",
     .variants =
         {

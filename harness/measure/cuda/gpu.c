@@ -3,15 +3,23 @@
 #include "harness/measure/cuda/device_query.h"
 #include "harness/measure/cuda/helper_kernels.h"
 #include "harness/measure/obstacles.h"
+#include "harness/support/clock.h"
 
 #include <cuda_runtime_api.h>
+#include <math.h>
+#include <unistd.h>
 
 static struct {
     Mailbox *mailbox;
     cudaEvent_t start, stop;
     void *flush_scratch;
     size_t flush_bytes;
+    double wiped_at; // when freed memory will have been wiped, in seconds_now's time
 } gpu;
+
+// The driver wipes freed memory in the background, which takes DRAM bandwidth from whatever is
+// being timed. It does not say when it is done, so allow for a slow wipe.
+static const double WIPED_BYTES_A_SECOND = 100e9;
 
 // An idle GPU needs a moment of work to raise its clock. One that never does is measured anyway.
 static void wake_up(const Device *device) {
@@ -81,7 +89,10 @@ void *gpu_allocate(size_t bytes) {
 }
 
 void gpu_release(void *memory) {
+    size_t free_before = gpu_free_bytes();
     cudaFree(memory);
+    double freed_bytes = fmax((double)gpu_free_bytes() - (double)free_before, 0);
+    gpu.wiped_at = fmax(gpu.wiped_at, seconds_now()) + freed_bytes / WIPED_BYTES_A_SECOND;
 }
 
 void gpu_poison(void *memory, size_t bytes) {
@@ -93,6 +104,10 @@ void gpu_flush_l2(void) {
 }
 
 void gpu_start_timer(bool gated) {
+    double wait_seconds = gpu.wiped_at - seconds_now();
+    if (wait_seconds > 0) {
+        usleep((useconds_t)(wait_seconds * 1e6));
+    }
     gpu.mailbox->gate_is_open = gpu.mailbox->gate_timed_out = 0;
     if (gated) {
         queue_gate(gpu.mailbox);
