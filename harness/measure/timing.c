@@ -91,7 +91,6 @@ static void record_figures(LivePoint *live, size_t index, const Series *series, 
 static void record_flags(LivePoint *live, size_t index, const Series *series,
                          const Conditions *conditions) {
     Measurement *measurement = live->cases[index].measurement;
-    char reason[128];
     if (estimate_is_noisy(samples_estimate(&series->samples))) {
         measurement_flag(measurement, "noisy", NULL);
     }
@@ -105,6 +104,7 @@ static void record_flags(LivePoint *live, size_t index, const Series *series,
     }
     double peak_mhz = live->point.device->peak_clock_mhz;
     if (conditions->throttle_reason || conditions->clock_mhz < LOW_CLOCK_SHARE * peak_mhz) {
+        char reason[128];
         snprintf(reason, sizeof reason, "%s: %.0f of %.0f MHz",
                  conditions->throttle_reason ? conditions->throttle_reason : "low clock",
                  conditions->clock_mhz, peak_mhz);

@@ -15,6 +15,7 @@ enum { TOOLKIT_VERSION = 13000, PEAK_CLOCK_MHZ = 2000 };
 
 // However large an allocation is, only its first word exists.
 typedef struct {
+    // cppcheck-suppress unusedStructMember ; the experiments write it through their own pointer
     uint64_t word;
     size_t bytes;
 } Allocation;
