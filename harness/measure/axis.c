@@ -76,7 +76,7 @@ bool axis_parse(const Axis *axis, const char *list, AxisValues *values, Problem 
 
 size_t axis_default(const Axis *axis) {
     AxisValues values = {0};
-    Problem unused = {""};
+    Problem unused;
     axis_parse(axis, axis->values, &values, &unused);
     return values.items[0];
 }

@@ -22,7 +22,7 @@ static Problem read_bytes(const char *bytes, size_t count, NumberFileRequest req
     snprintf(path, sizeof path, "/dev/fd/%d", descriptor);
     request.path = path;
     Numbers numbers;
-    Problem problem = {""}, outcome = {""};
+    Problem problem, outcome = {""};
     if (number_file_read(&request, &numbers, &problem)) {
         for (size_t i = 0; i < numbers.count; i++) {
             append_text(outcome.text, sizeof outcome.text, "%s%.15g", i ? " " : "",
