@@ -3,6 +3,8 @@
 
 #include "kernels/common/api.h"
 
+#include <type_traits>
+
 constexpr unsigned WARP = 32;
 constexpr unsigned WHOLE_WARP = 0xFFFFFFFF;
 
@@ -15,7 +17,8 @@ __device__ inline size_t thread_index() {
 }
 
 template <typename T> __device__ T *row_at(T *rows, size_t pitch_bytes, size_t y) {
-    return reinterpret_cast<T *>(reinterpret_cast<uintptr_t>(rows) + y * pitch_bytes);
+    using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
+    return reinterpret_cast<T *>(reinterpret_cast<Byte *>(rows) + y * pitch_bytes);
 }
 
 __device__ inline uint32_t sum_of(uint32_t word) {
