@@ -27,5 +27,5 @@ void require_no_mismatch(Case *trial, Mismatches mismatches);
 // Reports `error` as the case's max_error, and fails it if that is over `allowed`.
 void require_error_within(Case *trial, double error, double allowed);
 
-// Where data is far larger than L2, all of `bytes` must have crossed the DRAM pins.
-void expect_dram_traffic(Case *trial, const Row *counted, double bytes);
+// Where the data is far larger than L2, all of the case's bytes must have crossed the DRAM pins.
+void expect_dram_traffic(Case *trial, const Row *counted, size_t data_bytes);

@@ -111,7 +111,7 @@ const Experiment global_bloom = {
     .awkward_points = "bits=128,100096",
     .variants =
         {
-            [QUERY_GLOBAL] = {"global", "queries by plain loads"},
+            [QUERY_GLOBAL] = {"global", "queries by read-only global loads"},
             [QUERY_TEXTURE] = {"texture", "queries by tex1Dfetch"},
             [QUERY_SHARED] = {"shared", "queries of a copy in each block's shared memory"},
             [INSERT] = {"insert", "inserts by atomicOr", .role = ROLE_REFERENCE},

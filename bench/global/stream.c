@@ -71,7 +71,7 @@ static void verify(Case *trial) {
 }
 
 static void expect(Case *trial, const Row *counted) {
-    expect_dram_traffic(trial, counted, counted->work);
+    expect_dram_traffic(trial, counted, trial->footprint_bytes);
     if (trial->variant != MEMCPY) {
         double sectors = counted->load_sectors + counted->store_sectors;
         expect_between(trial, "sector bytes a declared byte",

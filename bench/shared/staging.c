@@ -16,7 +16,8 @@ static void describe(Case *trial) {
     trial->footprint_bytes = trial->point->axis[SPAN];
     trial->row->work = (double)trial->footprint_bytes;
     declare_checksum(trial);
-    require_shared_bytes(trial, 2 * trial->point->axis[TILE] + 128); // the barrier's line too
+    size_t barrier_bytes = trial->variant == STAGE_BY_BULK_COPY ? 128 : 0;
+    require_shared_bytes(trial, 2 * trial->point->axis[TILE] + barrier_bytes);
 }
 
 static Kernel launch(Case *trial) {
@@ -36,7 +37,7 @@ static void expect(Case *trial, const Row *counted) {
                 trial->variant == STAGE_BY_ASYNC_COPY, 0.01);
     expect_near(trial, "share copied in bulk", counted->bulk_sectors * SECTOR_BYTES / counted->work,
                 trial->variant == STAGE_BY_BULK_COPY, 0.01);
-    expect_dram_traffic(trial, counted, counted->work);
+    expect_dram_traffic(trial, counted, trial->footprint_bytes);
 }
 
 const Experiment shared_staging = {

@@ -77,7 +77,7 @@ static void expect(Case *trial, const Row *counted) {
     double sectors = path >= FETCH_FLOAT ? counted->texture_sectors : counted->load_sectors;
     expect_near(trial, "sector bytes a declared byte", sectors * SECTOR_BYTES / counted->work, 1,
                 0.01);
-    expect_dram_traffic(trial, counted, counted->work);
+    expect_dram_traffic(trial, counted, trial->footprint_bytes);
 }
 
 #define WORKING_SETS                                                                               \

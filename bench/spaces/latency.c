@@ -11,7 +11,7 @@ static Chain *describe_chain(Case *trial, ChaseSpace space, size_t line_bytes) {
         .links = (uint32_t)(bytes / line_bytes),
         .warps = 1,
         // Small sets get more steps, so that filling L1 is a small part of what the counters see.
-        .timed_steps = bytes <= 512 * KIB ? 32768 : 8192,
+        .timed_steps = CHASE_UNROLL * (bytes <= 512 * KIB ? 541 : 137),
         .seed = trial->point->seed,
     };
     trial->row->work = chain->timed_steps;
@@ -129,14 +129,14 @@ static void expect(Case *trial, const Row *counted) {
 const Experiment global_latency = {
     CHASE("global", describe_global),
     .axes = {THROUGH_DRAM},
-    .awkward_points = "bytes=384,1000064",
+    .awkward_points = "bytes=640,1000064",
 };
 
 const Experiment texture_latency = {
     CHASE("texture", describe_texture),
     .counters = "texture_sectors",
     .axes = {THROUGH_DRAM},
-    .awkward_points = "bytes=384,1000064",
+    .awkward_points = "bytes=640,1000064",
 };
 
 const Experiment local_latency = {
@@ -152,7 +152,7 @@ const Experiment shared_latency = {
     .counters = "shared_requests",
     .axes = {{"bytes", "4Ki,16Ki,48Ki,64Ki,96Ki,160Ki,224Ki", .quick = "16Ki", .min = 256,
               .max = MIB, .multiple_of = CHASE_LINE_BYTES}},
-    .awkward_points = "bytes=384",
+    .awkward_points = "bytes=640",
 };
 
 const Experiment constant_latency = {
@@ -160,5 +160,5 @@ const Experiment constant_latency = {
     .counters = "constant_requests,constant_misses",
     .axes = {{"bytes", "512,1Ki,1536,2Ki,3Ki,4Ki,8Ki,16Ki,24Ki,32Ki,48Ki,64Ki", .quick = "1Ki,16Ki",
               .min = 128, .max = CONSTANT_CHAIN_BYTES, .multiple_of = CONSTANT_LINE_BYTES}},
-    .awkward_points = "bytes=192,64Ki",
+    .awkward_points = "bytes=320,64Ki",
 };

@@ -87,7 +87,7 @@ const Experiment sync_iterate = {
     .unit = UNIT_MICROSECONDS,
     .work_name = "steps",
     .counters = "store_sectors,blocks",
-    .axes = {{"elements", "4Ki,16Ki,64Ki,256Ki,1Mi,4Mi,32Mi", .quick = "64Ki", .min = 1,
+    .axes = {{"elements", "4Ki,16Ki,64Ki,256Ki,1Mi,4Mi,16Mi,32Mi", .quick = "64Ki", .min = 1,
               .max = 2 * GIB}},
     .awkward_points = "elements=1,193,2000003",
     .variants =

@@ -94,7 +94,7 @@ const Experiment texture_handoff = {
     .awkward_points = "width=1,1001",
     .variants =
         {
-            [GLOBAL] = {"global", "plain loads"},
+            [GLOBAL] = {"global", "read-only global loads"},
             [TEX1D] = {"tex1Dfetch", "a 1D texture on the same memory"},
             [TEX2D] = {"tex2D", "a 2D texture on the same pitched memory"},
             [ARRAY_COPY] = {"array-copy", "a copy into a CUDA array"},

@@ -69,7 +69,7 @@ const Experiment texture_locality = {
     .awkward_points = "angle=1,44 width=32,512",
     .variants =
         {
-            [FROM_GLOBAL] = {"global", "plain loads from pitched memory"},
+            [FROM_GLOBAL] = {"global", "read-only loads from pitched memory"},
             [FROM_ARRAY] = {"array", "tex2D on a CUDA array"},
             [FROM_PITCHED] = {"pitched", "tex2D on pitched memory"},
             [FROM_SURFACE] = {"surface", "surf2Dread on a CUDA array"},

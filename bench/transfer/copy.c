@@ -100,11 +100,7 @@ static void verify(Case *trial) {
 
 // The copy engines pass the caches by, and only DRAM sees them. A kernel's traffic can stay in L2.
 static void expect(Case *trial, const Row *counted) {
-    const State *state = trial->state;
-    if (state->bytes >= 4 * trial->point->device->l2_bytes) {
-        double bytes = state->to_device ? counted->dram_write_bytes : counted->dram_read_bytes;
-        expect_near(trial, "DRAM bytes a declared byte", bytes / counted->work, 1, 0.05);
-    }
+    expect_dram_traffic(trial, counted, trial->point->axis[BYTES]);
     expect_only_if(trial, trial->variant == MAPPED, "share loaded by a kernel",
                    counted->load_sectors * SECTOR_BYTES / counted->work, 0.99);
 }

@@ -16,7 +16,6 @@ typedef struct {
     size_t memory_bytes;
     size_t l2_bytes;
     size_t shared_bytes_per_block; // the most that a kernel can ask for
-    size_t texture_1d_elements;    // the most that tex1Dfetch can address
     double peak_clock_mhz;
     double dram_peak_gbs; // NaN for a MIG slice, which has only part of the card's pins
     bool has_ecc;

@@ -24,6 +24,19 @@
 namespace membench {
 namespace detail {
 
+// Spelt out, because under -use_fast_math a plain < would take subnormal floats for zero.
+__device__ inline bool less(float a, float b) {
+    uint32_t is_less;
+    asm("{ .reg .pred p; setp.lt.f32 p, %1, %2; selp.u32 %0, 1, 0, p; }"
+        : "=r"(is_less)
+        : "f"(a), "f"(b));
+    return is_less;
+}
+
+__device__ inline bool less(double a, double b) {
+    return a < b;
+}
+
 // The first i in [low, high) for which is_below(i) is false, or high.
 template <typename IsBelow>
 __device__ uint32_t partition_point(uint32_t low, uint32_t high, IsBelow is_below) {
@@ -40,7 +53,7 @@ __device__ uint32_t partition_point(uint32_t low, uint32_t high, IsBelow is_belo
 
 template <typename Key>
 __device__ uint32_t bisect(const Key *keys, uint32_t low, uint32_t high, Key query) {
-    return partition_point(low, high, [=](uint32_t i) { return __ldg(keys + i) < query; });
+    return partition_point(low, high, [=](uint32_t i) { return less(__ldg(keys + i), query); });
 }
 
 inline bool can_index(const void *keys, size_t count, const void *storage) {
@@ -93,7 +106,7 @@ template <typename Key> class BTree {
     }
 
     __device__ uint32_t lower_bound(Key query) const {
-        if (__ldg(keys_ + count_ - 1) < query) {
+        if (detail::less(__ldg(keys_ + count_ - 1), query)) {
             return count_;
         }
         const Key *entries = root_;
@@ -138,8 +151,9 @@ template <typename Key> class BTree {
     __device__ static uint32_t count_below(const float *node, float query) {
         float4 a = __ldg(reinterpret_cast<const float4 *>(node));
         float4 b = __ldg(reinterpret_cast<const float4 *>(node) + 1);
-        return (a.x < query) + (a.y < query) + (a.z < query) + (a.w < query) + (b.x < query) +
-               (b.y < query) + (b.z < query) + (b.w < query);
+        using detail::less;
+        return less(a.x, query) + less(a.y, query) + less(a.z, query) + less(a.w, query) +
+               less(b.x, query) + less(b.y, query) + less(b.z, query) + less(b.w, query);
     }
 
     __device__ static uint32_t count_below(const double *node, double query) {
@@ -215,8 +229,9 @@ template <typename Key> class BucketIndex {
     }
 
     // For a kernel whose blocks each do many thousands of lookups, it pays to keep the maps in
-    // shared memory. Launch with shared_bytes(), at most 48 KiB, and have every thread of the block
-    // call this once. It returns the index to use from then on.
+    // shared memory. Launch with shared_bytes(), and have every thread of the block call this once.
+    // It returns the index to use from then on. The maps take up to 48 KiB, so a kernel with shared
+    // memory of its own must raise cudaFuncAttributeMaxDynamicSharedMemorySize.
     __device__ BucketIndex with_maps_in(uint2 *shared) const {
         uint32_t thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
         for (uint32_t i = thread; i < MAPS << cell_bits_;

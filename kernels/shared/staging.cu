@@ -44,6 +44,13 @@ template <unsigned VECTORS> struct AsyncStager {
     }
 };
 
+// Before CUDA 12.8 a bulk copy can only name the cluster's shared memory, which is slow on sm_120.
+#if CUDART_VERSION >= 12080
+#define OWN_SHARED_MEMORY "shared::cta"
+#else
+#define OWN_SHARED_MEMORY "shared::cluster"
+#endif
+
 // One thread asks the copy engine for the whole tile, and a barrier in shared memory counts the
 // bytes as they arrive.
 template <unsigned VECTORS> struct BulkStager {
@@ -66,8 +73,8 @@ template <unsigned VECTORS> struct BulkStager {
             asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier),
                          "n"(BYTES)
                          : "memory");
-            asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], "
-                         "[%1], %2, [%3];" ::"r"(target),
+            asm volatile("cp.async.bulk." OWN_SHARED_MEMORY ".global.mbarrier::complete_tx::bytes "
+                         "[%0], [%1], %2, [%3];" ::"r"(target),
                          "l"(source), "n"(BYTES), "r"(barrier)
                          : "memory");
         }

@@ -13,7 +13,7 @@ constexpr unsigned LINE_WORDS = CHASE_LINE_BYTES / sizeof(uint32_t);
 
 __constant__ uint32_t constant_chain[CONSTANT_CHAIN_BYTES / sizeof(uint32_t)];
 
-// Each step is volatile, so that it stays between the two readings of the clock.
+// Assembly lets a step use the loaded value as its address, with no conversion in between.
 struct GlobalStep {
     __device__ uint64_t operator()(uint64_t address) const {
         asm volatile("ld.global.u64 %0, [%0];" : "+l"(address)::"memory");

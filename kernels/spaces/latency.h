@@ -13,8 +13,8 @@ enum {
     // and larger working sets come from more warps.
     LOCAL_CHAIN_LINKS = 512,
     MOST_CHASING_WARPS = 32,
-    CHASE_UNROLL = 64,
-    CHASE_WARM_STEPS = 2053, // more than L1 has lines, and prime so that no chase ends at its start
+    CHASE_UNROLL = 61,       // prime, as `timed_steps` should be no whole number of laps
+    CHASE_WARM_STEPS = 2050, // more than L1 has lines
 };
 
 typedef struct {

@@ -7,7 +7,7 @@ enum { FILTER_OUTPUT_WIDTH = 4096 };
 // A square image, sampled at FILTER_OUTPUT_WIDTH^2 places between its pixels.
 typedef struct {
     float *pixels;               // packed rows
-    cudaTextureObject_t texture; // of the same pixels, with linear filtering
+    cudaTextureObject_t texture; // of a copy in a CUDA array, with linear filtering
     unsigned width;
     float *samples;
 } Resampling;

@@ -27,11 +27,6 @@ static void wake_up(const Device *device) {
     }
 }
 
-static void learn_texture_limit(Device *device, int index) {
-    struct cudaChannelFormatDesc one_float = {32, 0, 0, 0, cudaChannelFormatKindFloat};
-    cudaDeviceGetTexture1DLinearMaxWidth(&device->texture_1d_elements, &one_float, index);
-}
-
 bool gpu_open(const char *choice, Device *device, Problem *problem) {
     int index;
     if (!find_device(choice, &index, device, problem)) {
@@ -46,7 +41,6 @@ bool gpu_open(const char *choice, Device *device, Problem *problem) {
     if (!device->code_version) {
         return explain_no_code(problem, device);
     }
-    learn_texture_limit(device, index);
 
     // Replacement is not strictly by age, so one L2's worth would leave some lines behind.
     gpu.flush_bytes = 3 * device->l2_bytes;

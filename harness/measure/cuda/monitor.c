@@ -5,6 +5,7 @@
 #include "harness/support/memory.h"
 
 #include <dlfcn.h>
+#include <sched.h>
 
 typedef struct NvmlDevice *NvmlDevice;
 enum { NVML_SUCCESS = 0, NVML_ERROR_INSUFFICIENT_SIZE = 7 };
@@ -17,6 +18,17 @@ static NvmlDevice nvml_device;
     (dlsym(library, name)                                                                          \
          ? (int)(__extension__(int(*) parameters) dlsym(library, name))(__VA_ARGS__)               \
          : -1)
+
+// Stays within any binding that the user or the scheduler has made.
+static void move_near_gpu(void) {
+    cpu_set_t allowed, nearest;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        NVML_CALL("nvmlDeviceSetCpuAffinity", (NvmlDevice), nvml_device);
+        sched_getaffinity(0, sizeof nearest, &nearest);
+        CPU_AND(&nearest, &nearest, &allowed);
+        sched_setaffinity(0, sizeof allowed, CPU_COUNT(&nearest) ? &nearest : &allowed);
+    }
+}
 
 bool monitor_open(const Device *device, Problem *problem) {
     library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
@@ -33,7 +45,7 @@ bool monitor_open(const Device *device, Problem *problem) {
         nvml_device = NULL;
         return problem_set(problem, "NVML refuses with error %d", error);
     }
-    NVML_CALL("nvmlDeviceSetCpuAffinity", (NvmlDevice), nvml_device);
+    move_near_gpu();
     return true;
 }
 

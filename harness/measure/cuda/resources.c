@@ -13,7 +13,8 @@ static struct cudaChannelFormatDesc texel_of(int floats) {
 
 void *point_allocate_pitched(Point *point, size_t row_bytes, size_t rows, size_t *pitch_bytes) {
     void *memory = NULL;
-    if (point_claim(point, row_bytes * rows)) {
+    size_t usual_pitch_bytes = (row_bytes + 511) / 512 * 512;
+    if (point_claim(point, usual_pitch_bytes * rows)) {
         cudaMallocPitch(&memory, pitch_bytes, row_bytes, rows);
     }
     return point_hold(point, memory, gpu_release);
@@ -71,14 +72,18 @@ static cudaTextureObject_t make_texture(Point *point, struct cudaResourceDesc re
 
 cudaTextureObject_t case_linear_texture(Case *trial, const void *memory, size_t bytes, int floats) {
     size_t texels = bytes / sizeof(float) / (size_t)floats;
-    size_t limit = trial->point->device->texture_1d_elements;
+    struct cudaChannelFormatDesc texel = texel_of(floats);
+    size_t limit = 0;
+    int device = 0;
+    cudaGetDevice(&device);
+    cudaDeviceGetTexture1DLinearMaxWidth(&limit, &texel, device);
     if (texels > limit) {
         case_skip(trial, "a 1D texture holds at most %s texels", format_count((double)limit).text);
         return 0;
     }
     struct cudaResourceDesc resource = {
         .resType = cudaResourceTypeLinear,
-        .res.linear = {(void *)memory, texel_of(floats), bytes},
+        .res.linear = {(void *)memory, texel, bytes},
     };
     return make_texture(trial->point, resource, cudaFilterModePoint);
 }
