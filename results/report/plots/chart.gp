@@ -29,7 +29,7 @@ if (x_tic_count) {
 load 'plots/style.gp'
 
 # The layout, in pixels from the top left.
-left = 70
+left = 78
 right = 24
 gap = 22
 array entry_lefts[entry_count]
