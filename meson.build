@@ -72,6 +72,7 @@ if cuda_found
   experiment_sources = files(
     'bench/common/checks.c',
     'bench/common/constant_level.c',
+    'bench/common/stream_shape.c',
     'bench/experiments.c',
     'bench/sync/stencil_case.c',
     'bench/transfer/copy.c',

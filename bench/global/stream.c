@@ -1,16 +1,39 @@
 #include "kernels/global/stream.h"
 #include "bench/common/checks.h"
+#include "bench/common/stream_shape.h"
 
 enum { MEMCPY, READ, WRITE, COPY, TRIAD };
 
-// About twice DRAM's latency under load: what it delivers in this time is enough to keep it busy.
-static const double IN_FLIGHT_NS = 2000;
-
 static const unsigned arrays_read[] = {[MEMCPY] = 1, [READ] = 1, [COPY] = 1, [TRIAD] = 2};
+
+typedef struct {
+    Stream stream;
+    StreamShape shapes[MAX_VARIANTS];
+} State;
+
+static Kernel launch(Case *trial) {
+    const State *state = trial->state;
+    Stream stream = state->stream;
+    stream.shape = state->shapes[trial->variant];
+    switch (trial->variant) {
+    case READ:
+        return launch_stream_read(stream, trial->output);
+    case WRITE:
+        return launch_stream_write(stream);
+    case COPY:
+        return launch_stream_copy(stream);
+    case TRIAD:
+        return launch_stream_triad(stream);
+    default:
+        cudaMemcpyAsync(stream.out, stream.a, stream.bytes, cudaMemcpyDeviceToDevice, NULL);
+        return NULL;
+    }
+}
 
 // Each array is made for the first variant that needs it, so that a small card runs what it can.
 static void describe(Case *trial) {
-    Stream *stream = trial->state;
+    State *state = trial->state;
+    Stream *stream = &state->stream;
     Point *point = trial->point;
     stream->bytes = point->axis[0];
     stream->seed = point->seed;
@@ -31,29 +54,13 @@ static void describe(Case *trial) {
     }
     trial->footprint_bytes = (reads + writes) * stream->bytes;
     trial->row->work = (double)trial->footprint_bytes;
-}
-
-static Kernel launch(Case *trial) {
-    const Device *device = trial->point->device;
-    const Stream *stream = trial->state;
-    switch (trial->variant) {
-    case READ:
-        return launch_stream_read(*stream, trial->output);
-    case WRITE:
-        return launch_stream_write(*stream);
-    case COPY:
-        return launch_stream_copy(*stream);
-    case TRIAD:
-        return launch_stream_triad(*stream,
-                                   device->dram_peak_gbs * IN_FLIGHT_NS / device->sm_count);
-    default:
-        cudaMemcpyAsync(stream->out, stream->a, stream->bytes, cudaMemcpyDeviceToDevice, NULL);
-        return NULL;
+    if (trial->variant != MEMCPY) {
+        choose_stream_shape(trial, &state->shapes[trial->variant], launch);
     }
 }
 
 static void verify(Case *trial) {
-    const Stream *stream = trial->state;
+    const Stream *stream = &((const State *)trial->state)->stream;
     size_t words = stream->bytes / sizeof(uint32_t);
     switch (trial->variant) {
     case READ:
@@ -72,11 +79,12 @@ static void verify(Case *trial) {
 
 static void expect(Case *trial, const Row *counted) {
     expect_dram_traffic(trial, counted, trial->footprint_bytes);
+    const char *what = "sector bytes a declared byte";
+    double share = (counted->load_sectors + counted->store_sectors) * SECTOR_BYTES / counted->work;
     if (trial->variant != MEMCPY) {
-        double sectors = counted->load_sectors + counted->store_sectors;
-        expect_between(trial, "sector bytes a declared byte",
-                       sectors * SECTOR_BYTES / counted->work, 0.999,
-                       1.001 + 3 * SECTOR_BYTES / counted->work);
+        expect_between(trial, what, share, 0.999, 1.001 + 3 * SECTOR_BYTES / counted->work);
+    } else if (share > 0) { // the driver chose a kernel, and not a copy engine
+        expect_at_least(trial, what, share, 0.999);
     }
 }
 
@@ -99,7 +107,7 @@ const Experiment global_stream = {
                       .role = ROLE_REFERENCE},
             [TRIAD] = {"triad", "out = a + 3b", .space = "global", .role = ROLE_REFERENCE},
         },
-    .state_bytes = sizeof(Stream),
+    .state_bytes = sizeof(State),
     .describe = describe,
     .launch = launch,
     .verify = verify,

@@ -1,6 +1,6 @@
 #include "kernels/shared/transpose.h"
 #include "bench/common/checks.h"
-#include "kernels/global/stream.h"
+#include "bench/common/stream_shape.h"
 
 enum { COPY = TRANSPOSE_SWIZZLED + 1 };
 
@@ -12,18 +12,21 @@ static void set_up(Point *point) {
     stream->out = point_allocate(point, stream->bytes);
 }
 
-static void describe(Case *trial) {
-    const Stream *stream = trial->state;
-    trial->footprint_bytes = 2 * sizeof(uint32_t) * trial->point->axis[0] * trial->point->axis[0];
-    trial->row->work = (double)trial->footprint_bytes;
-    declare_output(trial, stream->out, stream->bytes);
-}
-
 static Kernel launch(Case *trial) {
     const Stream *stream = trial->state;
     return trial->variant == COPY ? launch_stream_copy(*stream)
                                   : launch_transpose((TransposeMethod)trial->variant, stream->out,
                                                      stream->a, (unsigned)trial->point->axis[0]);
+}
+
+static void describe(Case *trial) {
+    Stream *stream = trial->state;
+    trial->footprint_bytes = 2 * sizeof(uint32_t) * trial->point->axis[0] * trial->point->axis[0];
+    trial->row->work = (double)trial->footprint_bytes;
+    declare_output(trial, stream->out, stream->bytes);
+    if (trial->variant == COPY) {
+        choose_stream_shape(trial, &stream->shape, launch);
+    }
 }
 
 static void verify(Case *trial) {

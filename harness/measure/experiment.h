@@ -54,7 +54,8 @@ typedef struct {
     const Device *device;
     size_t axis[MAX_AXES]; // axis[0] is x
     uint32_t seed;
-    void *state; // the experiment's own: `state_bytes`, zeroed
+    bool is_profiled; // each case is to be launched once, and no more
+    void *state;      // the experiment's own: `state_bytes`, zeroed
     struct Holdings *holdings;
 } Point;
 

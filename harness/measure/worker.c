@@ -93,6 +93,7 @@ static void note_long_launches(Worker *worker, const LivePoint *live) {
 // Leaves the point in the batch, or `postponed` if the batch holds the memory that it needs.
 static bool add_point(Worker *worker, const PlannedPoint *planned, bool *postponed) {
     LivePoint *live = live_point_create(worker->ledger, planned, worker->settings->seed);
+    live->point.is_profiled = worker->settings->profile;
     skip_what_would_stall_the_display(worker, live);
     bool alive = live_point_verify(live, worker->batch.count > 0);
     *postponed = live->is_postponed;

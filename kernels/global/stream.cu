@@ -2,22 +2,27 @@
 //
 // Accesses are 16 bytes a thread, and there is no grid-stride loop: blocks start in order, so the
 // whole GPU works on one narrow window of each array, and DRAM pages stay open.
+// Too few loads in flight leave DRAM idle, and too many widen the window, so the best shape of a
+// launch differs from GPU to GPU.
 #include "kernels/global/stream.h"
 
 #include "kernels/common/reference.cuh"
 
 namespace {
 
-constexpr unsigned READS_IN_FLIGHT = 2;
-constexpr unsigned TRIAD_THREADS = 256;
 constexpr float TRIAD_SCALE = 3;
 
-__global__ void stream_read(const uint4 *__restrict__ in, size_t count, uint32_t *checksum) {
-    size_t first = size_t{blockIdx.x} * blockDim.x * READS_IN_FLIGHT + threadIdx.x;
+// Where a thread's i-th vector is. A block's vectors are contiguous.
+template <unsigned VECTORS> __device__ size_t vector_index(unsigned i) {
+    return (size_t{blockIdx.x} * VECTORS + i) * blockDim.x + threadIdx.x;
+}
+
+template <unsigned VECTORS>
+__global__ void stream_read(size_t count, const uint4 *__restrict__ in, uint32_t *checksum) {
     uint32_t sum = 0;
 #pragma unroll
-    for (unsigned i = 0; i < READS_IN_FLIGHT; i++) {
-        size_t at = first + i * blockDim.x;
+    for (unsigned i = 0; i < VECTORS; i++) {
+        size_t at = vector_index<VECTORS>(i);
         sum += sum_of(at < count ? in[at] : uint4{});
     }
     add_to_checksum(checksum, sum);
@@ -28,76 +33,81 @@ __device__ uint32_t written_word(uint32_t seed, size_t index) {
     return (static_cast<uint32_t>(index) + seed) * 0x9E3779B1;
 }
 
-__global__ void stream_write(uint4 *out, size_t count, uint32_t seed) {
-    size_t i = thread_index();
-    if (i < count) {
-        out[i] = {written_word(seed, 4 * i), written_word(seed, 4 * i + 1),
-                  written_word(seed, 4 * i + 2), written_word(seed, 4 * i + 3)};
+// Works all of a thread's vectors out before it stores one, so that their loads are in flight
+// together.
+template <unsigned VECTORS, typename Vector, typename Make>
+__device__ void store_vectors(size_t count, Vector *out, Make make) {
+    Vector vectors[VECTORS];
+#pragma unroll
+    for (unsigned i = 0; i < VECTORS; i++) {
+        vectors[i] = vector_index<VECTORS>(i) < count ? make(vector_index<VECTORS>(i)) : Vector{};
+    }
+#pragma unroll
+    for (unsigned i = 0; i < VECTORS; i++) {
+        if (vector_index<VECTORS>(i) < count) {
+            out[vector_index<VECTORS>(i)] = vectors[i];
+        }
     }
 }
 
-__global__ void stream_copy(uint4 *__restrict__ out, const uint4 *__restrict__ in, size_t count) {
-    size_t i = thread_index();
-    if (i < count) {
-        out[i] = in[i];
-    }
+template <unsigned VECTORS> __global__ void stream_write(size_t count, uint4 *out, uint32_t seed) {
+    store_vectors<VECTORS>(count, out, [=](size_t i) {
+        return uint4{written_word(seed, 4 * i), written_word(seed, 4 * i + 1),
+                     written_word(seed, 4 * i + 2), written_word(seed, 4 * i + 3)};
+    });
 }
 
-__global__ void stream_triad(float4 *__restrict__ out, const float4 *__restrict__ a,
-                             const float4 *__restrict__ b, size_t count) {
-    size_t i = thread_index();
-    if (i < count) {
-        float4 x = a[i], y = b[i];
-        out[i] = {fmaf(TRIAD_SCALE, y.x, x.x), fmaf(TRIAD_SCALE, y.y, x.y),
-                  fmaf(TRIAD_SCALE, y.z, x.z), fmaf(TRIAD_SCALE, y.w, x.w)};
-    }
+template <unsigned VECTORS> __global__ void stream_copy(size_t count, uint4 *out, const uint4 *in) {
+    store_vectors<VECTORS>(count, out, [=](size_t i) { return __ldg(in + i); });
 }
 
-// Large blocks keep the window tidy. With two an SM, one works while the other is replaced.
-unsigned block_threads() {
-    return device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor) / 2;
+template <unsigned VECTORS>
+__global__ void stream_triad(size_t count, float4 *out, const float4 *a, const float4 *b) {
+    store_vectors<VECTORS>(count, out, [=](size_t i) {
+        float4 x = __ldg(a + i), y = __ldg(b + i);
+        return float4{fmaf(TRIAD_SCALE, y.x, x.x), fmaf(TRIAD_SCALE, y.y, x.y),
+                      fmaf(TRIAD_SCALE, y.z, x.z), fmaf(TRIAD_SCALE, y.w, x.w)};
+    });
 }
 
-// More loads in flight than DRAM needs only widen the window. Shared memory that is asked for and
-// never used is the one way to hold an SM to fewer blocks.
-size_t padding_for_loads_in_flight(double bytes_an_sm) {
-    double blocks = fmax(4, round(bytes_an_sm / (TRIAD_THREADS * 2 * sizeof(float4))));
-    if (!(bytes_an_sm > 0) || blocks * TRIAD_THREADS >= 2 * block_threads()) {
-        return 0;
-    }
-    return device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / (blocks + 1);
+// `kernels` are for 1, 2 and 4 times `scale` vectors a thread.
+template <typename... Arguments>
+Kernel launch(const Stream &stream, unsigned scale,
+              void (*const (&kernels)[3])(size_t, Arguments...), Arguments... arguments) {
+    StreamShape shape = stream.shape.threads ? stream.shape : StreamShape{256, 1, 0};
+    // Shared memory that is asked for and never used is the one way to hold an SM to fewer blocks.
+    size_t padding_bytes = shape.blocks_per_sm
+                               ? device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) /
+                                     (shape.blocks_per_sm + 1)
+                               : 0;
+    size_t count = stream.bytes / sizeof(uint4);
+    auto kernel = kernels[shape.vectors / 2];
+    kernel<<<blocks_for(count, shape.threads * shape.vectors * scale), shape.threads,
+             padding_bytes>>>(count, arguments...);
+    return as_kernel(kernel);
 }
 
 } // namespace
 
 Kernel launch_stream_read(Stream stream, uint32_t *checksum) {
-    size_t count = stream.bytes / sizeof(uint4);
-    stream_read<<<blocks_for(count, block_threads() * READS_IN_FLIGHT), block_threads()>>>(
-        static_cast<const uint4 *>(stream.a), count, checksum);
-    return as_kernel(stream_read);
+    return launch(stream, 2, {stream_read<2>, stream_read<4>, stream_read<8>},
+                  static_cast<const uint4 *>(stream.a), checksum);
 }
 
 Kernel launch_stream_write(Stream stream) {
-    size_t count = stream.bytes / sizeof(uint4);
-    stream_write<<<blocks_for(count, block_threads()), block_threads()>>>(
-        static_cast<uint4 *>(stream.out), count, stream.seed);
-    return as_kernel(stream_write);
+    return launch(stream, 1, {stream_write<1>, stream_write<2>, stream_write<4>},
+                  static_cast<uint4 *>(stream.out), stream.seed);
 }
 
 Kernel launch_stream_copy(Stream stream) {
-    size_t count = stream.bytes / sizeof(uint4);
-    stream_copy<<<blocks_for(count, block_threads()), block_threads()>>>(
-        static_cast<uint4 *>(stream.out), static_cast<const uint4 *>(stream.a), count);
-    return as_kernel(stream_copy);
+    return launch(stream, 1, {stream_copy<1>, stream_copy<2>, stream_copy<4>},
+                  static_cast<uint4 *>(stream.out), static_cast<const uint4 *>(stream.a));
 }
 
-Kernel launch_stream_triad(Stream stream, double bytes_in_flight_an_sm) {
-    size_t padding_bytes = padding_for_loads_in_flight(bytes_in_flight_an_sm);
-    size_t count = stream.bytes / sizeof(float4);
-    stream_triad<<<blocks_for(count, TRIAD_THREADS), TRIAD_THREADS, padding_bytes>>>(
-        static_cast<float4 *>(stream.out), static_cast<const float4 *>(stream.a),
-        static_cast<const float4 *>(stream.b), count);
-    return as_kernel(stream_triad);
+Kernel launch_stream_triad(Stream stream) {
+    return launch(stream, 1, {stream_triad<1>, stream_triad<2>, stream_triad<4>},
+                  static_cast<float4 *>(stream.out), static_cast<const float4 *>(stream.a),
+                  static_cast<const float4 *>(stream.b));
 }
 
 Mismatches check_stream_write(Stream stream) {

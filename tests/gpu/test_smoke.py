@@ -15,7 +15,9 @@ class Smoke(GpuCase):
         }
         self.assertEqual(accounted_for, variants)
         if any(row["evidence"] for row in rows):
-            self.assertEqual([r for r in rows if r["status"] == "ok" and not r["evidence"]], [])
+            unexplained = {r["variant"] for r in rows if r["status"] == "ok" and not r["evidence"]}
+            # A small copy by a copy engine shows in no counter.
+            self.assertLessEqual(unexplained, {"memcpy"})
 
 
 if __name__ == "__main__":
