@@ -52,6 +52,9 @@ static void expect(Case *trial, const Row *counted) {
         double sectors = trial->variant == TRANSPOSE_NAIVE ? 32 : trial->variant == COPY ? 16 : 4;
         expect_near(trial, "sectors a store", counted->store_sectors / counted->store_requests,
                     sectors, 0.01);
+    } else { // rows start inside sectors
+        expect_at_least(trial, "sector bytes stored a byte",
+                        counted->store_sectors * SECTOR_BYTES / (counted->work / 2), 1);
     }
 }
 
