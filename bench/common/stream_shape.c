@@ -29,6 +29,7 @@ void choose_stream_shape(Case *trial, StreamShape *shape, Kernel (*launch)(Case 
         trial->footprint_bytes < 4 * point->device->l2_bytes) {
         return;
     }
+    gpu_poison(trial->output, trial->output_bytes); // a checksum is added to, so it is read
     size_t fastest = 0;
     double microseconds[COUNT_OF(shapes)];
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
