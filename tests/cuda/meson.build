@@ -7,6 +7,12 @@ real_gpu = declare_dependency(
 foreach name : ['descriptors', 'metrics']
   unit_tests += {name: {'sources': files('test_@0@.c'.format(name)), 'dependencies': [real_gpu]}}
 endforeach
+unit_tests += {
+  'stream-shape': {
+    'sources': files('../../bench/common/stream_shape.c', 'test_stream_shape.c'),
+    'dependencies': [fake_gpu, cuda],
+  },
+}
 
 foreach name : ['ptx', 'sass', 'without_gpu']
   test(
