@@ -54,12 +54,13 @@ ExitStatus check_command(int argc, char **argv, Problem *problem) {
         }
     }
     ResultSet baseline = {0};
-    ResultSet fleet = {0};
+    ResultSet fleet = {.skips_unreadable = true}; // one bad file must not hide the bad cards
     ExitStatus status = EXIT_USAGE;
     if (result_set_load(&baseline, &baseline_path, baseline_path != NULL, stderr, problem) &&
         load_operands(&fleet, argc, argv, problem)) {
         rules.baseline = baseline.rows;
-        status = fleet_check(stdout, &fleet, &rules) ? EXIT_DONE : EXIT_FAILED;
+        bool all_pass = fleet_check(stdout, &fleet, &rules);
+        status = fleet.unreadable_count ? EXIT_USAGE : all_pass ? EXIT_DONE : EXIT_FAILED;
     }
     result_set_free(&fleet);
     result_set_free(&baseline);

@@ -38,7 +38,7 @@ static ExitStatus dispatch(int argc, char **argv, Problem *problem) {
         for (size_t i = 0; i < count; i++) {
             printf("  bench %-8s %s\n", commands[i]->name, commands[i]->summary);
         }
-        putchar('\n');
+        puts("\n`bench --version` prints the version.\n");
     }
     if (first[0] == '-') {
         return gpu_commands[0].run(argc, argv, problem);

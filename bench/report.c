@@ -2,6 +2,8 @@
 #include "bench/result_commands.h"
 #include "harness/results/utf8.h"
 
+#include <string.h>
+
 static const char usage[] =
     "Usage: bench report [OPTION]... FILE... --out DIR\n"
     "Draws a chart of every experiment with gnuplot, and writes DIR/index.html.\n\n"
@@ -62,8 +64,9 @@ ExitStatus report_command(int argc, char **argv, Problem *problem) {
             return EXIT_USAGE;
         }
     }
-    if (request.report.folder ? !*request.report.folder : !request.as_text) {
-        problem_set(problem, "report needs --out DIR, or --text");
+    const char *folder = request.report.folder;
+    if (folder ? !*folder || strcmp(folder, "-") == 0 : !request.as_text) {
+        problem_set(problem, "report needs --out DIR, or --text for standard output");
         return EXIT_USAGE;
     }
     if (!is_utf8(request.report.title)) {

@@ -1,7 +1,6 @@
 #include "bench/result_commands.h"
 
-#include "harness/support/memory.h"
-#include "harness/support/text.h"
+#include "harness/support/options.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,16 +19,9 @@ int next_result_option(int argc, char **argv, const struct option *options, Prob
         return OPTION_BAD;
     }
     if (option == OPTION_BAD) {
-        ShortText spellings[8] = {0};
-        const char *names[COUNT_OF(spellings)];
-        size_t count = 0;
-        for (; count < COUNT_OF(names) && options[count].name; count++) {
-            snprintf(spellings[count].text, sizeof(ShortText), "--%s", options[count].name);
-            names[count] = spellings[count].text;
-        }
         const char letter[] = {'-', (char)optopt, '\0'};
         bool is_long = strncmp(argv[optind - 1], "--", 2) == 0;
-        problem_unknown_name(problem, "option", is_long ? argv[optind - 1] : letter, names, count);
+        refuse_option(is_long ? argv[optind - 1] : letter, options, problem);
     }
     return option;
 }

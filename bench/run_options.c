@@ -3,10 +3,10 @@
 #include "harness/measure/result_file.h"
 #include "harness/results/utf8.h"
 #include "harness/support/memory.h"
+#include "harness/support/options.h"
 #include "harness/support/text.h"
 
 #include <ctype.h>
-#include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,7 +35,7 @@ const char run_usage[] =
     "  --column N              the column to take from those files, counted from 1\n"
     "\n"
     "Exit status: 0 done; 1 a case failed or output could not be written; 2 bad usage or input;\n"
-    "3 no usable GPU.\n";
+    "3 no usable GPU, or no counters under --counters on.\n";
 
 enum { LONGEST_LABEL_BYTES = 200 };
 
@@ -103,6 +103,14 @@ static bool check_label(const char *text, Problem *problem) {
                                  LONGEST_LABEL_BYTES);
 }
 
+static bool set_input(const char *name, const char **path, const char *value, Problem *problem) {
+    if (*path) {
+        return problem_set(problem, "--%s takes one file, and was given twice", name);
+    }
+    *path = value;
+    return true;
+}
+
 static bool apply(RunOptions *options, int key, const char *value, Problem *problem) {
     Selection *selection = &options->selection;
     double number = 0;
@@ -150,11 +158,9 @@ static bool apply(RunOptions *options, int key, const char *value, Problem *prob
     case 'w':
         return parse_whole("timeout", value, 1, 1e6, &options->settings.stall_seconds, problem);
     case 't':
-        options->table_path = value;
-        break;
+        return set_input("table", &options->table_path, value, problem);
     case 'Q':
-        options->queries_path = value;
-        break;
+        return set_input("queries", &options->queries_path, value, problem);
     case 'n':
         ok = parse_whole("column", value, 1, 1000, &number, problem);
         options->column = (unsigned)number;
@@ -163,15 +169,6 @@ static bool apply(RunOptions *options, int key, const char *value, Problem *prob
         options->wants_help = true;
     }
     return ok;
-}
-
-static bool refuse_option(const char *typed, Problem *problem) {
-    const char *names[COUNT_OF(known_options) - 1];
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        names[i] = known_options[i].name;
-    }
-    return problem_unknown_name(problem, "option", typed + strspn(typed, "-"), names,
-                                COUNT_OF(names));
 }
 
 // In `--out --quick` the value was forgotten. `--label=--quick` means what it says.
@@ -215,7 +212,7 @@ bool run_options_parse(RunOptions *options, int argc, char **argv, Problem *prob
             break;
         }
         if (key == '?') {
-            return refuse_option(typed, problem);
+            return refuse_option(typed, known_options, problem);
         }
         if (key == ':' ||
             (position >= 0 && known_options[position].has_arg && is_missing(optarg, typed))) {

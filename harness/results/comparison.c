@@ -1,5 +1,6 @@
 #include "harness/results/comparison.h"
 
+#include "harness/results/case_list.h"
 #include "harness/results/csv_write.h"
 #include "harness/results/matching.h"
 #include "harness/results/ranking.h"
@@ -99,7 +100,7 @@ bool comparison_overlaps(const Comparison *comparison, Problem *problem) {
 typedef struct {
     const Comparison *comparison;
     Table table;
-    FILE *changes, *revisions;
+    FILE *changes, *warnings;
 } Summary;
 
 static const char *const summary_headings[] = {"faster", "tied",   "slower",
@@ -193,7 +194,7 @@ static void summarise_experiment(Summary *summary, Pairs pairs) {
         describe_changes(summary, base, other);
     }
     if (revised.base) {
-        fprintf(summary->revisions,
+        fprintf(summary->warnings,
                 "%s is revision %g (%s) in the first run and %g (%s) in this one, so its figures "
                 "are not comparable.\n",
                 revised.base->experiment, revised.base->revision, revised.base->unit,
@@ -227,13 +228,13 @@ static void print_left_out(FILE *out, Pairs pairs) {
 
 static void summarise_run(FILE *out, const Comparison *comparison, size_t run) {
     char *changes;
-    char *revisions;
+    char *warnings;
     size_t change_bytes;
-    size_t revision_bytes;
+    size_t warning_bytes;
     Summary summary = {comparison,
                        {.key_columns = 1},
                        must_have(open_memstream(&changes, &change_bytes)),
-                       must_have(open_memstream(&revisions, &revision_bytes))};
+                       must_have(open_memstream(&warnings, &warning_bytes))};
     table_add_column(&summary.table, "", "experiment", ALIGN_LEFT);
     for (size_t i = 0; i < COUNT_OF(summary_headings); i++) {
         table_add_column(&summary.table, i <= SLOWER ? "cases" : "speed", summary_headings[i],
@@ -249,8 +250,10 @@ static void summarise_run(FILE *out, const Comparison *comparison, size_t run) {
     for (size_t i = 0, first = 0; i < experiments.count; first += experiments.at[i++].count) {
         summarise_experiment(&summary, (Pairs){pairs.at + first, experiments.at[i].count});
     }
+    list_wrong_cases(summary.warnings, label_of(comparison, 0), comparison->runs.at[0]);
+    list_wrong_cases(summary.warnings, label_of(comparison, run), comparison->runs.at[run]);
     fclose(summary.changes);
-    fclose(summary.revisions);
+    fclose(summary.warnings);
 
     fprintf(out, "\n%s against %s (above 1x is faster; within %g%% or the noise is a tie)\n\n",
             label_of(comparison, run), label_of(comparison, 0), 100 * comparison->tie_fraction);
@@ -258,7 +261,7 @@ static void summarise_run(FILE *out, const Comparison *comparison, size_t run) {
     fputs(*changes ? "\n  The best variant changes:\n" : "\n  The best variant does not change.\n",
           out);
     print_wrapped(out, "  * ", changes);
-    print_wrapped(out, "  ! ", revisions);
+    print_wrapped(out, "  ! ", warnings);
     print_left_out(out, pairs);
 
     table_truncate(&summary.table, 0);
@@ -266,7 +269,7 @@ static void summarise_run(FILE *out, const Comparison *comparison, size_t run) {
     free(ordered.at);
     free(experiments.at);
     free(changes);
-    free(revisions);
+    free(warnings);
 }
 
 void comparison_print_summary(FILE *out, const Comparison *comparison) {

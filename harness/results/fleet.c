@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { FEWEST_PEERS = 3 };
 
@@ -19,34 +20,47 @@ static const char *card_of(Rows run) {
     return *run.at[0]->uuid ? run.at[0]->uuid : run.at[0]->run;
 }
 
+static bool are_of_one_card(Groups runs, size_t a, size_t b) {
+    return a == b || (*card_of(runs.at[a]) && same_text(card_of(runs.at[a]), card_of(runs.at[b])));
+}
+
 // A card that was measured twice is judged twice, but counts once.
 static bool is_first_of_card(Groups runs, size_t run) {
     for (size_t i = 0; i < run; i++) {
-        if (*card_of(runs.at[run]) && same_text(card_of(runs.at[i]), card_of(runs.at[run]))) {
+        if (are_of_one_card(runs, i, run)) {
             return false;
         }
     }
     return true;
 }
 
-// The widest link that at least half of the rows have.
-static double usual_pcie_width(Rows rows) {
-    enum { WIDEST = 32 };
-    size_t with_width[WIDEST + 1] = {0};
-    size_t known = 0;
-    for (size_t i = 0; i < rows.count; i++) {
-        if (rows.at[i]->pcie_width >= 1 && rows.at[i]->pcie_width <= WIDEST) {
-            with_width[(size_t)rows.at[i]->pcie_width]++;
-            known++;
+// The latest sound figure. The order of the files never decides.
+static bool stands_in_for(const Row *row, const Row *other) {
+    if (is_undisturbed(row) != is_undisturbed(other)) {
+        return is_undisturbed(row);
+    }
+    int later = strcmp(row->started, other->started);
+    return (later ? later : strcmp(row->run, other->run)) > 0;
+}
+
+// Adds one row for each case that any run of the card has.
+static void add_card(Rows *peers, Groups runs, size_t first_run) {
+    Rows rows = {0};
+    for (size_t i = first_run; i < runs.count; i++) {
+        if (are_of_one_card(runs, first_run, i)) {
+            rows_extend(&rows, runs.at[i]);
         }
     }
-    for (size_t width = WIDEST, as_wide = 0; known && width > 0; width--) {
-        as_wide += with_width[width];
-        if (2 * as_wide >= known) {
-            return (double)width;
+    Groups cases = group_rows(rows, BY_CASE);
+    for (const Rows *found = cases.at; found < cases.at + cases.count; found++) {
+        const Row *chosen = found->at[0];
+        for (size_t i = 1; i < found->count; i++) {
+            chosen = stands_in_for(found->at[i], chosen) ? found->at[i] : chosen;
         }
+        rows_append(peers, chosen);
     }
-    return NAN;
+    free(cases.at);
+    free(rows.at);
 }
 
 static Phrase name_dram_share(Rows run) {
@@ -91,7 +105,7 @@ static void check_model(FILE *out, Groups runs, const char *model, const FleetRu
     size_t cards = 0;
     for (size_t i = 0; i < runs.count; i++) {
         if (same_text(runs.at[i].at[0]->gpu, model) && is_first_of_card(runs, i)) {
-            rows_extend(&peers, runs.at[i]);
+            add_card(&peers, runs, i);
             cards++;
         }
     }
@@ -131,6 +145,10 @@ bool fleet_check(FILE *out, const ResultSet *fleet, const FleetRules *rules) {
     free(models.at);
     fprintf(out, "%zu pass, %zu fail, %zu incomplete.\n", totals.verdicts[VERDICT_PASS],
             totals.verdicts[VERDICT_FAIL], totals.verdicts[VERDICT_INCOMPLETE]);
+    if (fleet->unreadable_count) {
+        fprintf(out, "%zu file%s could not be read.\n", fleet->unreadable_count,
+                plural(fleet->unreadable_count));
+    }
     bool all_there = totals.cards >= rules->expected_cards;
     if (!all_there) {
         fprintf(out, "Expected %zu cards, but the files hold %zu: %zu left no results.\n",

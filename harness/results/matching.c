@@ -31,8 +31,26 @@ bool is_contended(const Row *row) {
     return has_word(row->flags, "contended");
 }
 
-static bool is_undisturbed(const Row *row) {
+bool is_host_bound(const Row *row) {
+    return row && has_word(row->flags, "host-bound");
+}
+
+bool is_undisturbed(const Row *row) {
     return is_measured(row) && !is_contended(row);
+}
+
+// So that one card's slow host neither moves the median nor lends it the flag.
+static void keep_usual_timing(Rows *rows) {
+    size_t host_bound = 0, kept = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        host_bound += is_host_bound(rows->at[i]);
+    }
+    for (size_t i = 0; i < rows->count; i++) {
+        if (is_host_bound(rows->at[i]) == (2 * host_bound > rows->count)) {
+            rows->at[kept++] = rows->at[i];
+        }
+    }
+    rows->count = kept;
 }
 
 static Row median_case(Rows rows) {
@@ -45,6 +63,7 @@ static Row median_case(Rows rows) {
     if (used.count == 0) {
         used = rows_where(commonest, is_measured);
     }
+    keep_usual_timing(&used);
     Row median = *commonest.at[0];
     if (used.count) {
         rows_sort_by_value(used);

@@ -20,6 +20,8 @@ Pairs match_cases(Rows base, Rows rows);
 bool same_revision(Pair pair);
 
 bool is_contended(const Row *row);
+bool is_host_bound(const Row *row);  // takes NULL
+bool is_undisturbed(const Row *row); // measured, and not contended
 
 // One run that stands for several.
 typedef struct {
@@ -28,7 +30,7 @@ typedef struct {
 } MedianRun;
 
 // Each case has the median of the runs' values, their extremes as `low` and `high`, and their
-// number as `samples`. Contended figures count only if there are no others, and of several
-// revisions the commonest. Text is borrowed from `rows` and `label`.
+// number as `samples`. Contended figures count only if there are no others, host-bound ones only
+// if most are, and of several revisions the commonest. Text is borrowed from `rows` and `label`.
 MedianRun median_run(Rows rows, const char *label);
 void median_run_free(MedianRun *run);

@@ -1,6 +1,7 @@
 results_library = static_library(
   'results',
   files(
+    'case_list.c',
     'comparison.c',
     'csv_read.c',
     'csv_record.c',

@@ -25,6 +25,11 @@ bool is_failed(const Row *row) {
     return row && same_text(row->status, "failed");
 }
 
+bool is_wrong(const Row *row) {
+    return !is_undefined(row) &&
+           (is_failed(row) || (is_measured(row) && counts_wrong_elements(row) && row->value > 0));
+}
+
 bool is_undefined(const Row *row) {
     return row && same_text(row->role, "undefined");
 }

@@ -47,6 +47,7 @@ static bool take_row(void *context, const Row *row, size_t line, Problem *proble
     Loading *loading = context;
     ResultFile *file = loading->file;
     if (loading->set->rows.count + file->count == MAX_ROWS) {
+        loading->set->is_full = true;
         return problem_set(problem, "the files hold more than %d rows, which is the limit",
                            MAX_ROWS);
     }
@@ -81,6 +82,7 @@ static bool add_run(const Loading *loading, Rows rows, Problem *problem) {
     ResultSet *set = loading->set;
     const ResultFile *file = loading->file;
     if (set->runs.count == MAX_RUNS) {
+        set->is_full = true;
         return problem_set(problem, "%s: the files hold more than %d runs, which is the limit",
                            file->path, MAX_RUNS);
     }
@@ -170,17 +172,23 @@ static const char *path_tail(const char *path, int components) {
     return tail;
 }
 
-enum { WITH_FILE, WITH_FOLDER, WITH_NUMBER, ATTEMPT_COUNT };
-
-static char *longer_label(const char *label, const char *path, size_t run, int attempt) {
-    const char *file = path_tail(path, attempt == WITH_FOLDER ? 2 : 1);
-    file = is_utf8(file) ? file : "file";
-    return attempt == WITH_NUMBER ? allocate_text("%s (%s, run %zu)", label, file, run + 1)
-                                  : allocate_text("%s (%s)", label, file);
-}
-
 static const char *plain_label(const Row *row) {
     return *row->label ? row->label : row->gpu;
+}
+
+enum { WITH_FILE, WITH_FOLDER, WITH_NUMBER, ATTEMPT_COUNT };
+
+static char *longer_label(const ResultSet *set, size_t run, int attempt) {
+    const Row *any = set->runs.at[run].at[0];
+    const char *label = plain_label(any);
+    const char *file = path_tail(set->run_paths[run], attempt == WITH_FOLDER ? 2 : 1);
+    file = is_utf8(file) ? file : "file";
+    // The names that bench gives are too long for a legend, and end in the run's id.
+    if (attempt == WITH_FILE && strstr(file, phrase("-%s.csv", any->run).text)) {
+        file = any->run;
+    }
+    return attempt == WITH_NUMBER ? allocate_text("%s (%s, run %zu)", label, file, run + 1)
+                                  : allocate_text("%s (%s)", label, file);
 }
 
 void result_set_name_runs(ResultSet *set) {
@@ -194,8 +202,7 @@ void result_set_name_runs(ResultSet *set) {
         for (const Rows *group = alike.at; group < alike.at + alike.count; group++) {
             for (size_t i = 0; group->count > 1 && i < group->count; i++) {
                 size_t run = (size_t)(group->at[i] - names);
-                names[run].label = keep_text(set, longer_label(plain_label(set->runs.at[run].at[0]),
-                                                               set->run_paths[run], run, attempt));
+                names[run].label = keep_text(set, longer_label(set, run, attempt));
             }
         }
         free(alike.at);
@@ -212,8 +219,20 @@ void result_set_name_runs(ResultSet *set) {
 bool result_set_load(ResultSet *set, char *const *paths, size_t path_count, FILE *warnings,
                      Problem *problem) {
     for (size_t i = 0; i < path_count; i++) {
-        if (!add_file(set, paths[i], warnings, problem)) {
+        size_t run_count = set->runs.count;
+        size_t row_count = set->rows.count;
+        if (add_file(set, paths[i], warnings, problem)) {
+            continue;
+        }
+        if (!set->skips_unreadable || set->is_full) {
             return false;
+        }
+        fprintf(warnings, "bench: %s\n", problem->text);
+        *problem = (Problem){""};
+        set->unreadable_count++;
+        set->rows.count = row_count;
+        while (set->runs.count > run_count) {
+            free(set->runs.at[--set->runs.count].at);
         }
     }
     result_set_name_runs(set);

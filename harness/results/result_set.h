@@ -24,6 +24,9 @@ typedef struct {
     size_t file_count;
     char **texts;
     size_t text_count;
+    bool is_full;          // a limit of all files together was reached
+    bool skips_unreadable; // the caller's choice: such a file is then only named in a warning
+    size_t unreadable_count;
 } ResultSet;
 
 // Reads the files, whose paths must outlive the set, and gives each run a label of its own.

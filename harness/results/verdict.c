@@ -1,5 +1,6 @@
 #include "harness/results/verdict.h"
 
+#include "harness/results/case_list.h"
 #include "harness/results/matching.h"
 #include "harness/results/ranking.h"
 #include "harness/results/statistics.h"
@@ -9,79 +10,73 @@
 #include <math.h>
 #include <stdlib.h>
 
-// The median of fewer cases follows the noise of single ones.
-enum { SMALLEST_PART = 5, CASES_NAMED = 3 };
+// The median of fewer cases follows the noise of single ones, so they must lose far more.
+enum { SMALLEST_PART = 5 };
+static const double GROSS_LOSS = 0.25;
+
+// Latency depends on where the measuring SM sits, which differs between healthy cards.
+static const double LATENCY_TOLERANCES = 1.5;
 
 // The cases of a run, sorted by what can be said of them.
 typedef struct {
-    Rows wrong, missing, revised, contended;
-    size_t sound_count; // agreed with the standard, or can be judged against it
-    Row *speeds;        // copies whose `value` is the share of the standard's speed
+    Rows missing, revised, contended;
+    Rows sound;    // agreed with the standard, or can be judged against it
+    Rows unjudged; // should have been, but either side lacks a sound figure
+    Rows extra;    // the baseline never tried them
+    Row *speeds;   // copies whose `value` is the share of the standard's speed
     size_t speed_count;
 } Sorting;
 
-static bool is_wrong(const Row *row) {
-    return is_failed(row) || (is_measured(row) && counts_wrong_elements(row) && row->value > 0);
-}
-
-static bool is_host_bound(const Row *row) {
-    return has_word(row->flags, "host-bound");
+static void add_speed(Sorting *sorting, Pair pair) {
+    const Row *row = pair.row;
+    Row *speed = &sorting->speeds[sorting->speed_count++];
+    *speed = *row;
+    speed->level = pair.base->level;
+    speed->value = speedup(row, pair.base);
+    speed->high = is_rate(row) ? row->high / pair.base->value : pair.base->value / row->low;
 }
 
 static void sort_case(Sorting *sorting, Pair pair, const Standard *standard) {
     const Row *row = pair.row;
-    bool usable = pair.base && is_measured(pair.base) && !is_contended(pair.base);
+    bool usable = is_undisturbed(pair.base);
     size_t runs = usable ? (size_t)pair.base->samples : 0;
-    if (is_undefined(row ? row : pair.base)) {
+    if (is_undefined(row ? row : pair.base) || is_wrong(row) ||
+        (is_host_bound(row) && is_host_bound(pair.base) && !is_contended(row))) {
         return;
     }
-    if (row && is_wrong(row)) {
-        rows_append(&sorting->wrong, row);
-    } else if (!row || !is_measured(row)) {
+    if (!row || !is_measured(row)) {
         if (runs >= standard->runs_to_expect) {
             rows_append(&sorting->missing, row ? row : pair.base);
         }
     } else if (is_contended(row)) {
         rows_append(&sorting->contended, row);
+    } else if (!pair.base || !(is_measured(pair.base) || is_failed(pair.base))) {
+        rows_append(&sorting->extra, row);
     } else if (usable && !same_revision(pair)) {
         rows_append(&sorting->revised, row);
-    } else if (usable && runs >= standard->runs_to_judge && !is_host_bound(row) &&
-               !is_host_bound(pair.base)) {
-        sorting->sound_count++;
+    } else if (runs < standard->runs_to_judge || is_host_bound(row) || is_host_bound(pair.base)) {
+        rows_append(&sorting->unjudged, row);
+    } else {
+        rows_append(&sorting->sound, row);
         if (is_speed(pair.base)) {
-            Row *speed = &sorting->speeds[sorting->speed_count++];
-            *speed = *row;
-            speed->level = pair.base->level;
-            speed->value = speedup(row, pair.base);
-            speed->high = is_rate(row) ? row->high / pair.base->value : pair.base->value / row->low;
+            add_speed(sorting, pair);
         }
     }
 }
 
-static bool describe_cases(FILE *reasons, const char *what, Rows rows) {
-    if (rows.count == 0) {
-        return false;
-    }
-    fprintf(reasons, "%zu case%s %s: ", rows.count, plural(rows.count), what);
-    // One from each experiment says more than three neighbours.
-    Groups experiments = group_rows(rows, BY_EXPERIMENT);
-    for (size_t i = 0; i < experiments.count && i < CASES_NAMED; i++) {
-        const Row *row = experiments.at[i].at[0];
-        fprintf(reasons, "%s%s %s", i ? "; " : "", row->experiment, name_case(row).text);
-        if (!is_measured(row) && *row->note) {
-            fprintf(reasons, " (%s)", row->note);
+// A few such cases leave enough to judge their experiment by.
+static bool is_an_experiment_mostly_unjudged(const Sorting *sorting) {
+    Groups experiments = group_rows(sorting->unjudged, BY_EXPERIMENT);
+    bool found = false;
+    for (const Rows *rows = experiments.at; rows < experiments.at + experiments.count; rows++) {
+        size_t sound = 0;
+        for (size_t i = 0; i < sorting->sound.count; i++) {
+            sound += same_text(sorting->sound.at[i]->experiment, rows->at[0]->experiment);
         }
-        if (experiments.at[i].count > 1) {
-            fprintf(reasons, " and %zu more", experiments.at[i].count - 1);
-        }
+        found |= sound < rows->count;
     }
-    if (experiments.count > CASES_NAMED) {
-        size_t others = experiments.count - CASES_NAMED;
-        fprintf(reasons, "; and in %zu more experiment%s", others, plural(others));
-    }
-    fputc('\n', reasons);
     free(experiments.at);
-    return true;
+    return found;
 }
 
 static bool describe_if_slow(FILE *reasons, Rows speeds, const char *part, double tolerance) {
@@ -100,7 +95,7 @@ static bool describe_if_slow(FILE *reasons, Rows speeds, const char *part, doubl
     // must be slow. The shares are now sorted.
     double deciding = *part ? shares[speeds.count * 3 / 4] : share;
     free(shares);
-    if (deciding >= 1 - tolerance) {
+    if (deciding >= 1 - tolerance * (same_text(worst->unit, "cycles") ? LATENCY_TOLERANCES : 1)) {
         return false;
     }
     fprintf(reasons, "%s%s%s is %s slower over %zu case%s%s; worst is %s, by %s\n",
@@ -117,8 +112,9 @@ static bool describe_slow_parts(FILE *reasons, Rows speeds, unsigned key, double
     for (const Rows *part = parts.at; part < parts.at + parts.count; part++) {
         const Row *any = part->at[0];
         Phrase name = key == BY_LEVEL ? phrase("in %s", any->level) : phrase("%s", any->variant);
-        if (part->count >= SMALLEST_PART && (key != BY_LEVEL || *any->level)) {
-            slow |= describe_if_slow(reasons, *part, name.text, tolerance);
+        if (part->count > 1 && (key != BY_LEVEL || *any->level)) {
+            double allowed = part->count < SMALLEST_PART ? fmax(tolerance, GROSS_LOSS) : tolerance;
+            slow |= describe_if_slow(reasons, *part, name.text, allowed);
         }
     }
     free(parts.at);
@@ -140,32 +136,58 @@ static bool describe_slowness(FILE *reasons, const Sorting *sorting, double tole
     return slow;
 }
 
+double usual_pcie_width(Rows rows) {
+    enum { WIDEST = 32 };
+    size_t with_width[WIDEST + 1] = {0};
+    size_t known = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+        if (rows.at[i]->pcie_width >= 1 && rows.at[i]->pcie_width <= WIDEST) {
+            with_width[(size_t)rows.at[i]->pcie_width]++;
+            known++;
+        }
+    }
+    for (size_t width = WIDEST, as_wide = 0; known && width > 0; width--) {
+        as_wide += with_width[width];
+        if (2 * as_wide >= known) {
+            return (double)width;
+        }
+    }
+    return NAN;
+}
+
 Verdict judge_run(Rows run, const Standard *standard, FILE *reasons) {
     Sorting sorting = {.speeds = allocate_zeroed(run.count, sizeof(Row))};
     Pairs pairs = match_cases(standard->cases, run);
     for (size_t i = 0; i < pairs.count; i++) {
         sort_case(&sorting, pairs.at[i], standard);
     }
-    bool fails = describe_cases(reasons, "failed or gave a wrong answer", sorting.wrong);
-    if (run.at[0]->pcie_width < standard->pcie_width) {
-        fprintf(reasons, "its PCIe link has %g lanes, not %g\n", run.at[0]->pcie_width,
-                standard->pcie_width);
+    bool fails = list_wrong_cases(reasons, "", run);
+    double lanes = usual_pcie_width(run);
+    if (lanes < standard->pcie_width) {
+        fprintf(reasons, "its PCIe link has %g lanes, not %g\n", lanes, standard->pcie_width);
         fails = true;
     }
     fails |= describe_slowness(reasons, &sorting, standard->tolerance);
 
-    bool incomplete = describe_cases(reasons, "missing or skipped", sorting.missing);
-    incomplete |= describe_cases(reasons, "contended by another process", sorting.contended);
-    incomplete |= describe_cases(reasons, "of another revision", sorting.revised);
-    if (sorting.sound_count == 0) {
+    bool incomplete = list_cases(reasons, "", "missing or skipped", sorting.missing);
+    incomplete |= list_cases(reasons, "", "contended by another process", sorting.contended);
+    incomplete |= list_cases(reasons, "", "of another revision", sorting.revised);
+    if (sorting.sound.count == 0) {
         fputs("nothing to compare with: it takes a baseline of this model, or three cards of it, "
               "with the same cases\n",
               reasons);
         incomplete = true;
+    } else {
+        list_cases(reasons, "", "not judged, for want of sound figures to compare",
+                   sorting.unjudged);
+        list_cases(reasons, "", "not judged, as the baseline lacks them", sorting.extra);
+        incomplete |= is_an_experiment_mostly_unjudged(&sorting);
     }
     free(pairs.at);
     free(sorting.speeds);
-    free(sorting.wrong.at);
+    free(sorting.sound.at);
+    free(sorting.unjudged.at);
+    free(sorting.extra.at);
     free(sorting.missing.at);
     free(sorting.revised.at);
     free(sorting.contended.at);

@@ -16,5 +16,8 @@ typedef struct {
     double tolerance;      // the share of its speed that a group of cases may lose
 } Standard;
 
-// Writes a line to `reasons` for each thing that is amiss.
+// The widest link that at least half of the rows have, or NaN.
+double usual_pcie_width(Rows rows);
+
+// Writes a line to `reasons` for each thing that is amiss, or was not judged.
 Verdict judge_run(Rows run, const Standard *standard, FILE *reasons);

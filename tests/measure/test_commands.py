@@ -10,7 +10,7 @@ BAD_USAGE = {
     "lsit": "Did you mean 'list'?",
     "list all": "list takes no arguments",
     "doctor now": "doctor takes no arguments",
-    "--qiuck": "Did you mean 'quick'?",
+    "--qiuck": "Did you mean '--quick'?",
     "--quick texture": "unexpected argument 'texture'",
     "--out": "--out needs a value",
     "--out --quick": "--out needs a value",
@@ -58,7 +58,7 @@ class Usage(FakeCase):
     def test_help_names_every_option(self) -> None:
         known = self.command("--nothing", status=2).stderr.split("Choose from: ")[1]
         described = re.findall(r"^  --(\w+)", self.command("--help").stdout, re.MULTILINE)
-        self.assertCountEqual([*described, "help"], known.strip().split(", "))
+        self.assertCountEqual([*described, "help"], known.replace("--", "").strip().split(", "))
 
     def test_list_shows_what_can_be_chosen_and_needs_no_gpu(self) -> None:
         run = self.command("list")

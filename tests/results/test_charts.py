@@ -40,6 +40,28 @@ class Charts(BenchCase):
         self.draw([make_run(card, 0.01, gpu="AB"[card % 2]) for card in range(9)])
         self.assertLessEqual({"A (5 runs)", "B (4 runs)"}, set(self.chart_texts("made-latency")))
 
+    def test_a_median_hides_no_wrong_answer_or_revision(self) -> None:
+        runs = [make_run(card)[:19] for card in range(8)] + [make_run(8, revision=2)[:19]]
+        runs[5][0] |= {"status": "failed", "value": ""}
+        page = self.draw(runs).split("<section")[0]
+        text = self.bench("report", "--text", *self.save_all(runs)).stdout
+        for shown in (page, text):
+            self.assert_says(shown, "card5: 1 case failed", "card8: 19 cases of another revision")
+
+    def test_undefined_behaviour_is_marked_in_legends_and_panels(self) -> None:
+        for cards in (1, 4):
+            self.draw([make_run(card)[-9:] for card in range(cards)])
+            self.assertLessEqual(
+                {"synced", "lucky (undefined)"}, set(self.chart_texts("made-hazards"))
+            )
+
+    def test_files_that_bench_named_are_told_apart_by_run(self) -> None:
+        names = [
+            self.save(f"gpu-2026-01-01-000000-run{card}.csv", make_run(card, label="GPU")[:19])
+            for card in range(2)
+        ]
+        self.assert_says(self.bench("report", "--text", *names).stdout, "GPU (run0)", "GPU (run1)")
+
     def test_users_text_stays_text(self) -> None:
         cell = "'" + AWKWARD_LABEL
         odd = [row | {"experiment": "../|" + cell, "variant": cell} for row in make_run(1)[:19]]

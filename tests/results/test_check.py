@@ -45,8 +45,52 @@ class Check(BenchCase):
         self.assert_verdict(slow_down(suspect(), 3, flags="host-bound"), "pass")
         self.assert_verdict(slow_down(suspect(), 0.8), "pass")
 
-    def test_a_narrow_link_fails(self) -> None:
+    def test_a_few_cases_fail_only_by_a_gross_loss(self) -> None:
+        few = {"experiment": "made/latency", "level": "L1+L2"}
+        self.assert_verdict(slow_down(suspect(), 1.2, **few), "pass")
+        self.assert_verdict(slow_down(suspect(), 2, **few), "FAIL", "made/latency in L1+L2")
+
+    def test_latency_may_differ_as_it_does_between_healthy_cards(self) -> None:
+        self.assert_verdict(slow_down(suspect(), 1.06, unit="cycles"), "pass")
+
+    def test_a_narrow_link_fails_whichever_row_is_first(self) -> None:
         self.assert_verdict(suspect(pcie_width=8), "FAIL", "8 lanes, not 16")
+        for width in ("", "16"):
+            first, *rest = suspect(pcie_width=8)
+            self.assert_verdict([first | {"pcie_width": width}, *rest], "FAIL", "8 lanes")
+
+    def test_an_experiment_that_could_not_be_judged_is_incomplete(self) -> None:
+        def spoilt(run: list[Row], **cells: str) -> list[Row]:
+            return [row | cells if row["experiment"] == "made/sine" else row for row in run]
+
+        self.assert_verdict(spoilt(suspect(), flags="host-bound"), "incomplete", "10 cases not")
+        for cells in ({"flags": "contended"}, {"status": "failed", "value": ""}):
+            baseline = self.save("bad.csv", spoilt(make_run(), **cells))
+            text = self.check([suspect()], "--baseline", baseline)
+            self.assert_says(text, "incomplete card9", "10 cases not judged", "made/sine")
+        text = self.check([*(run[:19] for run in healthy(2)), suspect()])
+        self.assert_says(text, "incomplete card9", "not judged")
+
+    def test_a_pass_says_what_was_not_judged(self) -> None:
+        baseline = self.save("part.csv", make_run()[19:])
+        text = self.check([suspect()], "--baseline", baseline, status=0)
+        self.assert_says(text, "19 cases not judged, as the baseline lacks them: made/latency")
+        first, *rest = suspect()
+        self.assert_verdict([first | {"flags": "host-bound"}, *rest], "pass", "1 case not judged")
+
+    def test_the_order_of_a_cards_runs_does_not_matter(self) -> None:
+        stopped = [make_run(card, run=f"early{card}")[:19] for card in range(2)]
+        runs = [*stopped, *healthy(2), slow_down(suspect(), 2, experiment="made/sine")]
+        for order in (runs, runs[::-1]):
+            self.assert_says(self.check(order), "FAIL card9", "2 pass, 1 fail, 2 incomplete")
+
+    def test_an_unreadable_file_hides_no_verdict(self) -> None:
+        twice = make_run(5) + make_run(6) + slow_down(make_run(6), 2)
+        bad = [self.save("empty.csv", ""), self.save("twice.csv", twice)]
+        names = self.save_all([*healthy(3), slow_down(suspect(), 2)])
+        result = self.bench("check", *bad, *names, status=2)
+        self.assert_says(result.stderr, "empty.csv", "twice.csv:")
+        self.assert_says(result.stdout, "3 pass, 1 fail, 0 incomplete. 2 files could not be read")
 
     def test_wrong_answers_fail_unless_the_behaviour_is_undefined(self) -> None:
         run = suspect()

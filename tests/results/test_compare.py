@@ -44,6 +44,12 @@ class Compare(BenchCase):
         self.assert_says(text, "10 cases only in the first", "1 case only in this run")
         self.assert_says(text, "made/latency is revision 1", "19 cases of different revisions")
 
+    def test_wrong_answers_are_named_with_their_run(self) -> None:
+        other = [row | {"value": "3"} if row["variant"] == "synced" else row for row in make_run(1)]
+        text = self.compare(other)
+        self.assert_says(text, "card1: 3 cases failed or gave a wrong answer: made/hazards synced")
+        self.assertNotIn("card0:", text)
+
     def test_no_overlap_is_an_error(self) -> None:
         shifted = [row | {"params": "a=1 " + row["params"]} for row in make_run(1)]
         self.assertIn("no measured case in common", self.compare(shifted, status=2))

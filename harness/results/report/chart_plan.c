@@ -10,6 +10,10 @@
 
 enum { PLOT_PIXELS = 820, MOST_GPUS_SIDE_BY_SIDE = 3 };
 
+static Phrase name_variant(const Row *row) {
+    return phrase("%s%s", row->variant, is_undefined(row) ? " (undefined)" : "");
+}
+
 static bool is_colour_taken(const ChartPlan *plan, size_t colour) {
     for (size_t i = 0; i < plan->legend_count; i++) {
         if (plan->legend[i].colour == colour) {
@@ -35,9 +39,8 @@ static void colour_variants(ChartPlan *plan, Rows variants, ChartContext *contex
         const Row *row = variants.at[i];
         const VariantColour *known = find_colour(context, row->variant);
         bool keeps = known && !is_colour_taken(plan, known->colour);
-        const char *remark = is_undefined(row) ? " (undefined)" : "";
-        plan->legend[plan->legend_count++] = (LegendEntry){phrase("%s%s", row->variant, remark),
-                                                           keeps ? known->colour : none, row->role};
+        plan->legend[plan->legend_count++] =
+            (LegendEntry){name_variant(row), keeps ? known->colour : none, row->role};
     }
     for (size_t i = 0, colour = 0; i < variants.count; i++) {
         if (plan->legend[i].colour == none) {
@@ -126,12 +129,10 @@ static void add_panel(ChartPlan *plan, const Sweep *sweep, const Panel *params, 
         mark_hardware(panel, panel->curves[i].rows);
     }
     panel->bars = params->end - params->first == 1;
-    const char *const parts[] = {
-        facet_count == 1        ? ""
-        : plan->curves_are_gpus ? sweep->variants.at[facet]->variant
-                                : gpus.at[facet].at[0]->label,
-        params->heading.text,
-    };
+    Phrase owner = plan->curves_are_gpus ? name_variant(sweep->variants.at[facet])
+                                         : phrase("%s", gpus.at[facet].at[0]->label);
+    bool needs_owner = facet_count > 1 || (plan->curves_are_gpus && is_undefined(any));
+    const char *const parts[] = {needs_owner ? owner.text : "", params->heading.text};
     Phrase place = panel->bars ? name_x(any) : no_phrase;
     panel->title =
         phrase("%s%s%s%s%s", parts[0], *parts[0] && (*parts[1] || panel->bars) ? ": " : "",
@@ -174,7 +175,7 @@ static void choose_axes(ChartPlan *plan, bool shows_spread) {
     plan->shows_errors =
         all_have_errors && errors.high > 0 && plan->panel_count % plan->columns == 0;
     if (on_curves.count) {
-        plan->x = axis_for_x(on_curves, (double)PLOT_PIXELS / (double)plan->columns - 20);
+        plan->x = axis_for_x(on_curves, (double)PLOT_PIXELS / (double)plan->columns - 26);
     }
     free(on_curves.at);
 }

@@ -140,6 +140,7 @@ static void put_machines(FILE *out, const Report *report) {
         *heading = must_have(strdup(report->model_labels[i]));
     }
     html_table(out, machines);
+    html_list(out, "caveats", report->warnings);
     if (report->models) {
         html_element(out, "p class=note",
                      "Each figure below is the median of a model's runs. "

@@ -1,5 +1,6 @@
 #include "harness/results/report/report.h"
 
+#include "harness/results/case_list.h"
 #include "harness/results/memory_map.h"
 #include "harness/results/ranking.h"
 #include "harness/results/report/assets.h"
@@ -30,6 +31,36 @@ static void fold_into_models(Report *report) {
     }
 }
 
+static void list_revised_cases(FILE *out, Rows median, Rows run) {
+    Pairs pairs = match_cases(median, run);
+    Rows revised = {0};
+    for (size_t i = 0; i < pairs.count; i++) {
+        if (pairs.at[i].row && !same_revision(pairs.at[i])) {
+            rows_append(&revised, pairs.at[i].row);
+        }
+    }
+    list_cases(out, run.at[0]->label, "of another revision, left out of the median", revised);
+    free(revised.at);
+    free(pairs.at);
+}
+
+// A median, or a finding that the page folds away, must not hide a bad card.
+static void gather_warnings(Report *report) {
+    size_t bytes;
+    FILE *out = must_have(open_memstream(&report->warnings, &bytes));
+    for (size_t i = 0; i < report->machines.count; i++) {
+        Groups runs = group_rows(report->machines.at[i], BY_LABEL);
+        for (const Rows *run = runs.at; run < runs.at + runs.count; run++) {
+            list_wrong_cases(out, run->at[0]->label, *run);
+            if (report->models) {
+                list_revised_cases(out, report->models[i].rows, *run);
+            }
+        }
+        free(runs.at);
+    }
+    fclose(out);
+}
+
 bool report_prepare(Report *report, const ResultSet *set, Problem *problem) {
     if (!sweeps_fit(set->rows, problem)) {
         return false;
@@ -46,6 +77,7 @@ bool report_prepare(Report *report, const ResultSet *set, Problem *problem) {
         rows_extend(&report->rows, set->rows);
     }
     report->series = group_rows(report->rows, BY_LABEL);
+    gather_warnings(report);
     return true;
 }
 
@@ -54,6 +86,7 @@ void report_free(Report *report) {
         median_run_free(&report->models[i]);
         free(report->model_labels[i]);
     }
+    free(report->warnings);
     free(report->models);
     free(report->model_labels);
     free(report->machines.at);
@@ -68,6 +101,7 @@ void report_print(FILE *out, const Report *report) {
         summary_print_rows(out, rows);
         memory_map_print_rows(out, rows);
     }
+    print_wrapped(out, "! ", report->warnings);
 }
 
 static bool make_folder(const char *path, Problem *problem) {
