@@ -1,6 +1,6 @@
 #include "bench/cells.h"
 
-#include <stdbool.h>
+#include <ctype.h>
 #include <string.h>
 
 #define BLANKS " \t"
@@ -10,12 +10,19 @@ static bool is_blank(char letter) {
     return letter == ' ' || letter == '\t';
 }
 
-// A spreadsheet writes #N/A, #DIV/0! or #NAME? where a number should have been.
+// A spreadsheet writes #N/A, #DIV/0! or #NAME? where a number should have been, in its own
+// language: #NV, #N/D, #¡VALOR!, #Н/Д.
 static bool is_sheet_error(const char *mark) {
-    size_t length = strspn(mark + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
-    char next = mark[1 + length];
-    return (length > 0 && (next == '!' || next == '?')) || strncmp(mark, "#N/A", 4) == 0 ||
-           (length == 2 && strncmp(mark, "#NV", 3) == 0);
+    const char *word = mark + 1;
+    size_t length = 0;
+    while (isupper((unsigned char)word[length]) || (unsigned char)word[length] >= 0x80 ||
+           word[length] == '/' || word[length] == '0') {
+        length++;
+    }
+    const char *slash = memchr(word, '/', length);
+    bool is_two_initials = slash && slash > word && length <= 5 && slash + 1 < word + length;
+    return (length > 0 && (word[length] == '!' || word[length] == '?')) || is_two_initials ||
+           (length == 2 && strncmp(word, "NV", 2) == 0);
 }
 
 // A # that touches text on both sides belongs to it, as in 1.#INF.
@@ -35,9 +42,10 @@ static char *find_comment(char *line) {
     return NULL;
 }
 
-char *line_content(char *line) {
+char *line_content(char *line, bool *has_comment) {
     line += strncmp(line, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     char *comment = find_comment(line);
+    *has_comment = comment != NULL;
     if (comment) {
         *comment = '\0';
     }
@@ -72,6 +80,12 @@ static bool has_commas_only_inside_numbers(const char *line) {
         }
     }
     return line[strspn(line, DIGITS BLANKS ",.+-eEdD")] == '\0';
+}
+
+bool may_be_one_decimal(const char *line) {
+    const char *comma = strchr(line, ',');
+    return comma && !strchr(comma + 1, ',') && !strchr(line, '.') &&
+           has_commas_only_inside_numbers(line);
 }
 
 char find_separator(const char *line) {

@@ -1,10 +1,14 @@
 // Cuts a line of a table file into its cells.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 // Cuts off a byte-order mark and any comment. What is left is "" if no cell holds anything.
-char *line_content(char *line);
+char *line_content(char *line, bool *has_comment);
+
+// Whether a line that a comma seems to part could as well be one number, as 1,5 could.
+bool may_be_one_decimal(const char *line);
 
 // Semicolon, tab, comma or blank, the first of these that parts the line. '\0' if none does.
 char find_separator(const char *line);

@@ -25,6 +25,8 @@ typedef struct {
     size_t first_line_number; // that holds a number
     Cells first_cells;        // of that line
     char separator, mark;     // of the cells and of the decimals; '\0' until one is seen
+    bool has_column_names;    // a header line has text in the wanted column, and in another
+    Problem gap;              // set while a line below that one has nothing there
     Problem doubt;            // set while every mark so far could be a thousands separator
     char line[NUMBER_FILE_LINE_BYTES + 1];
 } Reader;
@@ -197,6 +199,23 @@ static bool add_number(const Reader *reader, const char *text, double number, Nu
     return true;
 }
 
+static bool refuse_empty_cell(const Reader *reader, const char *line, Problem *problem) {
+    return refuse(reader, line,
+                  reader->request->column ? "has too few columns, or nothing in that --column"
+                                          : "has several columns. Pick one with --column N",
+                  problem);
+}
+
+// A title comes above the columns' names. Below them, such a line is a row without its number.
+static void watch_for_gap(Reader *reader, const char *line, char separator, const Cells *cells) {
+    if (cells->picked_bytes) {
+        reader->has_column_names |= cells->filled_count > 1 && separator != ' ';
+        reader->gap.text[0] = '\0';
+    } else if (reader->has_column_names && !reader->gap.text[0]) {
+        refuse_empty_cell(reader, line, &reader->gap);
+    }
+}
+
 // `cell` is no number, and may be empty.
 static bool take_header(Reader *reader, const char *line, const char *cell, Numbers *numbers,
                         Problem *problem) {
@@ -209,10 +228,7 @@ static bool take_header(Reader *reader, const char *line, const char *cell, Numb
         return true;
     }
     if (!cell[0]) {
-        return refuse(reader, line,
-                      reader->request->column ? "has too few columns, or nothing in that --column"
-                                              : "has several columns. Pick one with --column N",
-                      problem);
+        return refuse_empty_cell(reader, line, problem);
     }
     return refuse(reader, reader->request->column ? cell : line,
                   numbers->count ? "is not a number"
@@ -222,14 +238,19 @@ static bool take_header(Reader *reader, const char *line, const char *cell, Numb
 
 static bool take_line(Reader *reader, Numbers *numbers, Problem *problem) {
     const NumberFileRequest *request = reader->request;
-    const char *line = line_content(reader->line);
+    bool has_comment;
+    const char *line = line_content(reader->line, &has_comment);
     if (!line[0]) {
+        numbers->comment_count += has_comment;
         return true;
     }
     // The first numbers settle the separator, so that a decimal comma is never taken for it later.
     char separator = reader->separator;
     if (!separator) {
         separator = find_separator(line);
+    }
+    if (separator == ',' && request->has_decimal_commas && may_be_one_decimal(line)) {
+        separator = '\0';
     }
     bool takes_first = !request->column || (request->may_have_one_column && !separator);
     Cells cells = cut_cells(line, separator, takes_first ? 1 : request->column);
@@ -239,8 +260,15 @@ static bool take_line(Reader *reader, Numbers *numbers, Problem *problem) {
 
     double number = parse_number(cell);
     if (isnan(number)) {
+        watch_for_gap(reader, line, separator, &cells);
         return take_header(reader, line, cell, numbers, problem);
     }
+    if (reader->gap.text[0]) {
+        *problem = reader->gap;
+        return false;
+    }
+    numbers->may_be_split = (numbers->count ? numbers->may_be_split : !reader->has_column_names) &&
+                            separator == ',' && may_be_one_decimal(line);
     static const char *const totals[] = {"total", "sum", NULL};
     const char *start = line + strspn(line, FILLER);
     if (is_one_of(start, strcspn(start, FILLER ":"), totals)) {
@@ -290,6 +318,7 @@ bool number_file_read(const NumberFileRequest *request, Numbers *numbers, Proble
               problem_set(problem, "%s is larger than the limit of %s", request->path,
                           format_bytes(LARGEST_FILE_BYTES).text);
     ok = ok && take_lines(&reader, numbers, problem);
+    numbers->has_decimal_commas = reader.mark == ',';
     fclose(reader.file);
     return ok;
 }

@@ -11,6 +11,7 @@ typedef struct {
     const char *path;
     unsigned column;          // from 1; 0 if the file must have only one
     bool may_have_one_column; // which is then taken, whatever `column` is
+    bool has_decimal_commas;  // known from elsewhere, so that no comma parts columns
     size_t most_numbers;
     bool must_fit_float;
 } NumberFileRequest;
@@ -18,8 +19,11 @@ typedef struct {
 typedef struct {
     double *values; // finite; the caller frees them, also after an error
     size_t count;
-    size_t column_count; // of the file
-    char header[320];    // the lines that were passed over as a title or header, to show the user
+    size_t column_count;  // of the file
+    size_t comment_count; // of whole lines
+    bool has_decimal_commas;
+    bool may_be_split; // every line is like 1,5, and no header has two columns
+    char header[320];  // the lines that were passed over as a title or header, to show the user
 } Numbers;
 
 // Passes over a byte-order mark, comments, blank lines, and a few lines of title or header.

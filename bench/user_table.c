@@ -70,10 +70,20 @@ static bool read_numbers(const char *path, NumberFileRequest request, Numbers *n
     if (numbers->column_count > 1) {
         fprintf(stderr, ", column %u of %zu", request.column, numbers->column_count);
     }
+    if (numbers->comment_count) {
+        fprintf(stderr, ", besides %zu line%s of comment", numbers->comment_count,
+                numbers->comment_count == 1 ? "" : "s");
+    }
     if (numbers->header[0]) {
         fprintf(stderr, ". Passed over as a header: %s", numbers->header);
     }
     fputc('\n', stderr);
+    if (numbers->may_be_split) {
+        fprintf(stderr,
+                "bench: the commas in %s were taken to part columns. If they are decimal marks, "
+                "these are not your numbers: save them with points, and leave out --column\n",
+                path);
+    }
     return true;
 }
 
@@ -133,8 +143,10 @@ bool plan_with_user_table(Plan *plan, RunOptions *options, Problem *problem) {
         list_add_once(&selection->experiment_globs, SEARCH_EXPERIMENT);
     }
     for (size_t i = 0; i < selection->settings.count; i++) {
-        if (setting_values(selection->settings.items[i], &(Axis){.name = "keys"})) {
-            return problem_set(problem, "--table gives the keys: leave out --set keys");
+        const char *setting = selection->settings.items[i];
+        if (setting_values(setting, &(Axis){.name = "keys"}) ||
+            setting_values(setting, &(Axis){.name = "dist"})) {
+            return problem_set(problem, "--table gives the keys: leave out --set %s", setting);
         }
     }
     // A first plan, with stand-ins for the data, checks the options before a long read.
@@ -153,6 +165,7 @@ bool plan_with_user_table(Plan *plan, RunOptions *options, Problem *problem) {
     }
     request.most_numbers = MOST_USER_QUERIES;
     request.may_have_one_column = true;
+    request.has_decimal_commas = keys.has_decimal_commas;
     if (options->queries_path && !read_numbers(options->queries_path, request, &queries, problem)) {
         return false;
     }

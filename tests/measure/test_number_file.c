@@ -77,6 +77,7 @@ UNIT_TEST(one_column_is_read_as_people_save_it) {
 UNIT_TEST(a_column_is_picked) {
     const Example examples[] = {
         {"id,key\n1,10\n2, 20\n", 2, "10 20"},
+        {"Mesh,\nU235, cold\nin eV,\nid,key\n1,10\n", 2, "10"},
         {"  1   10\n  2\t20 \n", 2, "10 20"},
         {"a b\t10\n\t20\n", 2, "10 20"},
         {"\"a;b, \"\"c\"\" # d\",10\nitem#2,20\n", 2, "10 20"},
@@ -91,9 +92,10 @@ UNIT_TEST(a_column_is_picked) {
 }
 
 UNIT_TEST(what_is_no_number_is_refused_with_its_line) {
-    const char *const texts[] = {"NaN",   "abc",   "1.2.3",   "0x10",   "1e",  "5%",
-                                 "1_000", "#N/A",  "#DIV/0!", "#NAME?", "#NV", "1.#INF",
-                                 "1.5-3", "1'000", "\"1",     "-"};
+    const char *const texts[] = {"NaN",    "abc",   "1.2.3",     "0x10",   "1e",   "5%",
+                                 "1_000",  "#N/A",  "#DIV/0!",   "#NAME?", "#NV",  "1.#INF",
+                                 "1.5-3",  "1'000", "\"1",       "-",      "#N/D", "#¡DIV/0!",
+                                 "#ЗНАЧ!", "#Н/Д",  "#ÜBERLAUF!"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         char *text = allocate_text("1\r\n\r\n%s\r\n2\r\n", texts[i]);
         char *expected = allocate_text(":3: '%s' is not a number", texts[i]);
@@ -143,6 +145,8 @@ UNIT_TEST(missing_and_extreme_numbers_are_refused) {
         {"1,,3\n4,5,6\n", 2, ":1: '1,,3' has too few columns, or nothing in that --column"},
         {"1,2\n3\n", 2, ":2: '3' has too few columns"},
         {"id,key\n1,unknown\n2,3\n", 2, ":2: 'unknown' is not a number"},
+        {"id,key\nU235,\nU238,\nPu,4\n", 2, ":2: 'U235,' has too few columns, or nothing"},
+        {"id,key\nrod #1,2\nx,4\n", 2, ":2: 'rod ' has too few columns"},
         {"a,2\nb,3\nTotal,5\n", 2, ":3: 'Total,5' is a total"},
         {"inf\n", 0, ":1: 'inf' is out of range"},
         {"1e999\n", 0, "is out of range"},

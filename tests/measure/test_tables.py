@@ -14,7 +14,7 @@ class Tables(FakeCase):
         self.assertEqual(run.column("variant", x="4"), ["global", "indexed", "btree"])
         self.assertEqual(len(run.rows), 3)
         self.assertRegex(run.rows[0]["params"], "^table=h[0-9a-f]{12} order=random queries=100$")
-        self.assert_says(run.stderr, "Read 4 numbers from mesh.txt")
+        self.assert_says(run.stderr, "Read 4 numbers from mesh.txt, besides 1 line of comment")
         self.assertNotIn("bench:", run.stderr)
 
     def test_what_is_passed_over_is_shown(self) -> None:
@@ -62,6 +62,19 @@ class Tables(FakeCase):
             run = self.search("1,10\n2,20\n", "--column 2 --queries " + self.save("q", queries))
             self.assertEqual(run.starting("keys", "queries"), ["keys 10 20", "queries 5 4"])
 
+    def test_queries_share_the_tables_decimal_comma(self) -> None:
+        queries = self.save("q", "0,5\n0,75\n")
+        run = self.search("id;E\n1;0,25\n2;1,5\n", f"--column 2 --queries {queries}")
+        self.assertEqual(run.starting("keys", "queries"), ["keys 0.25 1.5", "queries 0.5 0.75"])
+
+    def test_columns_that_may_be_decimals_are_pointed_out(self) -> None:
+        for table, doubtful in {
+            "E\n0,5\n1,25\n": True,
+            "id,E\n0,5\n": False,
+            "0,5\n1,2.5\n": False,
+        }.items():
+            self.assertEqual("decimal marks" in self.search(table, "--column 1").stderr, doubtful)
+
     def test_other_experiments_can_run_beside_it(self) -> None:
         run = self.search("1\n2\n", "--suite sync,texture")
         self.assertEqual(run.column("x"), ["4096"] * 3 + ["2"] * 3)
@@ -78,7 +91,8 @@ class Tables(FakeCase):
             ".": "cannot read .: Is a directory",
             "good --column 2": "good:1: '1' has too few columns",
             "good --set keys=5": "leave out --set keys",
-            "good --set dist=log": "unknown axis 'dist'",
+            "good --set dist=log": "leave out --set dist=log",
+            "good --table huge": "--table takes one file",
             "good --suite sync": "which is not selected",
             "bad --variant nothing": "unknown variant",
             "good --out ./good": "--out would overwrite good",
