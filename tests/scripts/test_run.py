@@ -90,6 +90,14 @@ class Run(unittest.TestCase):
         self.assertIn("-Dcuda=disabled\n", self.calls)
         self.assertRegex(self.calls, "bench report .*/h100.csv --out .* --title Recorded")
         self.run_script("--out", "run.csv", status=3)
+        self.run_script("--table", "mesh.txt", status=3)
+        self.assertIn("neither checked nor used: --table mesh.txt", self.stderr)
+
+    def test_a_mistyped_command_is_left_to_bench_even_with_no_gpu(self) -> None:
+        (self.programs / "nvidia-smi").unlink()
+        self.bench_measures("exit 2")
+        self.run_script("lsit", status=2)
+        self.assertNotIn("bench report", self.calls)
 
     def test_a_gpu_that_cuda_cannot_see_is_an_error(self) -> None:
         self.bench_measures("echo 'bench: no GPU: none is visible' >&2; exit 3")
