@@ -1,7 +1,7 @@
 # The title, subtitle and legend, above all panels. They are drawn with the first one.
 
-# A size at which the text fits the width, at about half an em a character.
-fitted(text, size, width) = font(strlen(text) * 0.52 * size > width ? width / 0.52 / strlen(text) : size)
+# A size at which the text fits the width, also in the wide face that stands in where Arial is missing.
+fitted(text, size, width) = font(strlen(text) * 0.56 * size > width ? width / 0.56 / strlen(text) : size)
 
 set label title at screen across(left), down(20) noenhanced textcolor rgb ink \
     font fitted(title, 15, chart_width - left - right)

@@ -31,13 +31,13 @@ load 'plots/style.gp'
 # The layout, in pixels from the top left.
 left = 78
 right = 24
-gap = 22
+gap = 32
 array entry_lefts[entry_count]
 array entry_lines[entry_count]
 legend_lines = 1
 next_left = left
 do for [entry = 1:entry_count] {
-    entry_width = 52 + 6.3 * strlen(names[entry])
+    entry_width = 46 + 7.4 * strlen(names[entry])
     if (next_left > left && next_left + entry_width > chart_width) {
         legend_lines = legend_lines + 1
         next_left = left
