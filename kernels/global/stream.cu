@@ -1,6 +1,6 @@
 // How much of the DRAM pins' bandwidth can a kernel get?
 //
-// Accesses are 16 bytes a thread, and there is no grid-stride loop: blocks start in order, so the
+// Each access takes 16 bytes, and there is no grid-stride loop: blocks start in order, so the
 // whole GPU works on one narrow window of each array, and DRAM pages stay open.
 // Too few loads in flight leave DRAM idle, and too many widen the window, so the best shape of a
 // launch differs from GPU to GPU.
