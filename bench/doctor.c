@@ -90,8 +90,7 @@ static int check_gpu(const char *index) {
     }
     say(true, "GPU", "%s, %s, compute capability %d.%d, %u SMs", device.name, device.uuid,
         device.sm_version / 10, device.sm_version % 10, device.sm_count);
-    say(true, "driver", "supports CUDA %d.%d", device.driver_version / 1000,
-        device.driver_version % 1000 / 10);
+    say(true, "driver", "supports CUDA %s", format_cuda_version(device.driver_version).text);
     say(true, "memory", "%s free of %s%s", format_bytes((double)gpu_free_bytes()).text,
         format_bytes((double)device.memory_bytes).text,
         device.has_watchdog ? ", shared with a display" : "");
@@ -125,9 +124,8 @@ ExitStatus doctor_command(int argc, char **argv, Problem *problem) {
     if (!has_no_arguments(argc, argv, usage, &status, problem)) {
         return status;
     }
-    int toolkit = gpu_toolkit_version();
-    say(true, "toolkit", "bench %s was built with CUDA %d.%d", MEMBENCH_VERSION, toolkit / 1000,
-        toolkit % 1000 / 10);
+    say(true, "toolkit", "bench %s was built with CUDA %s", MEMBENCH_VERSION,
+        format_cuda_version(gpu_toolkit_version()).text);
     check_gnuplot();
     int usable = 0;
     for (int index = 0, count = in_child(count_gpus, NULL); index < count; index++) {

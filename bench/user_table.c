@@ -3,6 +3,7 @@
 #include "bench/experiments.h"
 #include "bench/number_file.h"
 #include "harness/measure/axis.h"
+#include "harness/results/wording.h"
 #include "harness/support/memory.h"
 
 #include <stdio.h>
@@ -65,14 +66,13 @@ static bool read_numbers(const char *path, NumberFileRequest request, Numbers *n
     if (!number_file_read(&request, numbers, problem)) {
         return false;
     }
-    fprintf(stderr, "Read %zu number%s from %s", numbers->count, numbers->count == 1 ? "" : "s",
-            path);
+    fprintf(stderr, "Read %zu number%s from %s", numbers->count, plural(numbers->count), path);
     if (numbers->column_count > 1) {
         fprintf(stderr, ", column %u of %zu", request.column, numbers->column_count);
     }
     if (numbers->comment_count) {
         fprintf(stderr, ", besides %zu line%s of comment", numbers->comment_count,
-                numbers->comment_count == 1 ? "" : "s");
+                plural(numbers->comment_count));
     }
     if (numbers->header[0]) {
         fprintf(stderr, ". Passed over as a header: %s", numbers->header);

@@ -30,8 +30,8 @@ void shorten_gpu_name(const char *name, char *short_name, size_t short_name_byte
 }
 
 static ShortText cuda_version_text(int version) {
-    ShortText result;
-    snprintf(result.text, sizeof result.text, "v%d.%d", version / 1000, version % 1000 / 10);
+    ShortText result = {"v"};
+    append_text(result.text, sizeof result.text, "%s", format_cuda_version(version).text);
     return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include "harness/support/memory.h"
 
+#include <stdio.h>
 #include <sys/mman.h>
 
 static size_t ledger_bytes(size_t case_count) {
@@ -27,4 +28,13 @@ void ledger_work_on(Ledger *ledger, size_t first_case, size_t case_count) {
     ledger->first_active = first_case;
     ledger->active_count = case_count;
     ledger->heartbeat++;
+}
+
+bool ledger_give_up_counters(Ledger *ledger, const Settings *settings, const char *cause) {
+    if (settings->counters == COUNTERS_ON || ledger->counters_are_lost) {
+        return problem_set(&ledger->cause, "no counters: %s", cause);
+    }
+    fprintf(stderr, "bench: timing without counters: %s\n", cause);
+    ledger->counters_are_lost = true;
+    return true;
 }

@@ -32,3 +32,6 @@ void ledger_free(Ledger *ledger);
 
 // Notes what the worker turns to next, and shows the parent that it is alive.
 void ledger_work_on(Ledger *ledger, size_t first_case, size_t case_count);
+
+// True, after a warning, if the run goes on without them. Else `cause` becomes the ledger's.
+bool ledger_give_up_counters(Ledger *ledger, const Settings *settings, const char *cause);

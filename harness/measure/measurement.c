@@ -4,7 +4,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 static void clear_figures(Measurement *measurement) {
     measurement->flags[0] = measurement->note[0] = measurement->expected[0] = '\0';
@@ -18,10 +17,6 @@ void measurement_reset(Measurement *measurement) {
     measurement->stage = STAGE_PENDING;
     clear_figures(measurement);
     measurement->row.status = "ok";
-}
-
-bool measurement_is_ok(const Measurement *measurement) {
-    return strcmp(measurement->row.status, "ok") == 0;
 }
 
 void measurement_abandon(Measurement *measurement, const char *status, const char *reason) {

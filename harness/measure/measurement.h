@@ -20,8 +20,6 @@ typedef struct Measurement {
 // Pending, with status "ok" and nothing measured.
 void measurement_reset(Measurement *measurement);
 
-bool measurement_is_ok(const Measurement *measurement);
-
 // Finishes it as "skipped" or "failed" and drops its figures. The first reason given is kept.
 void measurement_abandon(Measurement *measurement, const char *status, const char *reason);
 

@@ -1,5 +1,7 @@
 #include "harness/measure/obstacles.h"
 
+#include "harness/support/text.h"
+
 #include <stdlib.h>
 
 enum { OLDEST_SM_VERSION = 75 };
@@ -13,11 +15,11 @@ bool explain_no_gpu(Problem *problem, int driver_version, int toolkit_version,
     // Within a major version, an older driver runs a newer toolkit's programs.
     if (driver_version / 1000 < toolkit_version / 1000) {
         return problem_set(problem,
-                           "the driver supports CUDA %d.%d, but bench was built with CUDA %d.%d. "
+                           "the driver supports CUDA %s, but bench was built with CUDA %s. "
                            "Update the driver, or build with an older toolkit (12.6 or later): "
                            "`meson setup --wipe build -Dnvcc=/usr/local/cuda-12.6/bin/nvcc`",
-                           driver_version / 1000, driver_version % 1000 / 10,
-                           toolkit_version / 1000, toolkit_version % 1000 / 10);
+                           format_cuda_version(driver_version).text,
+                           format_cuda_version(toolkit_version).text);
     }
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     if (visible) {
@@ -35,10 +37,10 @@ bool explain_no_code(Problem *problem, const Device *device) {
     }
     return problem_set(
         problem,
-        "this build (CUDA %d.%d) has no code that runs on %s, compute capability "
+        "this build (CUDA %s) has no code that runs on %s, compute capability "
         "%d.%d. Run `meson configure build -Dgpu_archs=%d && meson compile -C build`",
-        device->toolkit_version / 1000, device->toolkit_version % 1000 / 10, device->name,
-        version / 10, version % 10, version);
+        format_cuda_version(device->toolkit_version).text, device->name, version / 10, version % 10,
+        version);
 }
 
 bool explain_no_counters(Problem *problem, CounterObstacle obstacle, const char *detail) {

@@ -2,6 +2,7 @@
 
 #include "harness/measure/descriptor.h"
 #include "harness/results/memory_map.h"
+#include "harness/results/ranking.h"
 #include "harness/results/summary.h"
 #include "harness/support/memory.h"
 
@@ -35,13 +36,13 @@ static bool record(Recorder *recorder, const PlannedPoint *planned, size_t index
     *row = recorder->ledger->measurements[planned->first_case + index].row;
     identity_stamp(&recorder->identity, planned, planned->variants[index],
                    recorder->suites.items[list_find(&recorder->suites, suite.text)], row);
-    if (strcmp(row->status, "failed") == 0) {
+    if (is_failed(row)) {
         recorder->failed_count++;
         warn(recorder, row, "failed", row->note);
-    } else if (strcmp(row->evidence, "refuted") == 0) {
+    } else if (is_refuted(row)) {
         recorder->refuted_count++;
         warn(recorder, row, "is refuted by the counters", row->expected);
-    } else if (recorder->settings->profile && strcmp(row->status, "skipped") == 0) {
+    } else if (recorder->settings->profile && is_skipped(row)) {
         warn(recorder, row, "is skipped", row->note);
     }
     return !recorder->file.destination || result_file_append(&recorder->file, row, problem);

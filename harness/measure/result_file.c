@@ -2,6 +2,7 @@
 
 #include "harness/measure/identity.h"
 #include "harness/results/csv_write.h"
+#include "harness/support/folders.h"
 #include "harness/support/memory.h"
 
 #include <ctype.h>
@@ -24,15 +25,6 @@ bool is_result_folder(const char *destination) {
 
 static bool cannot_write(const char *path, Problem *problem) {
     return problem_set(problem, "cannot write %s: %s", path, strerror(errno));
-}
-
-// A folder that cannot be made shows when the file is opened.
-static void make_parent_folders(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
 }
 
 // The run's random id keeps the names apart when many hosts share a folder.
@@ -79,7 +71,8 @@ static bool create_with_row(ResultFile *file, const Row *row) {
     char *linked = realpath(file->path, NULL);
     const char *target = linked ? linked : file->path;
     char *temporary = allocate_text("%s.%s.part", target, row->run);
-    make_parent_folders(temporary);
+    Problem unused; // a folder that cannot be made shows when the file is opened
+    make_folders_of(temporary, &unused);
     bool may_replace = !linked || access(linked, W_OK) == 0;
     file->descriptor = may_replace ? open(temporary, O_WRONLY | O_CREAT | O_EXCL, 0666) : -1;
     bool created = file->descriptor >= 0 && write_row(file, row) && rename(temporary, target) == 0;

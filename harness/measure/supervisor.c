@@ -2,6 +2,7 @@
 
 #include "harness/measure/worker.h"
 #include "harness/support/clock.h"
+#include "harness/support/memory.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -30,7 +31,7 @@ static void note_interruption(int signal_number) {
 // No SA_RESTART: a write to a stalled pipe must return. The second signal of a kind kills.
 static void catch_interruptions(void) {
     const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct sigaction action;
         sigaction(signals[i], NULL, &action);
         if (action.sa_handler != SIG_IGN) { // as under nohup
@@ -123,14 +124,9 @@ static size_t count_finished(const Ledger *ledger) {
 
 // What is being counted has already run and been verified, so the profiler is the suspect.
 static bool blame_profiler(const Run *run) {
-    Ledger *ledger = run->ledger;
-    Problem cause = ledger->cause;
-    if (run->settings->counters == COUNTERS_ON || ledger->counters_are_lost) {
-        return problem_set(&ledger->cause, "no counters: under the profiler, %s", cause.text);
-    }
-    fprintf(stderr, "bench: timing without counters: under the profiler, %s\n", cause.text);
-    ledger->counters_are_lost = true;
-    return true;
+    Problem cause;
+    problem_set(&cause, "under the profiler, %s", run->ledger->cause.text);
+    return ledger_give_up_counters(run->ledger, run->settings, cause.text);
 }
 
 // Removes the cause of the worker's death. False if the next would get no further.

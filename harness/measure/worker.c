@@ -25,16 +25,6 @@ static bool uses_counters(const Worker *worker) {
            !worker->ledger->counters_are_lost;
 }
 
-// True if the run goes on without them.
-static bool give_up_counters(Worker *worker, const Problem *cause) {
-    if (worker->settings->counters == COUNTERS_ON) {
-        return problem_set(&worker->ledger->cause, "no counters: %s", cause->text);
-    }
-    fprintf(stderr, "bench: timing without counters: %s\n", cause->text);
-    worker->ledger->counters_are_lost = true;
-    return true;
-}
-
 static bool open_device(Worker *worker) {
     Ledger *ledger = worker->ledger;
     ledger->device_count = gpu_count(&ledger->cause);
@@ -47,8 +37,8 @@ static bool open_device(Worker *worker) {
         fprintf(stderr, "bench: throttle reasons and the PCIe link stay unknown: %s\n", cause.text);
     }
     ledger->is_in_profiler = true;
-    bool can_go_on =
-        !uses_counters(worker) || counters_open(&cause) || give_up_counters(worker, &cause);
+    bool can_go_on = !uses_counters(worker) || counters_open(&cause) ||
+                     ledger_give_up_counters(ledger, worker->settings, cause.text);
     ledger->is_in_profiler = false;
     return can_go_on;
 }
@@ -61,7 +51,7 @@ static WorkerEnd finish_batch(Worker *worker) {
         if (gpu_finish(&ledger->cause) == GPU_LOST) {
             return WORKER_LOST_GPU;
         }
-        if (!give_up_counters(worker, &cause)) {
+        if (!ledger_give_up_counters(ledger, worker->settings, cause.text)) {
             return WORKER_REFUSED;
         }
     }

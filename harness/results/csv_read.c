@@ -193,7 +193,7 @@ static bool check_meaning(const Row *row, Problem *problem) {
     if (!*row->experiment || !*row->variant || isnan(row->x)) {
         return problem_set(problem, "experiment, variant and x must not be empty");
     }
-    if (!same_text(row->status, "ok") && !same_text(row->status, "skipped") && !is_failed(row)) {
+    if (!same_text(row->status, "ok") && !is_skipped(row) && !is_failed(row)) {
         return problem_set(problem, "status is '%.40s', not ok, skipped or failed", row->status);
     }
     if (same_text(row->status, "ok") && !(row->value >= 0)) {

@@ -105,8 +105,10 @@ static void check_model(FILE *out, Groups runs, const char *model, const FleetRu
     size_t cards = 0;
     for (size_t i = 0; i < runs.count; i++) {
         if (same_text(runs.at[i].at[0]->gpu, model) && is_first_of_card(runs, i)) {
-            add_card(&peers, runs, i);
             cards++;
+            if (!baseline.count) {
+                add_card(&peers, runs, i);
+            }
         }
     }
     totals->cards += cards;

@@ -25,6 +25,14 @@ bool is_failed(const Row *row) {
     return row && same_text(row->status, "failed");
 }
 
+bool is_skipped(const Row *row) {
+    return row && same_text(row->status, "skipped");
+}
+
+bool is_refuted(const Row *row) {
+    return row && same_text(row->evidence, "refuted");
+}
+
 bool is_wrong(const Row *row) {
     return !is_undefined(row) &&
            (is_failed(row) || (is_measured(row) && counts_wrong_elements(row) && row->value > 0));

@@ -14,6 +14,8 @@ bool has_word(const char *words, const char *word);
 // The is_ functions take NULL for a case that was not run, and return false for it.
 bool is_measured(const Row *row); // ok, with a value
 bool is_failed(const Row *row);
+bool is_skipped(const Row *row);
+bool is_refuted(const Row *row);
 bool is_wrong(const Row *row); // failed, or has wrong elements though its behaviour is defined
 bool is_undefined(const Row *row);
 bool is_reference(const Row *row);

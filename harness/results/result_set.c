@@ -3,6 +3,7 @@
 #include "harness/results/csv_read.h"
 #include "harness/results/ranking.h"
 #include "harness/results/wording.h"
+#include "harness/support/list.h"
 #include "harness/support/memory.h"
 
 #include <errno.h>
@@ -21,20 +22,15 @@ static int alphabetically(const void *left, const void *right) {
 }
 
 static void sort_words(char *text) {
-    char *copy = must_have(strdup(text));
-    char **words = allocate_zeroed(strlen(text) / 2 + 1, sizeof *words);
-    size_t count = 0;
-    char *rest = NULL;
-    for (char *word = strtok_r(copy, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
-        words[count++] = word;
+    List words = list_split(text, " ");
+    if (words.count) {
+        qsort(words.items, words.count, sizeof *words.items, alphabetically);
     }
-    qsort(words, count, sizeof *words, alphabetically);
     *text = '\0';
-    for (size_t i = 0; i < count; i++) {
-        text = stpcpy(stpcpy(text, i ? " " : ""), words[i]);
+    for (size_t i = 0; i < words.count; i++) {
+        text = stpcpy(stpcpy(text, i ? " " : ""), words.items[i]);
     }
-    free(words);
-    free(copy);
+    list_free(&words);
 }
 
 typedef struct {

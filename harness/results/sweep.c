@@ -1,6 +1,7 @@
 #include "harness/results/sweep.h"
 
 #include "harness/results/ranking.h"
+#include "harness/support/list.h"
 #include "harness/support/memory.h"
 
 #include <stdlib.h>
@@ -26,9 +27,9 @@ bool sweeps_fit(Rows rows, Problem *problem) {
 
 static Phrase distinctive_params(const char *params, Groups panels) {
     Phrase heading = {""};
-    char *words = must_have(strdup(params));
-    char *rest = NULL;
-    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+    List words = list_split(params, " ");
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
         size_t sharing = 0;
         while (sharing < panels.count && has_word(panels.at[sharing].at[0]->params, word)) {
             sharing++;
@@ -37,7 +38,7 @@ static Phrase distinctive_params(const char *params, Groups panels) {
             heading = phrase("%s%s%s", heading.text, *heading.text ? " " : "", word);
         }
     }
-    free(words);
+    list_free(&words);
     return *heading.text || panels.count == 1 ? heading : phrase("default");
 }
 

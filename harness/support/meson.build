@@ -1,6 +1,6 @@
 support_library = static_library(
   'support',
-  files('list.c', 'memory.c', 'options.c', 'problem.c', 'text.c'),
+  files('folders.c', 'list.c', 'memory.c', 'options.c', 'problem.c', 'text.c'),
   include_directories: root,
 )
 support = declare_dependency(

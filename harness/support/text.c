@@ -56,6 +56,12 @@ ShortText format_figure(double figure) {
     return form;
 }
 
+ShortText format_cuda_version(int version) {
+    ShortText result;
+    snprintf(result.text, sizeof result.text, "%d.%d", version / 1000, version % 1000 / 10);
+    return result;
+}
+
 bool parse_count(const char *text, double *count) {
     char *suffix;
     double number = strtod(text, &suffix);

@@ -19,6 +19,9 @@ ShortText format_bytes(double bytes);
 // Three significant digits, or all the digits before the point: 0.112, 35.5, 3229, 8.1e-08.
 ShortText format_figure(double figure);
 
+// CUDA counts 12.6 as 12060.
+ShortText format_cuda_version(int version);
+
 // Reads a decimal number with an optional K, M, G, Ki, Mi or Gi. False unless that is all of
 // `text`.
 bool parse_count(const char *text, double *count);

@@ -5,14 +5,6 @@
 
 #include <stdlib.h>
 
-static bool is_skipped(const Row *row) {
-    return row && same_text(row->status, "skipped");
-}
-
-static bool is_refuted(const Row *row) {
-    return row && same_text(row->evidence, "refuted");
-}
-
 // A line for each variant with such cases, with the first one's reason.
 static void describe_cases(FILE *out, const Sweep *sweep, const char *opening,
                            bool (*applies)(const Row *)) {

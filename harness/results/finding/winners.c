@@ -66,6 +66,12 @@ static Phrase name_errors(const Contrast *found) {
                   both ? format_range(found->other_errors, format_error).text : "");
 }
 
+static Phrase name_own_errors(const Sweep *sweep, size_t variant, const bool *chosen) {
+    Contrast alone = contrast(sweep, variant, variant, chosen);
+    alone.other_errors = EMPTY_RANGE;
+    return name_errors(&alone);
+}
+
 static Phrase name_contrast(const Contrast *found, const char *other) {
     return found->ties == found->points ? phrase("ties with %s%s", other, name_errors(found).text)
                                         : phrase("runs at %s the speed of %s%s",
@@ -126,9 +132,7 @@ static void describe_winner(FILE *out, const Sweep *sweep, size_t winner, size_t
     if (found.points) {
         fprintf(out, ": it %s", name_contrast(&found, name_of(sweep, baseline)).text);
     } else {
-        Contrast alone = contrast(sweep, winner, winner, leads);
-        alone.other_errors = EMPTY_RANGE;
-        fputs(name_errors(&alone).text, out);
+        fputs(name_own_errors(sweep, winner, leads).text, out);
     }
     for (size_t other = 0; other < sweep->variants.count; other++) {
         Contrast share = contrast(sweep, winner, other, leads);
@@ -179,10 +183,9 @@ static void describe_leaders(FILE *out, const Sweep *sweep, size_t baseline, boo
         }
     }
     if (unbeaten_count) {
-        Contrast alone = contrast(sweep, baseline, baseline, unbeaten);
-        alone.other_errors = EMPTY_RANGE;
         fprintf(out, "%s is unbeaten %s%s.\n", name_of(sweep, baseline),
-                sweep_name_points(sweep, unbeaten).text, name_errors(&alone).text);
+                sweep_name_points(sweep, unbeaten).text,
+                name_own_errors(sweep, baseline, unbeaten).text);
     }
     free(leads);
     free(unbeaten);

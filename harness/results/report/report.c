@@ -8,13 +8,13 @@
 #include "harness/results/report/gnuplot.h"
 #include "harness/results/report/page.h"
 #include "harness/results/summary.h"
+#include "harness/support/folders.h"
 #include "harness/support/memory.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static void fold_into_models(Report *report) {
@@ -104,19 +104,6 @@ void report_print(FILE *out, const Report *report) {
     print_wrapped(out, "! ", report->warnings);
 }
 
-static bool make_folder(const char *path, Problem *problem) {
-    char *partial = allocate_text("%s/", path);
-    bool made = true;
-    for (char *slash = partial; made && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        made = mkdir(partial, 0777) == 0 || errno == EEXIST ||
-               problem_set(problem, "cannot make the folder %s: %s", partial, strerror(errno));
-        *slash = '/';
-    }
-    free(partial);
-    return made;
-}
-
 // Takes NULL for a file that could not be opened.
 static bool finish_file(FILE *file, const char *path, Problem *problem) {
     bool written = file && !ferror(file);
@@ -196,13 +183,16 @@ static bool write_page(const Report *report, const char *title, const Exhibit *e
 
 bool report_write(const Report *report, const ReportOptions *options, Problem *problem) {
     // gnuplot runs a file name that starts with < or |. From here on, all names are our own.
-    if (!make_folder(options->folder, problem)) {
+    char *folder = allocate_text("%s/", options->folder);
+    bool made = make_folders_of(folder, problem);
+    free(folder);
+    if (!made) {
         return false;
     }
     if (chdir(options->folder) != 0) {
         return problem_set(problem, "cannot enter %s: %s", options->folder, strerror(errno));
     }
-    if (!make_folder("data", problem) || !make_folder("plots", problem) ||
+    if (!make_folders_of("data/", problem) || !make_folders_of("plots/", problem) ||
         !write_scripts(problem)) {
         return false;
     }

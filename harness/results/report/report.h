@@ -14,8 +14,7 @@ typedef struct {
     Groups machines;   // for each series, the rows that it was made from
     MedianRun *models; // NULL while the series are runs
     char **model_labels;
-    char
-        *warnings; // a line for each run with wrong answers, or with cases that a median leaves out
+    char *warnings; // a line for each run with wrong answers, or that a median leaves out
 } Report;
 
 typedef struct {
