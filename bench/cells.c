@@ -3,9 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#define BLANKS " \t"
-#define DIGITS "0123456789"
-
 static bool is_blank(char letter) {
     return letter == ' ' || letter == '\t';
 }
@@ -49,7 +46,7 @@ char *line_content(char *line, bool *has_comment) {
     if (comment) {
         *comment = '\0';
     }
-    size_t filler = strspn(line, BLANKS ",;\"");
+    size_t filler = strspn(line, FILLER);
     return line[filler] ? line : line + filler;
 }
 

@@ -4,6 +4,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define DIGITS "0123456789"
+#define BLANKS " \t"
+#define FILLER BLANKS ",;\"" // all that a line of empty cells holds
+
 // Cuts off a byte-order mark and any comment. What is left is "" if no cell holds anything.
 char *line_content(char *line, bool *has_comment);
 

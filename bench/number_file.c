@@ -12,9 +12,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define DIGITS "0123456789"
-#define FILLER " \t,;\""
-
 static const double LARGEST_FILE_BYTES = 16.0 * (1 << 30);
 
 typedef struct {
@@ -195,7 +192,6 @@ static bool add_number(const Reader *reader, const char *text, double number, Nu
     }
     numbers->values = grow_by_one(numbers->values, numbers->count, sizeof number);
     numbers->values[numbers->count++] = number;
-    numbers->column_count = reader->first_cells.filled_count;
     return true;
 }
 
@@ -318,6 +314,7 @@ bool number_file_read(const NumberFileRequest *request, Numbers *numbers, Proble
               problem_set(problem, "%s is larger than the limit of %s", request->path,
                           format_bytes(LARGEST_FILE_BYTES).text);
     ok = ok && take_lines(&reader, numbers, problem);
+    numbers->column_count = reader.first_cells.filled_count;
     numbers->has_decimal_commas = reader.mark == ',';
     fclose(reader.file);
     return ok;

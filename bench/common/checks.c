@@ -53,10 +53,10 @@ void require_error_within(Case *trial, double error, double allowed) {
 
 // What L2 holds at either end of the launch may be missing from the count, or added to it.
 void expect_dram_traffic(Case *trial, const Row *counted, size_t data_bytes) {
-    double l2_share = (double)trial->point->device->l2_bytes / (double)data_bytes;
-    if (l2_share <= 0.25) {
+    const Device *device = trial->point->device;
+    if (is_far_beyond_l2(device, data_bytes)) {
         expect_near(trial, "DRAM bytes a declared byte",
                     (counted->dram_read_bytes + counted->dram_write_bytes) / counted->work, 1,
-                    0.03 + l2_share);
+                    0.03 + (double)device->l2_bytes / (double)data_bytes);
     }
 }

@@ -26,7 +26,7 @@ static double best_microseconds(Case *trial, Kernel (*launch)(Case *trial)) {
 void choose_stream_shape(Case *trial, StreamShape *shape, Kernel (*launch)(Case *trial)) {
     const Point *point = trial->point;
     if (!point_fits(point) || point->is_profiled ||
-        trial->footprint_bytes < 4 * point->device->l2_bytes) {
+        !is_far_beyond_l2(point->device, trial->footprint_bytes)) {
         return;
     }
     gpu_poison(trial->output, trial->output_bytes); // a checksum is added to, so it is read

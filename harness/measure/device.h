@@ -23,3 +23,8 @@ typedef struct {
     bool has_watchdog; // it drives a display, and long kernels are killed
     bool can_launch_cooperatively;
 } Device;
+
+// So much data that what L2 keeps of it hardly matters.
+static inline bool is_far_beyond_l2(const Device *device, size_t bytes) {
+    return bytes >= 4 * device->l2_bytes;
+}

@@ -63,7 +63,7 @@ static const char *inferred_level(size_t footprint_bytes, const Device *device) 
     if (footprint_bytes <= device->l2_bytes / 2) {
         return "L2";
     }
-    return footprint_bytes < device->l2_bytes * 4 ? "L2+DRAM" : "DRAM";
+    return is_far_beyond_l2(device, footprint_bytes) ? "DRAM" : "L2+DRAM";
 }
 
 static double share_of_limit(const Case *trial) {

@@ -14,6 +14,10 @@ typedef struct {
     size_t widest; // the point at which they differ most
 } Contrast;
 
+static bool clearly_beats(const Row *row, const Row *rival) {
+    return speedup(row, rival) > 1 && !is_tie(row, rival, TIE_FRACTION);
+}
+
 // `chosen` may be NULL, for all points.
 static Contrast contrast(const Sweep *sweep, size_t variant, size_t other, const bool *chosen) {
     Contrast found = {EMPTY_RANGE, EMPTY_RANGE, EMPTY_RANGE, 0, 0, 0, 0};
@@ -28,9 +32,8 @@ static Contrast contrast(const Sweep *sweep, size_t variant, size_t other, const
         range_include(&found.errors, row->max_error);
         range_include(&found.other_errors, rival->max_error);
         found.points++;
-        bool tie = is_tie(row, rival, TIE_FRACTION);
-        found.ties += tie;
-        found.losses += !tie && speedup(row, rival) < 1;
+        found.ties += is_tie(row, rival, TIE_FRACTION);
+        found.losses += clearly_beats(rival, row);
         double gap = fabs(log(speedup(row, rival)));
         if (gap > widest_gap) {
             widest_gap = gap;
@@ -202,8 +205,7 @@ static void explain_contrast(FILE *out, const Sweep *sweep, const Contrast *foun
         for (size_t i = 0; i < sweep->point_count; i++) {
             const Row *row = sweep->points[i].cases.at[variant];
             const Row *rival = sweep->points[i].cases.at[other];
-            ahead[i] = is_speed(row) && is_speed(rival) && speedup(row, rival) > 1 &&
-                       !is_tie(row, rival, TIE_FRACTION);
+            ahead[i] = is_speed(row) && is_speed(rival) && clearly_beats(row, rival);
         }
         fprintf(out, ", and is ahead %s", sweep_name_points(sweep, ahead).text);
         free(ahead);
@@ -277,7 +279,7 @@ void describe_payback(FILE *out, const Sweep *sweep) {
             continue;
         }
         fprintf(out, "At %s, use ", sweep_name_point(sweep, point).text);
-        if (indexed->value < plain->value || is_tie(indexed, plain, TIE_FRACTION)) {
+        if (!clearly_beats(indexed, plain)) {
             fprintf(out, "%s: no index is faster, so none pays for itself.\n", plain->variant);
             return;
         }
