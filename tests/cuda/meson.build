@@ -19,6 +19,7 @@ foreach name : ['ptx', 'sass', 'without_gpu']
     name.replace('_', '-'),
     python,
     args: ['-B', files('test_@0@.py'.format(name)), bench],
+    env: {'PYTHONPATH': meson.project_source_root() / 'tests/results'},
     suite: 'host',
     timeout: 300,
   )

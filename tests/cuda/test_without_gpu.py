@@ -2,13 +2,11 @@
 
 import ctypes
 import os
-import subprocess
-import sys
-import tempfile
 import unittest
-from pathlib import Path
 
-BENCH = Path(sys.argv[1]).resolve()
+from bench_case import BenchCase, main
+
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
 BAD_USAGE, NO_GPU = 2, 3
 
 
@@ -19,24 +17,7 @@ def has_driver() -> bool:
         return False
 
 
-class WithoutGpu(unittest.TestCase):
-    def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def bench(self, *arguments: str, status: int) -> subprocess.CompletedProcess[str]:
-        result = subprocess.run(
-            [BENCH, *arguments],
-            cwd=self.folder,
-            env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        self.assertEqual(result.returncode, status, f"{arguments}: {result.stderr}")
-        return result
-
+class WithoutGpu(BenchCase):
     def test_a_run_says_why_and_leaves_no_file(self) -> None:
         for arguments in [[], ["--device", "all"], ["--out", "new/run.csv"], ["--out", "-"]]:
             result = self.bench(*arguments, status=NO_GPU)
@@ -81,4 +62,4 @@ class WithoutGpu(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main(argv=sys.argv[:1])
+    main()

@@ -3,7 +3,6 @@
 import csv
 import random
 import shutil
-import unittest
 from pathlib import Path
 
 from bench_case import BenchCase, main
@@ -37,7 +36,7 @@ class Recorded(BenchCase):
     def test_every_experiment_gets_a_chart_and_a_finding(self) -> None:
         if not shutil.which("gnuplot"):
             self.skipTest("needs gnuplot")
-        result = self.bench("report", *map(str, H100.parent.glob("h[12]00.csv")), "--out", "out")
+        result = self.bench("report", str(H100), str(H200), "--out", "out")
         self.assertEqual(result.stderr, "Wrote out/index.html\n")
         sections = (self.folder / "out/index.html").read_text(encoding="utf-8").split("<section")
         self.assertEqual(len(sections) - 1, len({row["experiment"] for row in read(H100)}))
@@ -51,7 +50,6 @@ class Recorded(BenchCase):
             text.split("Memory map")[1], "global", "texture", "local", "shared", "constant"
         )
 
-    @unittest.skipUnless(H200.exists(), "needs a run of a second model")
     def test_two_models_can_be_compared(self) -> None:
         self.assert_says(
             self.bench("compare", str(H100), str(H200)).stdout, "DRAM peak", "global/stream"
@@ -76,4 +74,4 @@ class Recorded(BenchCase):
                 self.assert_says(result.stdout, "FAIL", name)
 
 
-main("" if H100.exists() and REPEAT.exists() else "the recorded runs")
+main("" if H100.exists() and REPEAT.exists() and H200.exists() else "the recorded runs")
