@@ -37,8 +37,12 @@ assert(
   'This toolkit has no cupti_range_profiler.h. Install its CUPTI package (cuda-cupti-dev), 12.6.2 or later',
 )
 
+# Here and in kernel_args, the default stream is the thread's own: the legacy one cannot be captured.
 cuda = declare_dependency(
-  compile_args: ['-isystem', cuda_include, '-isystem', cupti_include],
+  compile_args: [
+    ['-isystem', cuda_include, '-isystem', cupti_include],
+    '-DCUDA_API_PER_THREAD_DEFAULT_STREAM',
+  ],
   link_args: [
     cuda_lib / 'libcudart_static.a',
     '-lstdc++',
@@ -85,6 +89,9 @@ nvcc_compile = [
   ['-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '-c', '@INPUT@'],
 ]
 public_header_args = ['-I' + meson.project_source_root() / 'include']
-kernel_args = ['--extended-lambda', '-I' + meson.project_source_root()] + public_header_args
+kernel_args = [
+  ['--extended-lambda', '--default-stream=per-thread', '-I' + meson.project_source_root()],
+  public_header_args,
+]
 
 summary({'nvcc': nvcc.full_path(), 'version': cuda_version, 'GPU architectures': ' '.join(gpu_archs)}, section: 'CUDA')

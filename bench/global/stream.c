@@ -91,9 +91,10 @@ static void expect(Case *trial, const Row *counted) {
 const Experiment global_stream = {
     .name = "global/stream",
     .question = "How much of the DRAM's bandwidth can a kernel get?",
-    .revision = 1,
+    .revision = 2,
     .unit = UNIT_GB_PER_S,
     .work_name = "bytes",
+    .is_timed_as_graph = true,
     .counters = "store_sectors",
     .axes = {{"bytes", "4Mi,16Mi,64Mi,256Mi,1Gi,4Gi", .quick = "4Mi,1Gi", .min = 16,
               .max = 256 * GIB, .multiple_of = 16}},

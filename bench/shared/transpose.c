@@ -61,9 +61,10 @@ static void expect(Case *trial, const Row *counted) {
 const Experiment shared_transpose = {
     .name = "shared/transpose",
     .question = "Can a transpose through shared memory be as fast as a copy?",
-    .revision = 1,
+    .revision = 2,
     .unit = UNIT_GB_PER_S,
     .work_name = "bytes",
+    .is_timed_as_graph = true,
     .counters = "store_requests,store_sectors,shared_requests,shared_wavefronts,shared_conflicts",
     .axes = {{"width", "1Ki,2Ki,4Ki,8Ki,16Ki", .quick = "1Ki,8Ki", .min = 1, .max = 256 * KIB}},
     .awkward_points = "width=1,65,1001",

@@ -86,9 +86,10 @@ static void expect(Case *trial, const Row *counted) {
 const Experiment texture_handoff = {
     .name = "texture/handoff",
     .question = "How should a kernel read the 2D field that the one before it wrote?",
-    .revision = 1,
+    .revision = 2,
     .unit = UNIT_MICROSECONDS,
     .work_name = "handoffs",
+    .is_timed_as_graph = true,
     .counters = "texture_sectors,surface_sectors",
     .axes = {{"width", "256,512,1024,2048,4096", .quick = "256,2048", .min = 1, .max = 32 * KIB}},
     .awkward_points = "width=1,1001",

@@ -84,6 +84,9 @@ typedef struct {
     Unit unit;
     const char *work_name;
     Caches caches;
+    // For launches of a few microseconds, whose gaps are steady only in a graph. Unless the variant
+    // is host-bound, `launch` may then only queue work, and never wait or allocate.
+    bool is_timed_as_graph;
     const char *counters; // counter columns wanted besides those that every experiment gets
     Axis axes[MAX_AXES];
     // Points off the grid, as "keys=1M order=sorted,same". Other axes take their quick values.

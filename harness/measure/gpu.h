@@ -29,6 +29,12 @@ void gpu_release(void *memory);
 void gpu_poison(void *memory, size_t bytes);
 void gpu_flush_l2(void);
 
+// Work that is queued between these two does not run, and becomes a graph. NULL on an error.
+void gpu_begin_graph(void);
+void *gpu_end_graph(void);
+void gpu_launch_graph(void *graph);
+void gpu_release_graph(void *graph);
+
 // With `gated`, the GPU waits until gpu_stop_timer, so that the cost of launching is not timed.
 void gpu_start_timer(bool gated);
 

@@ -10,6 +10,7 @@
 
 typedef struct {
     int launches; // in one sample
+    void *graph;  // of those launches, or NULL if they are queued one by one
     Samples samples;
     size_t gate_timeouts;
 } Series;
@@ -24,14 +25,22 @@ static bool is_host_bound(const LivePoint *live, size_t index) {
     return live->experiment->variants[live->cases[index].variant].host_bound;
 }
 
+static void queue_launches(LivePoint *live, size_t index, int launches) {
+    for (int i = 0; i < launches; i++) {
+        live->experiment->launch(&live->cases[index]);
+    }
+}
+
 static bool take_sample(LivePoint *live, size_t index, Series *series) {
     const Experiment *experiment = live->experiment;
     Case *trial = &live->cases[index];
     double began = seconds_now();
     live_case_prepare(live, index);
     gpu_start_timer(!is_host_bound(live, index) && !experiment->figure);
-    for (int i = 0; i < series->launches; i++) {
-        experiment->launch(trial);
+    if (series->graph) {
+        gpu_launch_graph(series->graph);
+    } else {
+        queue_launches(live, index, series->launches);
     }
     Timing timing = gpu_stop_timer();
     live->launch_us[index] = timing.microseconds / series->launches;
@@ -50,6 +59,16 @@ static bool calibrate(LivePoint *live, size_t index, Series *series) {
     }
     bool can_repeat = live->experiment->caches == CACHES_WARM && !live->experiment->figure;
     series->launches = can_repeat ? launches_per_sample(live->launch_us[index]) : 1;
+    if (live->experiment->is_timed_as_graph && series->launches > 1 &&
+        !is_host_bound(live, index) && live_case_is_open(live, index)) {
+        gpu_begin_graph();
+        queue_launches(live, index, series->launches);
+        series->graph = gpu_end_graph();
+        if (series->graph) {
+            point_hold(&live->point, series->graph, gpu_release_graph);
+        }
+        return live_case_settle(live, index);
+    }
     return true;
 }
 

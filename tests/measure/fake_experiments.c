@@ -176,6 +176,7 @@ static const Experiment search = {
     .question = "Does an index pay?",
     .unit = UNIT_G_PER_S,
     .work_name = "lookups",
+    .is_timed_as_graph = true,
     .counters = "texture_sectors",
     .axes =
         {

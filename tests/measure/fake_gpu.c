@@ -120,6 +120,32 @@ void gpu_flush_l2(void) {
     fake_event("flush");
 }
 
+// A graph is the time that its launches take.
+void gpu_begin_graph(void) {
+    fake_event("begin graph");
+    fake.elapsed_us = 0;
+}
+
+void *gpu_end_graph(void) {
+    fake_event("end graph");
+    if (fake.status != GPU_FINE) {
+        return NULL;
+    }
+    double *graph = allocate_zeroed(1, sizeof *graph);
+    *graph = fake.elapsed_us;
+    return graph;
+}
+
+void gpu_launch_graph(void *graph) {
+    fake_event("replay");
+    fake.elapsed_us += *(const double *)graph;
+}
+
+void gpu_release_graph(void *graph) {
+    fake_event("destroy graph");
+    free(graph);
+}
+
 void gpu_start_timer(bool gated) {
     fake_event("start %s", gated ? "gated" : "ungated");
     is_gated = gated;

@@ -86,6 +86,21 @@ class Order(FakeCase):
         expected = ["prepare", "launch", "start gated", "timed", "timed", "stop"]
         self.assertEqual(self.last_sample("plain"), expected)
 
+    def test_a_graph_is_captured_once_and_replayed_behind_the_gate(self) -> None:
+        expected = ["prepare", "launch", "start gated", "replay", "stop"]
+        self.assertEqual(self.last_sample("btree"), expected)
+        run = self.measure("--variant btree --quick --counters off")
+        self.assertEqual(run.starting("begin", "destroy"), ["begin graph", "destroy graph"])
+
+    def test_a_launch_that_fills_a_sample_needs_no_graph(self) -> None:
+        run = self.measure("--variant btree --quick --counters off", slowdown="3e7")
+        self.assertEqual((run.column("time_us"), run.starting("begin")), (["1000"], []))
+
+    def test_a_graph_that_cannot_be_made_fails_its_case(self) -> None:
+        run = self.measure("--variant btree,plain --quick", status=1, refusal="end graph")
+        self.assertEqual(run.column("status"), ["ok", "failed"])
+        self.assertEqual(run.starting("replay"), [])
+
     def test_a_cold_sample_is_one_launch_after_a_flush(self) -> None:
         expected = ["prepare", "flush", "start ungated", "timed", "stop"]
         self.assertEqual(self.last_sample("chase"), expected)

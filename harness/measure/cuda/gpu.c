@@ -97,6 +97,31 @@ void gpu_flush_l2(void) {
     queue_l2_flush(gpu.flush_scratch, gpu.flush_bytes);
 }
 
+void gpu_begin_graph(void) {
+    cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeThreadLocal);
+}
+
+void *gpu_end_graph(void) {
+    cudaGraph_t captured = NULL;
+    cudaGraphExec_t graph = NULL;
+    if (cudaStreamEndCapture(cudaStreamPerThread, &captured) != cudaSuccess) {
+        return NULL;
+    }
+    if (cudaGraphInstantiate(&graph, captured, 0) == cudaSuccess) {
+        cudaGraphUpload(graph, NULL); // or else the first sample would pay for it
+    }
+    cudaGraphDestroy(captured);
+    return graph;
+}
+
+void gpu_launch_graph(void *graph) {
+    cudaGraphLaunch(graph, NULL);
+}
+
+void gpu_release_graph(void *graph) {
+    cudaGraphExecDestroy(graph);
+}
+
 void gpu_start_timer(bool gated) {
     double wait_seconds = gpu.wiped_at - seconds_now();
     if (wait_seconds > 0) {
