@@ -17,13 +17,15 @@ bool is_latency(const Row *row) {
     return is_speed(row) && same_text(row->unit, "cycles") && same_text(row->x_name, "bytes");
 }
 
-bool is_bandwidth(const Row *row) {
-    if (!has_pure_level(row) || !same_text(row->unit, "GB/s")) {
-        return false;
-    }
-    // A rate above what DRAM was counted to deliver owes the rest to a cache.
+// A rate above what DRAM was counted to deliver owes the rest to a cache.
+static double rate_from_own_level(const Row *row) {
     double delivered = row->peak_pct / 100 * row->dram_peak_gbs;
-    return !(same_text(row->level, "DRAM") && row->value > delivered * (1 + TIE_FRACTION));
+    return same_text(row->level, "DRAM") ? fmin(row->value, delivered) : row->value;
+}
+
+bool is_bandwidth(const Row *row) {
+    return has_pure_level(row) && same_text(row->unit, "GB/s") &&
+           row->value <= rate_from_own_level(row) * (1 + TIE_FRACTION);
 }
 
 const Row *best_bandwidth(Rows rows, const char *level) {
@@ -41,7 +43,9 @@ const Row *best_bandwidth(Rows rows, const char *level) {
         // Without counters, L1 hits pass for L2's. The largest working set has fewest of them.
         bool doubtful =
             same_text(level, "L2") && has_word(row->flags, "inferred") && row->x < largest;
-        best = !doubtful && (!best || row->value > best->value) ? row : best;
+        if (!doubtful && (!best || rate_from_own_level(row) > rate_from_own_level(best))) {
+            best = row;
+        }
     }
     free(served.at);
     return best;

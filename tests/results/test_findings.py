@@ -76,9 +76,12 @@ class Findings(BenchCase):
         self.assertNotIn("+", memory_map)
 
     def test_cache_hits_are_not_credited_to_dram(self) -> None:
-        rows = only("read")
-        rows[-1] |= {"value": "3300"}
-        self.assert_says(self.text(rows).split("Memory map")[1], "DRAM 2850 95.0%")
+        # The second is within a tie of the 2820 GB/s that DRAM delivered, and still not the best.
+        for helped in ({"value": "3300"}, {"value": "2870", "peak_pct": "94"}):
+            with self.subTest(**helped):
+                rows = only("read")
+                rows[-1] |= helped
+                self.assert_says(self.text(rows).split("Memory map")[1], "DRAM 2850 95.0%")
 
     def test_without_counters_l1_hits_are_not_credited_to_l2(self) -> None:
         rows = [row | {"flags": "inferred"} for row in slow_down(only("read"), 0.5, x=str(2**20))]
