@@ -1,5 +1,6 @@
 #include "kernels/sync/iterate.h"
 #include "bench/sync/stencil_case.h"
+#include "harness/measure/gpu.h"
 
 enum { LAUNCH, HOST_SYNC, HOST_COPY, GRAPH, DEPENDENT_GRAPH, GRID_SYNC, RESIDENT };
 
@@ -15,10 +16,6 @@ static void set_up(Point *point) {
     set_up_stencil(point, &state->inputs);
 }
 
-static void release_graph(void *graph) {
-    cudaGraphExecDestroy(graph);
-}
-
 static void describe(Case *trial) {
     State *state = trial->state;
     int variant = trial->variant;
@@ -30,7 +27,7 @@ static void describe(Case *trial) {
         state->graph_kernels[variant] = capture_steps(
             state->inputs.stencil, variant == DEPENDENT_GRAPH, &state->graphs[variant]);
         if (state->graphs[variant]) {
-            point_hold(trial->point, state->graphs[variant], release_graph);
+            point_hold(trial->point, state->graphs[variant], gpu_release_graph);
         }
     } else if (variant >= GRID_SYNC) {
         require_cooperative_launch(trial);

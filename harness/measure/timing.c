@@ -59,17 +59,21 @@ static bool calibrate(LivePoint *live, size_t index, Series *series) {
     }
     bool can_repeat = live->experiment->caches == CACHES_WARM && !live->experiment->figure;
     series->launches = can_repeat ? launches_per_sample(live->launch_us[index]) : 1;
-    if (live->experiment->is_timed_as_graph && series->launches > 1 &&
-        !is_host_bound(live, index) && live_case_is_open(live, index)) {
-        gpu_begin_graph();
-        queue_launches(live, index, series->launches);
-        series->graph = gpu_end_graph();
-        if (series->graph) {
-            point_hold(&live->point, series->graph, gpu_release_graph);
-        }
-        return live_case_settle(live, index);
-    }
     return true;
+}
+
+static bool capture_if_wanted(LivePoint *live, size_t index, Series *series) {
+    if (!live->experiment->is_timed_as_graph || series->launches == 1 ||
+        is_host_bound(live, index)) {
+        return true;
+    }
+    gpu_begin_graph();
+    queue_launches(live, index, series->launches);
+    series->graph = gpu_end_graph();
+    if (series->graph) {
+        point_hold(&live->point, series->graph, gpu_release_graph);
+    }
+    return live_case_settle(live, index);
 }
 
 // Every round samples every case, so that drift hits them all alike.
@@ -137,6 +141,9 @@ bool time_point(LivePoint *live) {
     bool any_open = false;
     for (size_t i = 0; i < count; i++) {
         if (live_case_is_open(live, i) && !calibrate(live, i, &series[i])) {
+            return false;
+        }
+        if (live_case_is_open(live, i) && !capture_if_wanted(live, i, &series[i])) {
             return false;
         }
         any_open |= live_case_is_open(live, i);
