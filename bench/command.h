@@ -10,13 +10,13 @@ typedef enum {
     EXIT_NO_GPU = 3, // no usable GPU, or no counters under --counters on
 } ExitStatus;
 
-typedef struct {
-    const char *name;
-    const char *summary; // one line, for `bench --help`
-    // argv[0] is the command's name. main prints the problem, if one was set.
-    ExitStatus (*run)(int argc, char **argv, Problem *problem);
-} Command;
+// argv[0] is the command's name. The caller prints the problem, if one was set.
+typedef ExitStatus Command(int argc, char **argv, Problem *problem);
 
-// Each table ends with an entry that has no name.
-extern const Command gpu_commands[];    // the first runs when no command is named
-extern const Command result_commands[]; // these read result files, and need no CUDA
+// These need CUDA. A build without it has no_gpu_commands.c instead.
+Command run_command, list_command, doctor_command;
+// False if an experiment's descriptor is wrong.
+bool check_experiments(Problem *problem);
+
+// These read result files.
+Command report_command, compare_command, check_command;

@@ -1,8 +1,10 @@
 // `bench doctor`: what this machine allows, and a remedy for each obstacle.
-#include "bench/gpu_commands.h"
+#include "bench/options.h"
 #include "harness/measure/counters.h"
 #include "harness/measure/gpu.h"
 #include "harness/measure/monitor.h"
+#include "harness/render/json.h"
+#include "harness/support/memory.h"
 #include "harness/support/text.h"
 #include "version.h"
 
@@ -15,15 +17,33 @@
 
 enum { CHECK_SECONDS = 60 };
 
+// In memory that the checks' processes share, so that each goes on where the last left off.
+static struct {
+    bool as_json;
+    Json json;
+    int gpu; // -1 for the machine as a whole
+} * output;
+
 static void say(bool is_fine, const char *topic, const char *format, ...) PRINTF_LIKE(3);
 
 static void say(bool is_fine, const char *topic, const char *format, ...) {
-    printf("%-9s %-10s ", is_fine ? "ok" : "obstacle", topic);
+    char text[2 * sizeof(Problem)];
     va_list arguments;
     va_start(arguments, format);
-    vprintf(format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    putchar('\n');
+    if (output->as_json) {
+        json_open(&output->json, NULL, '{');
+        json_text(&output->json, "topic", topic);
+        if (output->gpu >= 0) {
+            json_number(&output->json, "gpu", output->gpu);
+        }
+        json_boolean(&output->json, "ok", is_fine);
+        json_text(&output->json, "text", text);
+        json_close(&output->json, '}');
+    } else {
+        printf("%-9s %-10s %s\n", is_fine ? "ok" : "obstacle", topic, text);
+    }
     fflush(stdout); // the next check may crash
 }
 
@@ -41,7 +61,7 @@ static void check_gnuplot(void) {
                 "gnuplot (conda-forge)");
 }
 
-static void check_conditions(const Device *device) {
+static void check_conditions(const MbDevice *device) {
     Problem cause;
     bool is_monitored = monitor_open(device, &cause);
     if (is_monitored) {
@@ -82,7 +102,7 @@ static int count_gpus(const char *unused) {
 }
 
 static int check_gpu(const char *index) {
-    Device device;
+    MbDevice device;
     Problem cause;
     if (!gpu_open(index, &device, &cause)) {
         say(false, "GPU", "%s", cause.text);
@@ -117,20 +137,36 @@ static int in_child(int (*check)(const char *), const char *argument) {
 }
 
 ExitStatus doctor_command(int argc, char **argv, Problem *problem) {
-    const char *usage = "Usage: bench doctor\n"
+    const char *usage = "Usage: bench doctor [--json]\n"
                         "Checks gnuplot, the driver and each GPU, and gives a remedy for each "
                         "obstacle.\nExits 3 if no GPU can be measured.\n";
     ExitStatus status = EXIT_DONE;
-    if (!has_no_arguments(argc, argv, usage, &status, problem)) {
+    bool as_json = false;
+    if (!parse_json_option(argc, argv, usage, &as_json, &status, problem)) {
         return status;
+    }
+    output = allocate_shared(sizeof *output);
+    output->as_json = as_json;
+    output->gpu = -1;
+    if (as_json) {
+        output->json = json_begin(stdout);
+        json_open(&output->json, "checks", '[');
     }
     say(true, "toolkit", "bench %s was built with CUDA %s", MEMBENCH_VERSION,
         format_cuda_version(gpu_toolkit_version()).text);
     check_gnuplot();
     int usable = 0;
     for (int index = 0, count = in_child(count_gpus, NULL); index < count; index++) {
-        printf("\nGPU %d\n", index);
+        output->gpu = index;
+        if (!as_json) {
+            printf("\nGPU %d\n", index);
+        }
         usable += in_child(check_gpu, format_count(index).text);
+    }
+    if (as_json) {
+        json_close(&output->json, ']');
+        json_number(&output->json, "usable_gpus", usable);
+        json_close(&output->json, '}');
     }
     return usable ? EXIT_DONE : EXIT_NO_GPU;
 }

@@ -1,38 +1,120 @@
 // `bench list`: everything that can be selected or set.
-#include "bench/experiments.h"
-#include "bench/gpu_commands.h"
-#include "harness/measure/axis.h"
-#include "harness/measure/descriptor.h"
+#include "bench/options.h"
+#include "harness/data/meaning.h"
+#include "harness/plan/axis.h"
+#include "harness/plan/descriptor.h"
+#include "harness/render/json.h"
 
-#include <stdio.h>
-
-static void print_experiment(const Experiment *experiment) {
-    printf("%s (%s)\n  %s\n", experiment->name, unit_name(experiment->unit), experiment->question);
-    for (int i = 0; i < experiment_variant_count(experiment); i++) {
-        const Variant *variant = &experiment->variants[i];
-        printf("    %-20s %-10s %s\n", variant->name, role_name(experiment, i), variant->about);
+static void print_experiment(const MbExperiment *experiment) {
+    printf("%s (%s)\n  %s\n", experiment->name, experiment_unit(experiment), experiment->question);
+    for (size_t i = 0; i < experiment->variants.count; i++) {
+        const MbVariant *variant = &experiment->variants.items[i];
+        printf("    %-20s %-10s %s\n", variant->name, role_name(experiment, i),
+               text_or(variant->about, ""));
     }
-    for (size_t i = 0; i < experiment_axis_count(experiment); i++) {
-        const Axis *axis = &experiment->axes[i];
+    for (size_t i = 0; i < experiment->axes.count; i++) {
+        const MbAxis *axis = &experiment->axes.items[i];
         char limits[256];
         axis_describe_limits(axis, limits, sizeof limits);
-        printf("  %s=%s\n      %s\n", axis->name, axis->values, limits);
+        printf("  %s=%s\n      %s%s%s\n", axis->name, axis_default_values(axis),
+               text_or(axis->label, ""), axis->label ? ": " : "", limits);
     }
     if (experiment->extra_points) {
         printf("  also %s\n", experiment->extra_points);
     }
+    for (size_t i = 0; i < experiment->inputs.count; i++) {
+        printf("  --%s FILE\n      %s\n", experiment->inputs.items[i].name,
+               experiment->inputs.items[i].about);
+    }
+}
+
+static void write_values(Json *json, const char *key, const MbAxis *axis, const char *list) {
+    AxisValues values = {0};
+    Problem unused;
+    if (list && axis_parse(axis, list, &values, &unused)) {
+        json_open(json, key, '[');
+        for (size_t i = 0; i < values.count; i++) {
+            if (axis->categories) {
+                json_text(json, NULL, axis_format(axis, values.items[i]).text);
+            } else {
+                json_number(json, NULL, (double)values.items[i]);
+            }
+        }
+        json_close(json, ']');
+    }
+}
+
+static void write_axis(Json *json, const MbAxis *axis) {
+    char limits[256];
+    axis_describe_limits(axis, limits, sizeof limits);
+    json_open(json, NULL, '{');
+    json_text(json, "name", axis->name);
+    json_text(json, "label", axis->label);
+    json_text(json, "unit", axis->unit);
+    write_values(json, "values", axis, axis_default_values(axis));
+    write_values(json, "quick", axis, axis->quick);
+    write_values(json, "choices", axis, text_or(axis->categories, axis->choices));
+    json_text(json, "limits", limits);
+    json_close(json, '}');
+}
+
+static void write_experiment(Json *json, const MbExperiment *experiment) {
+    json_open(json, NULL, '{');
+    json_text(json, "name", experiment->name);
+    json_text(json, "question", experiment->question);
+    json_number(json, "revision", experiment_revision(experiment));
+    json_text(json, "quantity", quantities[experiment->quantity].name);
+    json_text(json, "unit", experiment_unit(experiment));
+    json_text(json, "better", experiment_better(experiment));
+    json_text(json, "value_label", experiment->value_label);
+    json_open(json, "variants", '[');
+    for (size_t i = 0; i < experiment->variants.count; i++) {
+        json_open(json, NULL, '{');
+        json_text(json, "name", experiment->variants.items[i].name);
+        json_text(json, "role", role_name(experiment, i));
+        json_text(json, "about", experiment->variants.items[i].about);
+        json_text(json, "shapes", experiment->variants.items[i].shapes);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_open(json, "axes", '[');
+    for (size_t i = 0; i < experiment->axes.count; i++) {
+        write_axis(json, &experiment->axes.items[i]);
+    }
+    json_close(json, ']');
+    json_open(json, "inputs", '{');
+    for (size_t i = 0; i < experiment->inputs.count; i++) {
+        json_text(json, experiment->inputs.items[i].name, experiment->inputs.items[i].about);
+    }
+    json_close(json, '}');
+    List analysis = list_split(experiment->analysis, "\n|");
+    json_lines(json, "analysis", &analysis);
+    list_free(&analysis);
+    json_close(json, '}');
 }
 
 ExitStatus list_command(int argc, char **argv, Problem *problem) {
-    const char *usage = "Usage: bench list\n"
+    const char *usage = "Usage: bench list [--json]\n"
                         "Shows each experiment with its question, its variants, and its axes with "
                         "their default\nvalues and what --set accepts. It needs no GPU.\n";
-    ExitStatus status = EXIT_DONE;
-    if (has_no_arguments(argc, argv, usage, &status, problem)) {
-        for (const Experiment *const *experiment = all_experiments; *experiment; experiment++) {
-            print_experiment(*experiment);
-            fputs(experiment[1] ? "\n" : "", stdout);
-        }
+    ExitStatus status;
+    bool as_json = false;
+    if (!parse_json_option(argc, argv, usage, &as_json, &status, problem)) {
+        return status;
     }
-    return status;
+    const MbExperiment *const *experiment = registered_experiments();
+    if (as_json) {
+        Json json = json_begin(stdout);
+        json_open(&json, "experiments", '[');
+        for (; *experiment; experiment++) {
+            write_experiment(&json, *experiment);
+        }
+        json_close(&json, ']');
+        json_close(&json, '}');
+    }
+    for (; *experiment; experiment++) {
+        print_experiment(*experiment);
+        fputs(experiment[1] ? "\n" : "", stdout);
+    }
+    return EXIT_DONE;
 }

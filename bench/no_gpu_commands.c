@@ -1,11 +1,12 @@
 // What stands in for the GPU commands in a build with -Dcuda=disabled.
 #include "bench/command.h"
 
-#include <stddef.h>
+#include <stdio.h>
 #include <string.h>
 
-static ExitStatus explain_build(int argc, char **argv, Problem *problem) {
+ExitStatus run_command(int argc, char **argv, Problem *problem) {
     if (argc > 1 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)) {
+        puts("This bench was built without CUDA: run, list and doctor need -Dcuda=enabled.");
         return EXIT_DONE;
     }
     problem_set(problem, "this bench was built without CUDA, so it has only report, compare and "
@@ -13,9 +14,15 @@ static ExitStatus explain_build(int argc, char **argv, Problem *problem) {
     return EXIT_NO_GPU;
 }
 
-const Command gpu_commands[] = {
-    {"run", "not in this build: needs -Dcuda=enabled", explain_build},
-    {"list", "not in this build", explain_build},
-    {"doctor", "not in this build", explain_build},
-    {NULL, NULL, NULL},
-};
+ExitStatus list_command(int argc, char **argv, Problem *problem) {
+    return run_command(argc, argv, problem);
+}
+
+ExitStatus doctor_command(int argc, char **argv, Problem *problem) {
+    return run_command(argc, argv, problem);
+}
+
+bool check_experiments(Problem *problem) {
+    (void)problem;
+    return true;
+}

@@ -1,6 +1,7 @@
-#include "harness/results/report/report.h"
-#include "bench/result_commands.h"
-#include "harness/results/utf8.h"
+#include "harness/render/report.h"
+#include "bench/options.h"
+#include "harness/render/summary.h"
+#include "harness/support/utf8.h"
 
 #include <string.h>
 
@@ -10,26 +11,34 @@ static const char usage[] =
     "  --out DIR     where the report goes; made if need be\n"
     "  --title TEXT  heads the page, and is noted on each chart\n"
     "  --png         draw PNG files as well as SVG\n"
-    "  --text        print tables, findings and the memory map; needs no --out and no gnuplot\n";
+    "  --text        print answers, tables and the memory map; needs no --out and no gnuplot\n"
+    "  --json        print the answers and the memory map as JSON, likewise\n";
 
-enum { OUT = 256, TITLE, PNG, TEXT };
+enum { OUT = 256, TITLE, PNG, TEXT, JSON };
 
 static const struct option options[] = {
-    {"out", required_argument, NULL, OUT},    {"title", required_argument, NULL, TITLE},
-    {"png", no_argument, NULL, PNG},          {"text", no_argument, NULL, TEXT},
-    {"help", no_argument, NULL, OPTION_HELP}, {0},
+    {"out", required_argument, NULL, OUT},
+    {"title", required_argument, NULL, TITLE},
+    {"png", no_argument, NULL, PNG},
+    {"text", no_argument, NULL, TEXT},
+    {"json", no_argument, NULL, JSON},
+    {"help", no_argument, NULL, OPTION_HELP},
+    {0},
 };
 
 typedef struct {
     ReportOptions report;
-    bool as_text;
+    bool as_text, as_json;
 } Request;
 
 static ExitStatus make_report(const ResultSet *set, const Request *request, Problem *problem) {
     Report report = {0};
     ExitStatus status = report_prepare(&report, set, problem) ? EXIT_DONE : EXIT_USAGE;
     if (status == EXIT_DONE && request->as_text) {
-        report_print(stdout, &report);
+        summary_print_report(stdout, &report);
+    }
+    if (status == EXIT_DONE && request->as_json) {
+        summary_write_json(stdout, set->runs);
     }
     if (status == EXIT_DONE && request->report.folder) {
         status = report_write(&report, &request->report, problem) ? EXIT_DONE : EXIT_FAILED;
@@ -43,19 +52,22 @@ static ExitStatus make_report(const ResultSet *set, const Request *request, Prob
 
 ExitStatus report_command(int argc, char **argv, Problem *problem) {
     Request request = {.report.title = ""};
-    for (int option; (option = next_result_option(argc, argv, options, problem)) != OPTION_END;) {
+    for (int option; (option = next_option(argc, argv, options, problem)) != OPTION_END;) {
         switch (option) {
         case OUT:
             request.report.folder = optarg;
             break;
         case TITLE:
-            request.report.title = blank_controls(optarg);
+            request.report.title = is_utf8(optarg) ? make_printable(optarg) : optarg;
             break;
         case PNG:
             request.report.png = true;
             break;
         case TEXT:
             request.as_text = true;
+            break;
+        case JSON:
+            request.as_json = true;
             break;
         case OPTION_HELP:
             fputs(usage, stdout);
@@ -65,8 +77,12 @@ ExitStatus report_command(int argc, char **argv, Problem *problem) {
         }
     }
     const char *folder = request.report.folder;
-    if (folder ? !*folder || strcmp(folder, "-") == 0 : !request.as_text) {
-        problem_set(problem, "report needs --out DIR, or --text for standard output");
+    if (folder ? !*folder || strcmp(folder, "-") == 0 : !request.as_text && !request.as_json) {
+        problem_set(problem, "report needs --out DIR, or --json or --text for standard output");
+        return EXIT_USAGE;
+    }
+    if (request.as_text && request.as_json) {
+        problem_set(problem, "--text and --json both take standard output: choose one");
         return EXIT_USAGE;
     }
     if (!is_utf8(request.report.title)) {

@@ -1,10 +1,11 @@
 // `bench [run]`: options, then a plan, then one supervised run for each GPU asked for.
-#include "bench/experiments.h"
-#include "bench/gpu_commands.h"
+#include "bench/command.h"
 #include "bench/run_options.h"
-#include "bench/user_table.h"
-#include "harness/measure/recorder.h"
-#include "harness/measure/supervisor.h"
+#include "harness/plan/descriptor.h"
+#include "harness/plan/inputs.h"
+#include "harness/plan/validation.h"
+#include "harness/run/recorder.h"
+#include "harness/run/supervisor.h"
 
 #include <string.h>
 
@@ -19,10 +20,10 @@ static Outcome measure_device(const Plan *plan, const RunOptions *options, const
                               bool has_header, Problem *problem) {
     Settings settings = options->settings;
     settings.device = device;
-    Ledger *ledger = ledger_create(plan->case_count);
+    SharedState *shared = shared_state_create(plan->case_count);
     Recorder recorder = {
         .plan = plan,
-        .ledger = ledger,
+        .shared = shared,
         .settings = &settings,
         .label = options->label,
         .anonymous = options->anonymous,
@@ -33,18 +34,18 @@ static Outcome measure_device(const Plan *plan, const RunOptions *options, const
         recorder.tables = is_standard_output(options->out) ? NULL : stdout;
     }
     RunEnd end =
-        supervise(plan, &settings, ledger, (Watcher){&recorder, recorder_catch_up}, problem);
+        supervise(plan, &settings, shared, (Watcher){&recorder, recorder_catch_up}, problem);
     bool is_clean = recorder_finish(&recorder, problem) && end == RUN_COMPLETE;
     Outcome outcome = {
         .status = is_clean ? EXIT_DONE : EXIT_FAILED,
         .may_go_on = (end == RUN_COMPLETE || end == RUN_REFUSED) && !recorder.is_broken,
         .wrote_rows = recorder.row_count > 0,
-        .device_count = ledger->device_count,
+        .device_count = shared->device_count,
     };
     if (end == RUN_REFUSED) {
         outcome.status = EXIT_NO_GPU;
     }
-    ledger_free(ledger);
+    shared_state_free(shared);
     return outcome;
 }
 
@@ -72,18 +73,22 @@ static ExitStatus measure_all_devices(const Plan *plan, const RunOptions *option
 }
 
 static ExitStatus plan_and_measure(RunOptions *options, Problem *problem) {
-    Plan plan = {0};
-    bool planned = options->table_path
-                       ? plan_with_user_table(&plan, options, problem)
-                       : plan_make(&plan, &options->selection, all_experiments, problem);
+    BoundPlan bound = {0};
+    bool planned = plan_with_inputs(&bound, &options->selection, &options->inputs,
+                                    registered_experiments(), problem);
     ExitStatus status = EXIT_USAGE;
     if (planned && strcmp(options->settings.device, "all") == 0) {
-        status = measure_all_devices(&plan, options, problem);
+        status = measure_all_devices(&bound.plan, options, problem);
     } else if (planned) {
-        status = measure_device(&plan, options, options->settings.device, false, problem).status;
+        status =
+            measure_device(&bound.plan, options, options->settings.device, false, problem).status;
     }
-    plan_free(&plan);
+    bound_plan_free(&bound);
     return status;
+}
+
+bool check_experiments(Problem *problem) {
+    return validate_experiments(registered_experiments(), problem) && check_input_names(problem);
 }
 
 ExitStatus run_command(int argc, char **argv, Problem *problem) {
@@ -92,10 +97,10 @@ ExitStatus run_command(int argc, char **argv, Problem *problem) {
     if (!run_options_parse(&options, argc, argv, problem)) {
         status = EXIT_USAGE;
     } else if (options.wants_help) {
-        fputs(run_usage, stdout);
+        run_options_print_usage(stdout);
     } else {
         status = plan_and_measure(&options, problem);
     }
-    selection_free(&options.selection);
+    run_options_free(&options);
     return status;
 }

@@ -1,10 +1,12 @@
 #include "bench/run_options.h"
 
-#include "harness/measure/result_file.h"
-#include "harness/results/utf8.h"
+#include "bench/options.h"
+#include "harness/data/wording.h"
+#include "harness/plan/descriptor.h"
+#include "harness/run/result_file.h"
 #include "harness/support/memory.h"
-#include "harness/support/options.h"
 #include "harness/support/text.h"
+#include "harness/support/utf8.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -12,7 +14,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-const char run_usage[] =
+static const char usage[] =
     "Usage: bench [OPTION]...\n"
     "Measures a GPU. With no selection, everything runs; `bench list` shows what there is.\n"
     "\n"
@@ -29,37 +31,65 @@ const char run_usage[] =
     "  --seed N                for the random inputs (default 1)\n"
     "  --counters auto|on|off  hardware counters. With on, a run without them fails\n"
     "  --profile               launch each case once, for Nsight: no timing, counters or file\n"
-    "  --timeout SECONDS       fail a case that makes no progress for so long (default 60)\n"
-    "  --table FILE            texture/search on your own keys, one number a line\n"
-    "  --queries FILE          and on your own queries\n"
-    "  --column N              the column to take from those files, counted from 1\n"
-    "\n"
-    "Exit status: 0 done; 1 a case failed or output could not be written; 2 bad usage or input;\n"
-    "3 no usable GPU, or no counters under --counters on.\n";
+    "  --timeout SECONDS       fail a case that makes no progress for so long (default 60)\n";
 
-enum { LONGEST_LABEL_BYTES = 200 };
+enum { LONGEST_LABEL_BYTES = 200, FIRST_INPUT = 256 };
 
 static const struct option known_options[] = {
-    {"suite", required_argument, NULL, 's'},
-    {"experiment", required_argument, NULL, 'e'},
-    {"variant", required_argument, NULL, 'v'},
-    {"set", required_argument, NULL, 'S'},
-    {"quick", no_argument, NULL, 'q'},
-    {"smoke", no_argument, NULL, 'k'},
-    {"device", required_argument, NULL, 'd'},
-    {"out", required_argument, NULL, 'o'},
-    {"label", required_argument, NULL, 'l'},
-    {"anonymous", no_argument, NULL, 'a'},
-    {"seed", required_argument, NULL, 'r'},
-    {"counters", required_argument, NULL, 'c'},
-    {"profile", no_argument, NULL, 'p'},
-    {"timeout", required_argument, NULL, 'w'},
-    {"table", required_argument, NULL, 't'},
-    {"queries", required_argument, NULL, 'Q'},
-    {"column", required_argument, NULL, 'n'},
-    {"help", no_argument, NULL, 'h'},
-    {NULL, 0, NULL, 0},
+    {"suite", required_argument, NULL, 's'},   {"experiment", required_argument, NULL, 'e'},
+    {"variant", required_argument, NULL, 'v'}, {"set", required_argument, NULL, 'S'},
+    {"quick", no_argument, NULL, 'q'},         {"smoke", no_argument, NULL, 'k'},
+    {"device", required_argument, NULL, 'd'},  {"out", required_argument, NULL, 'o'},
+    {"label", required_argument, NULL, 'l'},   {"anonymous", no_argument, NULL, 'a'},
+    {"seed", required_argument, NULL, 'r'},    {"counters", required_argument, NULL, 'c'},
+    {"profile", no_argument, NULL, 'p'},       {"timeout", required_argument, NULL, 'w'},
+    {"column", required_argument, NULL, 'n'},  {"help", no_argument, NULL, 'h'},
 };
+
+// Each file input of any experiment, once, in the order of their declarations. The caller frees it.
+static List input_names(void) {
+    List names = {0};
+    for (const MbExperiment *const *next = registered_experiments(); *next; next++) {
+        for (size_t i = 0; i < (*next)->inputs.count; i++) {
+            list_add_once(&names, (*next)->inputs.items[i].name);
+        }
+    }
+    return names;
+}
+
+void run_options_print_usage(FILE *out) {
+    fputs(usage, out);
+    List names = input_names();
+    for (size_t i = 0; i < names.count; i++) {
+        const MbExperiment *experiment =
+            experiment_taking(registered_experiments(), names.items[i]);
+        fprintf(out, "  %-23s %s: %s\n", phrase("--%s FILE", names.items[i]).text, experiment->name,
+                experiment_input(experiment, names.items[i])->about);
+    }
+    if (names.count) {
+        fputs("  --column N              the column to take from those files, counted from 1\n",
+              out);
+    }
+    list_free(&names);
+    fputs("\nExit status: 0 done; 1 a case failed or output could not be written; 2 bad usage or "
+          "input;\n"
+          "3 no usable GPU, or no counters under --counters on.\n",
+          out);
+}
+
+bool check_input_names(Problem *problem) {
+    for (size_t i = 0; i < COUNT_OF(known_options); i++) {
+        const MbExperiment *experiment =
+            experiment_taking(registered_experiments(), known_options[i].name);
+        if (experiment) {
+            return problem_set(
+                problem,
+                "the descriptor of %s is wrong: --%s is an option already, and cannot be an input",
+                experiment->name, known_options[i].name);
+        }
+    }
+    return true;
+}
 
 static bool parse_whole(const char *name, const char *text, double min, double max, double *number,
                         Problem *problem) {
@@ -103,11 +133,11 @@ static bool check_label(const char *text, Problem *problem) {
                                  LONGEST_LABEL_BYTES);
 }
 
-static bool set_input(const char *name, const char **path, const char *value, Problem *problem) {
-    if (*path) {
-        return problem_set(problem, "--%s takes one file, and was given twice", name);
+static bool set_input(Input *input, const char *path, Problem *problem) {
+    if (input->path) {
+        return problem_set(problem, "--%s takes one file, and was given twice", input->name);
     }
-    *path = value;
+    input->path = path;
     return true;
 }
 
@@ -157,16 +187,15 @@ static bool apply(RunOptions *options, int key, const char *value, Problem *prob
         break;
     case 'w':
         return parse_whole("timeout", value, 1, 1e6, &options->settings.stall_seconds, problem);
-    case 't':
-        return set_input("table", &options->table_path, value, problem);
-    case 'Q':
-        return set_input("queries", &options->queries_path, value, problem);
     case 'n':
         ok = parse_whole("column", value, 1, 1000, &number, problem);
-        options->column = (unsigned)number;
+        options->inputs.column = (unsigned)number;
+        break;
+    case 'h':
+        options->wants_help = true;
         break;
     default:
-        options->wants_help = true;
+        return set_input(&options->inputs.at[key - FIRST_INPUT], value, problem);
     }
     return ok;
 }
@@ -185,8 +214,8 @@ static bool check_spared(const char *input, const char *out, Problem *problem) {
 }
 
 static bool check_together(const RunOptions *options, Problem *problem) {
-    if (!options->table_path && (options->queries_path || options->column)) {
-        return problem_set(problem, "--queries and --column need --table");
+    if (options->inputs.column && !options->inputs.count) {
+        return problem_set(problem, "--column needs a file to take it from");
     }
     if (options->settings.profile && (options->out || options->settings.counters == COUNTERS_ON)) {
         return problem_set(problem, "--profile writes no file and reads no counters: leave out "
@@ -197,33 +226,67 @@ static bool check_together(const RunOptions *options, Problem *problem) {
         return problem_set(problem, "--device all writes a file for each GPU: give --out a "
                                     "folder, ending in /");
     }
-    return check_spared(options->table_path, options->out, problem) &&
-           check_spared(options->queries_path, options->out, problem);
+    bool ok = true;
+    for (size_t i = 0; ok && i < options->inputs.count; i++) {
+        ok = check_spared(options->inputs.at[i].path, options->out, problem);
+    }
+    return ok;
 }
 
-bool run_options_parse(RunOptions *options, int argc, char **argv, Problem *problem) {
-    *options = (RunOptions){.settings = {.device = "0", .seed = 1, .stall_seconds = 60}};
+static bool apply_all(RunOptions *options, const struct option *all, int argc, char **argv,
+                      Problem *problem) {
     optind = 0;
     for (;;) {
         const char *typed = argv[optind ? optind : 1];
         int position = -1;
-        int key = getopt_long(argc, argv, "+:h", known_options, &position);
+        int key = getopt_long(argc, argv, "+:h", all, &position);
         if (key == -1) {
             break;
         }
         if (key == '?') {
-            return refuse_option(typed, known_options, problem);
+            return refuse_option(typed, all, problem);
         }
-        if (key == ':' ||
-            (position >= 0 && known_options[position].has_arg && is_missing(optarg, typed))) {
+        if (key == ':' || (position >= 0 && all[position].has_arg && is_missing(optarg, typed))) {
             return problem_set(problem, "%s needs a value", typed);
         }
         if (!apply(options, key, optarg, problem)) {
             return false;
         }
     }
-    if (optind < argc) {
-        return problem_set(problem, "unexpected argument '%s': see `bench --help`", argv[optind]);
+    return optind == argc ||
+           problem_set(problem, "unexpected argument '%s': see `bench --help`", argv[optind]);
+}
+
+bool run_options_parse(RunOptions *options, int argc, char **argv, Problem *problem) {
+    *options = (RunOptions){.settings = {.device = "0", .seed = 1, .stall_seconds = 60}};
+    List names = input_names();
+    Inputs *inputs = &options->inputs;
+    inputs->at = allocate_zeroed(names.count, sizeof(Input));
+    struct option *all = allocate_zeroed(COUNT_OF(known_options) + names.count + 1, sizeof *all);
+    memcpy(all, known_options, sizeof known_options);
+    for (size_t i = 0; i < names.count; i++) {
+        const MbExperiment *experiment =
+            experiment_taking(registered_experiments(), names.items[i]);
+        inputs->at[i].name = experiment_input(experiment, names.items[i])->name;
+        all[COUNT_OF(known_options) + i] =
+            (struct option){inputs->at[i].name, required_argument, NULL, FIRST_INPUT + (int)i};
     }
-    return check_together(options, problem);
+    bool ok = apply_all(options, all, argc, argv, problem);
+    for (size_t i = 0; i < names.count; i++) {
+        if (inputs->at[i].path) {
+            inputs->at[inputs->count++] = inputs->at[i];
+        }
+    }
+    free(all);
+    list_free(&names);
+    return ok && check_together(options, problem);
+}
+
+void run_options_free(RunOptions *options) {
+    selection_free(&options->selection);
+    for (size_t i = 0; i < options->inputs.count; i++) {
+        free(options->inputs.at[i].numbers.values);
+    }
+    free(options->inputs.at);
+    options->inputs = (Inputs){0};
 }

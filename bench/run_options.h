@@ -1,8 +1,10 @@
 // The command line of a measuring run.
 #pragma once
 
-#include "harness/measure/ledger.h"
-#include "harness/measure/selection.h"
+#include "harness/measure/shared_state.h"
+#include "harness/plan/plan.h"
+
+#include <stdio.h>
 
 typedef struct {
     Selection selection;
@@ -11,11 +13,14 @@ typedef struct {
     const char *label; // NULL: the GPU's short name
     bool anonymous;
     bool wants_help;
-    const char *table_path, *queries_path;
-    unsigned column; // of those files, from 1; 0 if they have only one
+    Inputs inputs;
 } RunOptions;
 
-extern const char run_usage[];
+void run_options_print_usage(FILE *out);
 
-// Checks all that needs no knowledge of the experiments. Free the selection either way.
+// False if an experiment's file input has the name of an option.
+bool check_input_names(Problem *problem);
+
+// Checks all that does not depend on the selected experiments. Free the options either way.
 bool run_options_parse(RunOptions *options, int argc, char **argv, Problem *problem);
+void run_options_free(RunOptions *options);

@@ -11,3 +11,15 @@ search_example = executable(
   link_language: 'c',
 )
 test('search-example', search_example, suite: 'gpu')
+
+own_example = executable(
+  'own',
+  custom_target(
+    input: 'own-kernel/own.cu',
+    output: 'own.o',
+    depfile: 'own.d',
+    command: [nvcc_compile, public_header_args],
+  ),
+  dependencies: membench,
+  link_language: 'c',
+)

@@ -48,9 +48,6 @@ cuda = declare_dependency(
     '-lstdc++',
     '-ldl',
     '-lrt',
-    # libcupti is loaded at run time and loads libnvperf_host itself. RUNPATH would not reach that.
-    '-Wl,--disable-new-dtags',
-    '-Wl,-rpath,' + cupti_lib,
   ],
   dependencies: dependency('threads'),
 )

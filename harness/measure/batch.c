@@ -3,92 +3,101 @@
 #include "harness/measure/counters.h"
 #include "harness/measure/gpu.h"
 #include "harness/measure/level.h"
+#include "harness/plan/descriptor.h"
+#include "harness/support/memory.h"
+
+#include <stdlib.h>
 
 // Keeps a run from crowding out others on a shared card.
 static const size_t FULL_BYTES = (size_t)8 << 30;
 
-enum { MAX_BATCH_CASES = MAX_BATCH_POINTS * MAX_VARIANTS, WORTHWHILE_CASES = 24 };
+enum { WORTHWHILE_CASES = 24 };
 
 typedef struct {
-    LivePoint *live;
-    size_t index;
+    ActivePoint *point;
+    MbCase *c;
 } OpenCase;
 
-void batch_add(Batch *batch, LivePoint *live) {
-    batch->points[batch->count++] = live;
+void batch_add(Batch *batch, ActivePoint *point) {
+    batch->points[batch->count++] = point;
 }
 
 bool batch_is_full(const Batch *batch) {
     size_t bytes = 0;
     for (size_t i = 0; i < batch->count; i++) {
-        bytes += batch->points[i]->holdings.needed_bytes;
+        bytes += batch->points[i]->data.allocations.needed_bytes;
     }
     return batch->count == MAX_BATCH_POINTS || bytes >= FULL_BYTES;
 }
 
-static size_t find_open_cases(const Batch *batch, OpenCase *open) {
-    size_t count = 0;
+// The caller frees them.
+static OpenCase *find_open_cases(const Batch *batch, size_t *count) {
+    OpenCase *open = NULL;
+    *count = 0;
     for (size_t i = 0; i < batch->count; i++) {
-        for (size_t j = 0; j < batch->points[i]->planned->case_count; j++) {
-            if (live_case_is_open(batch->points[i], j)) {
-                open[count++] = (OpenCase){batch->points[i], j};
+        FOR_EACH_CASE(c, batch->points[i]) {
+            if (case_is_open(c)) {
+                open = grow_by_one(open, *count, sizeof *open);
+                open[(*count)++] = (OpenCase){batch->points[i], c};
             }
         }
     }
-    return count;
+    return open;
 }
 
 bool batch_is_worth_counting(const Batch *batch) {
-    OpenCase open[MAX_BATCH_CASES];
-    return find_open_cases(batch, open) >= WORTHWHILE_CASES;
+    size_t count;
+    free(find_open_cases(batch, &count));
+    return count >= WORTHWHILE_CASES;
 }
 
-static Case *case_of(OpenCase open) {
-    return &open.live->cases[open.index];
-}
-
-static void prepare_open_case(void *context, size_t index) {
+static void prepare_case(void *context, size_t index) {
     const OpenCase *open = context;
-    live_case_prepare(open[index].live, open[index].index);
+    active_case_prepare(open[index].point, open[index].c);
 }
 
-static void launch_open_case(void *context, size_t index) {
-    const OpenCase *open = context;
-    open[index].live->experiment->launch(case_of(open[index]));
+static void launch_case(void *context, size_t index) {
+    case_launch(((const OpenCase *)context)[index].c);
+}
+
+// Only what its experiment asked for, so that a row does not depend on the others in its batch.
+static void record_counter(void *context, size_t index, const char *name, double value) {
+    MbCase *c = ((const OpenCase *)context)[index].c;
+    if (experiment_counts(c->point->experiment, name)) {
+        measurement_set_figure(c->measurement, name, value);
+    }
 }
 
 bool batch_count(Batch *batch, Problem *problem) {
-    OpenCase open[MAX_BATCH_CASES];
-    Row *rows[MAX_BATCH_CASES];
-    size_t count = find_open_cases(batch, open);
-    if (count == 0) {
-        return true;
+    size_t count;
+    OpenCase *open = find_open_cases(batch, &count);
+    List names = list_split(USUAL_COUNTERS, ",");
+    for (size_t i = 0; i < batch->count; i++) {
+        list_add_split(&names, batch->points[i]->data.experiment->counters, ", ");
     }
-    List extra_columns = {0};
-    for (size_t i = 0; i < count; i++) {
-        rows[i] = case_of(open[i])->row;
-        list_add_split(&extra_columns, open[i].live->experiment->counters, ",");
+    CountedLaunches launches = {count, open, prepare_case, launch_case, record_counter};
+    bool counted =
+        !count || (counters_collect(&names, &launches, problem) && gpu_finish(problem) == GPU_FINE);
+    for (size_t i = 0; counted && i < count; i++) {
+        if (open[i].c->point->experiment->expect && case_is_open(open[i].c)) {
+            open[i].c->point->experiment->expect(open[i].c);
+        }
     }
-    CountedLaunches launches = {count, rows, open, prepare_open_case, launch_open_case};
-    bool counted = counters_collect(&extra_columns, &launches, problem);
-    list_free(&extra_columns);
-    if (!counted || gpu_finish(problem) != GPU_FINE) {
-        return false;
-    }
-    for (size_t i = 0; i < count; i++) {
-        open[i].live->experiment->expect(case_of(open[i]), rows[i]);
-    }
-    return true;
+    list_free(&names);
+    free(open);
+    return counted;
 }
 
 void batch_finish(Batch *batch) {
-    OpenCase open[MAX_BATCH_CASES];
-    size_t count = find_open_cases(batch, open);
-    for (size_t i = 0; i < count; i++) {
-        attribute_level(case_of(open[i]), open[i].live->experiment->unit);
-        case_of(open[i])->measurement->stage = STAGE_FINISHED;
+    for (size_t i = 0; i < batch->count; i++) {
+        FOR_EACH_CASE(c, batch->points[i]) {
+            if (case_is_open(c)) {
+                attribute_level(c);
+                c->measurement->stage = STAGE_FINISHED;
+            }
+        }
     }
     while (batch->count) {
-        live_point_free(batch->points[--batch->count]);
+        active_point_free(batch->points[--batch->count]);
     }
 }

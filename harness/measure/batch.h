@@ -2,17 +2,17 @@
 // than a launch in it, so points stay on the GPU until many can be counted together.
 #pragma once
 
-#include "harness/measure/live_point.h"
+#include "harness/measure/active_point.h"
 
 enum { MAX_BATCH_POINTS = 40 };
 
 typedef struct {
-    LivePoint *points[MAX_BATCH_POINTS];
+    ActivePoint *points[MAX_BATCH_POINTS];
     size_t count;
 } Batch;
 
 // Takes over the point.
-void batch_add(Batch *batch, LivePoint *live);
+void batch_add(Batch *batch, ActivePoint *point);
 bool batch_is_full(const Batch *batch);
 
 // Whether it has enough cases to be worth a profiling session.

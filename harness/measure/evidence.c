@@ -1,48 +1,64 @@
-#include "harness/measure/evidence.h"
-
-#include "harness/measure/measurement.h"
-#include "harness/support/text.h"
+// For the `expect` hook: holds counted figures against what the kernel should have done.
+#include "harness/measure/case.h"
+#include "harness/plan/descriptor.h"
 
 #include <math.h>
-#include <string.h>
 
-void explain_by(Case *trial, const char *what, double counted) {
-    if (!trial->row->why_name[0] && isfinite(counted)) {
-        trial->row->why_name = what;
-        trial->row->why = counted;
+double mb_counter(MbCase *c, const char *name) {
+    if (!experiment_counts(c->point->experiment, name) &&
+        !has_item("registers,local_bytes", ",", name)) {
+        mb_fail(c, "'%s' is not among the experiment's .counters", name);
+    }
+    return row_figure(&c->measurement->row, name);
+}
+
+void mb_explain_by(MbCase *c, const char *what, double counted) {
+    if (case_is_open(c) && !*c->measurement->row.why_name && isfinite(counted)) {
+        SET_TEXT(c->measurement, why_name, "%s", what);
+        c->measurement->row.why = counted;
     }
 }
 
-void expect_between(Case *trial, const char *what, double counted, double low, double high) {
-    if (isnan(counted)) {
+void mb_expect_between(MbCase *c, const char *what, double counted, double low, double high) {
+    if (isnan(counted) || !case_is_open(c)) {
         return;
     }
-    explain_by(trial, what, counted);
+    mb_explain_by(c, what, counted);
+    Measurement *measurement = c->measurement;
     bool holds = counted >= low && counted <= high;
-    if (strcmp(trial->row->evidence, "refuted") != 0) {
-        trial->row->evidence = holds ? "confirmed" : "refuted";
+    if (!same_text(measurement->row.evidence, "refuted")) {
+        measurement->row.evidence = holds ? "confirmed" : "refuted";
     }
-
-    char *text = trial->measurement->expected;
-    size_t text_bytes = sizeof trial->measurement->expected;
-    append_text(text, text_bytes, "%s%s: %s, %s %s", text[0] ? "; " : "", what,
-                format_figure(counted).text, holds ? "expected" : "but expected",
-                format_figure(low).text);
+    ADD_TEXT(measurement, expected, "; ", "%s: %s, %s %s", what, format_figure(counted).text,
+             holds ? "expected" : "but expected", format_figure(low).text);
     if (isinf(high)) {
-        append_text(text, text_bytes, " or more");
+        ADD_TEXT(measurement, expected, " ", "or more");
     } else if (high != low) {
-        append_text(text, text_bytes, " to %s", format_figure(high).text);
+        ADD_TEXT(measurement, expected, " ", "to %s", format_figure(high).text);
     }
 }
 
-void expect_at_least(Case *trial, const char *what, double counted, double low) {
-    expect_between(trial, what, counted, low, INFINITY);
+void mb_expect_at_least(MbCase *c, const char *what, double counted, double low) {
+    mb_expect_between(c, what, counted, low, INFINITY);
 }
 
-void expect_near(Case *trial, const char *what, double counted, double expected, double tolerance) {
-    expect_between(trial, what, counted, expected * (1 - tolerance), expected * (1 + tolerance));
+void mb_expect_near(MbCase *c, const char *what, double counted, double expected,
+                    double relative_tolerance) {
+    mb_expect_between(c, what, counted, expected * (1 - relative_tolerance),
+                      expected * (1 + relative_tolerance));
 }
 
-void expect_only_if(Case *trial, bool present, const char *what, double counted, double low) {
-    expect_between(trial, what, counted, present ? low : 0, present ? INFINITY : 0);
+void mb_expect_only_if(MbCase *c, bool present, const char *what, double counted, double low) {
+    mb_expect_between(c, what, counted, present ? low : 0, present ? INFINITY : 0);
+}
+
+// What L2 holds at either end of the launch may be missing from the count, or added to it.
+void mb_expect_dram_traffic(MbCase *c, size_t data_bytes) {
+    const MbDevice *device = c->point->device;
+    const Row *row = &c->measurement->row;
+    if (mb_is_far_beyond_l2(device, data_bytes)) {
+        mb_expect_near(c, "DRAM traffic divided by the declared bytes",
+                       (row->dram_read_bytes + row->dram_write_bytes) / c->work, 1,
+                       0.03 + (double)device->l2_bytes / (double)data_bytes);
+    }
 }

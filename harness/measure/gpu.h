@@ -1,8 +1,11 @@
 // All that the harness asks of a GPU. cuda/gpu.c implements it; the tests link a fake instead.
-// Work goes to the default stream, and errors wait for gpu_finish.
+// Work goes to gpu_stream, and errors wait for gpu_finish.
 #pragma once
 
-#include "harness/measure/experiment.h"
+#include "harness/data/row.h"
+#include "harness/support/problem.h"
+
+#include <membench/experiment.h>
 
 // As CUDA counts: 13000 is 13.0.
 int gpu_toolkit_version(void);
@@ -11,7 +14,7 @@ int gpu_toolkit_version(void);
 int gpu_count(Problem *problem);
 
 // Makes the GPU with this index, or this start of a UUID, the current one.
-bool gpu_open(const char *choice, Device *device, Problem *problem);
+bool gpu_open(const char *choice, MbDevice *device, Problem *problem);
 
 typedef enum {
     GPU_FINE,
@@ -23,10 +26,13 @@ typedef enum {
 // Waits for all work, and reports any error since the last call.
 GpuStatus gpu_finish(Problem *problem);
 
+MbStream gpu_stream(void);
+
 size_t gpu_free_bytes(void);
 void *gpu_allocate(size_t bytes); // NULL if it does not fit
 void gpu_release(void *memory);
 void gpu_poison(void *memory, size_t bytes);
+void gpu_download(void *to_host, const void *from, size_t bytes); // from the GPU or the host
 void gpu_flush_l2(void);
 
 // Work that is queued between these two does not run, and becomes a graph. NULL on an error.
@@ -58,4 +64,4 @@ typedef struct {
 Probe gpu_probe(void);
 
 // Fills in `registers` and `local_bytes`.
-void gpu_describe_kernel(Kernel kernel, Row *row);
+void gpu_describe_kernel(MbKernel kernel, Row *row);

@@ -1,7 +1,5 @@
 #include "harness/measure/level.h"
 
-#include "harness/measure/evidence.h"
-#include "harness/measure/measurement.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 
@@ -9,8 +7,8 @@
 #include <string.h>
 
 // A level is named if it served this share of the sectors. A latency run also counts its warm-up.
-static double named_share(Unit unit) {
-    return unit == UNIT_CYCLES ? 0.1 : 0.04;
+static double named_share(MbQuantity quantity) {
+    return quantity == MB_LATENCY ? 0.1 : 0.04;
 }
 
 // The profiler's own writes reach DRAM too, and can outnumber those of a small kernel.
@@ -20,16 +18,16 @@ static const double PROFILER_WRITE_BYTES = 1 << 20;
 // bytes for a 32-byte miss, so their counts only say how the misses divide.
 static double sectors_from_dram(const Row *row) {
     double misses = row->l2_sectors * (1 - row->l2_hit_pct / 100);
-    double fetched = row->dram_read_bytes / SECTOR_BYTES;
+    double fetched = row->dram_read_bytes / MB_SECTOR_BYTES;
     double read = fetched * fmin(1, misses / (fetched + fmax(row->l2_far_hit_sectors, 0)));
-    double written = fmax(row->dram_write_bytes - PROFILER_WRITE_BYTES, 0) / SECTOR_BYTES;
+    double written = fmax(row->dram_write_bytes - PROFILER_WRITE_BYTES, 0) / MB_SECTOR_BYTES;
     return fmin(read + written, row->l2_sectors);
 }
 
 // Each level passes on what it cannot serve, so it served the difference to the next one. Between
 // L1 and L2, recent GPUs merge reads of one line by neighbouring SMs: the L2 request coalescer, or
 // LRC.
-static void name_counted_level(Measurement *measurement, Unit unit) {
+static void name_counted_level(Measurement *measurement, MbQuantity quantity) {
     const Row *row = &measurement->row;
     double all = fmax(row->l1_sectors, row->l2_sectors);
     double before_l2 = all - row->l2_sectors;
@@ -40,18 +38,16 @@ static void name_counted_level(Measurement *measurement, Unit unit) {
         double sectors;
     } levels[] = {
         {"L1", in_l1}, {"LRC", before_l2 - in_l1}, {"L2", row->l2_sectors - dram}, {"DRAM", dram}};
-    measurement->level[0] = '\0';
+    measurement->text.level[0] = '\0';
     for (size_t i = 0; i < COUNT_OF(levels); i++) {
-        if (levels[i].sectors >= fmax(named_share(unit) * all, 1)) {
-            append_text(measurement->level, sizeof measurement->level, "%s%s",
-                        measurement->level[0] ? "+" : "", levels[i].name);
+        if (levels[i].sectors >= fmax(named_share(quantity) * all, 1)) {
+            ADD_TEXT(measurement, level, "+", "%s", levels[i].name);
         }
     }
-    measurement->row.level = measurement->level;
 }
 
 // Sizes near a cache's capacity could be served by either side, and are named as mixed.
-static const char *inferred_level(size_t footprint_bytes, const Device *device) {
+static const char *inferred_level(size_t footprint_bytes, const MbDevice *device) {
     // L1 and shared memory are one array, so this is a little under the size of L1.
     size_t l1_bytes = device->shared_bytes_per_block;
     if (footprint_bytes <= l1_bytes * 3 / 4) {
@@ -63,19 +59,19 @@ static const char *inferred_level(size_t footprint_bytes, const Device *device) 
     if (footprint_bytes <= device->l2_bytes / 2) {
         return "L2";
     }
-    return is_far_beyond_l2(device, footprint_bytes) ? "DRAM" : "L2+DRAM";
+    return mb_is_far_beyond_l2(device, footprint_bytes) ? "DRAM" : "L2+DRAM";
 }
 
-static double share_of_limit(const Case *trial) {
-    const Row *row = trial->row;
-    const Device *device = trial->point->device;
+static double share_of_limit(const MbCase *c) {
+    const Row *row = &c->measurement->row;
+    const MbDevice *device = c->point->device;
     if (strcmp(row->level, "DRAM") == 0) {
         // Bytes that a cache served are not credited to DRAM. Without counters, fmin gives 1.
         double from_dram = fmin(1, (row->dram_read_bytes + row->dram_write_bytes) / row->work);
         return row->value * from_dram / device->dram_peak_gbs;
     }
     // An L1 that the experiment named itself is another cache, whose limit is not published.
-    bool is_data_l1 = trial->footprint_bytes && strcmp(row->level, "L1") == 0;
+    bool is_data_l1 = c->footprint_bytes && strcmp(row->level, "L1") == 0;
     if (is_data_l1 || strcmp(row->level, "shared") == 0) {
         double bytes_per_cycle = device->sm_version < 80 ? 64 : 128;
         return row->value / (bytes_per_cycle * device->sm_count * row->clock_mhz / 1000);
@@ -83,18 +79,19 @@ static double share_of_limit(const Case *trial) {
     return NAN;
 }
 
-void attribute_level(Case *trial, Unit unit) {
-    Row *row = trial->row;
+void attribute_level(MbCase *c) {
+    MbQuantity quantity = c->point->experiment->quantity;
+    Row *row = &c->measurement->row;
     bool counted = !isnan(row->dram_read_bytes + row->l2_sectors + row->l1_sectors);
-    if (trial->footprint_bytes && counted) {
-        name_counted_level(trial->measurement, unit);
-    } else if (trial->footprint_bytes && !row->level[0]) {
-        row->level = inferred_level(trial->footprint_bytes, trial->point->device);
+    if (c->footprint_bytes && counted) {
+        name_counted_level(c->measurement, quantity);
+    } else if (c->footprint_bytes && !row->level[0]) {
+        mb_set_level(c, inferred_level(c->footprint_bytes, c->point->device));
     }
     if (row->level[0] && !counted) {
-        measurement_flag(trial->measurement, "inferred", NULL);
+        measurement_flag(c->measurement, "inferred", NULL);
     }
-    if (unit == UNIT_GB_PER_S) {
-        row->peak_pct = 100 * share_of_limit(trial);
+    if (quantity == MB_BANDWIDTH) {
+        row->peak_pct = 100 * share_of_limit(c);
     }
 }

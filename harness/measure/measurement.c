@@ -1,59 +1,93 @@
 #include "harness/measure/measurement.h"
 
-#include "harness/support/text.h"
+#include "harness/data/wording.h"
 
+#include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
+#include <string.h>
 
-static void clear_figures(Measurement *measurement) {
-    measurement->flags[0] = measurement->note[0] = measurement->expected[0] = '\0';
+void add_row_text(char *text, size_t bytes, const char *separator, const char *format, ...) {
+    append_text(text, bytes, "%s", *text ? separator : "");
+    va_list arguments;
+    va_start(arguments, format);
+    size_t used = strlen(text);
+    vsnprintf(text + used, bytes - used, format, arguments);
+    va_end(arguments);
+    make_printable(text);
+}
+
+static void link_text(Measurement *measurement) {
+    Row *row = &measurement->row;
+    const RowText *text = &measurement->text;
+    row->level = text->level;
+    row->flags = text->flags;
+    row->why_name = text->why_name;
+    row->shape = text->shape;
+    row->note = text->note;
+    row->expected = text->expected;
+    row->figures = text->figures;
+}
+
+static void clear(Measurement *measurement, const char *status) {
+    memset(&measurement->text, 0, sizeof measurement->text);
     measurement->row = row_blank();
-    measurement->row.flags = measurement->flags;
-    measurement->row.note = measurement->note;
-    measurement->row.expected = measurement->expected;
+    measurement->row.status = status;
+    link_text(measurement);
 }
 
 void measurement_reset(Measurement *measurement) {
     measurement->stage = STAGE_PENDING;
-    clear_figures(measurement);
-    measurement->row.status = "ok";
+    clear(measurement, "ok");
+}
+
+void measurement_copy(Measurement *to, const Measurement *from) {
+    to->row = from->row;
+    to->text = from->text;
+    link_text(to);
+    to->stage = from->stage;
 }
 
 void measurement_abandon(Measurement *measurement, const char *status, const char *reason) {
-    if (measurement->stage == STAGE_FINISHED) {
-        return;
+    if (measurement->stage != STAGE_FINISHED) {
+        Phrase shape =
+            *measurement->text.shape ? phrase(" (with %s)", measurement->text.shape) : no_phrase;
+        const char *when = isnan(measurement->row.value) ? "" : ", after it was timed";
+        clear(measurement, status);
+        SET_TEXT(measurement, note, "%s%s%s", reason, when, shape.text);
+        measurement->stage = STAGE_FINISHED;
     }
-    clear_figures(measurement);
-    measurement->row.status = status;
-    append_text(measurement->note, sizeof measurement->note, "%s", reason);
-    measurement->stage = STAGE_FINISHED;
 }
 
 void measurement_flag(Measurement *measurement, const char *flag, const char *reason) {
-    append_text(measurement->flags, sizeof measurement->flags, "%s%s",
-                measurement->flags[0] ? " " : "", flag);
+    ADD_TEXT(measurement, flags, " ", "%s", flag);
     if (reason) {
-        append_text(measurement->note, sizeof measurement->note, "%s%s",
-                    measurement->note[0] ? "; " : "", reason);
+        ADD_TEXT(measurement, note, "; ", "%s", reason);
     }
 }
 
-static void abandon_case(Case *trial, const char *status, const char *format, va_list arguments) {
-    char reason[sizeof trial->measurement->note];
-    vsnprintf(reason, sizeof reason, format, arguments);
-    measurement_abandon(trial->measurement, status, reason);
-}
-
-void case_skip(Case *trial, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    abandon_case(trial, "skipped", format, arguments);
-    va_end(arguments);
-}
-
-void case_fail(Case *trial, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    abandon_case(trial, "failed", format, arguments);
-    va_end(arguments);
+void measurement_set_figure(Measurement *measurement, const char *name, double value) {
+    if (measurement->stage == STAGE_FINISHED) {
+        return;
+    }
+    const Column *column = find_column(name);
+    if (column) {
+        row_set_number(&measurement->row, column, value);
+        return;
+    }
+    List earlier = list_split(measurement->text.figures, " ");
+    Phrase start = phrase("%s=", name);
+    measurement->text.figures[0] = '\0';
+    for (size_t i = 0; i < earlier.count; i++) {
+        if (strncmp(earlier.items[i], start.text, strlen(start.text)) != 0) {
+            ADD_TEXT(measurement, figures, " ", "%s", earlier.items[i]);
+        }
+    }
+    list_free(&earlier);
+    if (isfinite(value)) {
+        ADD_TEXT(measurement, figures, " ", value == floor(value) ? "%s%.15g" : "%s%.6g",
+                 start.text, value);
+    }
+    if (strlen(measurement->text.figures) + 1 == sizeof measurement->text.figures) {
+        measurement_abandon(measurement, "failed", "its figures and metrics take more than 2 KiB");
+    }
 }

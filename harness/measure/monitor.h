@@ -2,10 +2,13 @@
 // empty. cuda/monitor.c implements this with NVML; the tests link a fake instead.
 #pragma once
 
-#include "harness/measure/experiment.h"
+#include "harness/data/row.h"
+#include "harness/support/problem.h"
+
+#include <membench/experiment.h>
 
 // Also moves this process to the CPUs nearest the GPU, so that host buffers are local to it.
-bool monitor_open(const Device *device, Problem *problem);
+bool monitor_open(const MbDevice *device, Problem *problem);
 
 // Why the clock is being held down, or NULL.
 const char *monitor_throttle_reason(void);

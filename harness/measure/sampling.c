@@ -39,16 +39,16 @@ bool estimate_is_noisy(Estimate estimate) {
     return is_wider_than(estimate, NOISY);
 }
 
-Estimate estimate_in_unit(Estimate sampled, Unit unit, double work) {
-    switch (unit) {
-    case UNIT_GB_PER_S:
-    case UNIT_G_PER_S: {
-        double billions_a_second_at_1_us = work / 1000;
-        return (Estimate){billions_a_second_at_1_us / sampled.median,
-                          billions_a_second_at_1_us / sampled.high,
-                          billions_a_second_at_1_us / sampled.low};
+Estimate estimate_in_unit(Estimate sampled, MbQuantity quantity, double work) {
+    switch (quantity) {
+    case MB_BANDWIDTH:
+    case MB_RATE: {
+        double billions_per_second_at_1_us = work / 1000;
+        return (Estimate){billions_per_second_at_1_us / sampled.median,
+                          billions_per_second_at_1_us / sampled.high,
+                          billions_per_second_at_1_us / sampled.low};
     }
-    case UNIT_MICROSECONDS:
+    case MB_TIME:
         return (Estimate){sampled.median / work, sampled.low / work, sampled.high / work};
     default:
         return sampled;

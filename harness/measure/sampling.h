@@ -1,8 +1,8 @@
 // How many launches make a sample, and how many samples make a figure. No GPU is involved.
 #pragma once
 
-#include "harness/measure/experiment.h"
-#include "harness/results/statistics.h"
+#include "harness/support/statistics.h"
+#include <membench/experiment.h>
 
 enum { MAX_SAMPLES = 64 };
 
@@ -25,4 +25,4 @@ Estimate samples_estimate(const Samples *samples);
 bool estimate_is_noisy(Estimate estimate);
 
 // Turns the time of one launch into the unit. Figures that kernels report pass unchanged.
-Estimate estimate_in_unit(Estimate sampled, Unit unit, double work);
+Estimate estimate_in_unit(Estimate sampled, MbQuantity quantity, double work);

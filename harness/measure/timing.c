@@ -1,158 +1,97 @@
 #include "harness/measure/timing.h"
 
+#include "harness/data/wording.h"
 #include "harness/measure/gpu.h"
 #include "harness/measure/monitor.h"
-#include "harness/measure/sampling.h"
+#include "harness/measure/sampler.h"
+#include "harness/measure/tuning.h"
 #include "harness/support/clock.h"
+#include "harness/support/memory.h"
 
 #include <math.h>
-#include <stdio.h>
-
-typedef struct {
-    int launches; // in one sample
-    void *graph;  // of those launches, or NULL if they are queued one by one
-    Samples samples;
-    size_t gate_timeouts;
-} Series;
+#include <stdlib.h>
 
 typedef struct {
     double clock_mhz;
     double lost_share;
     const char *throttle_reason;
+    Row link; // has the PCIe columns
 } Conditions;
 
-static bool is_host_bound(const LivePoint *live, size_t index) {
-    return live->experiment->variants[live->cases[index].variant].host_bound;
-}
-
-static void queue_launches(LivePoint *live, size_t index, int launches) {
-    for (int i = 0; i < launches; i++) {
-        live->experiment->launch(&live->cases[index]);
-    }
-}
-
-static bool take_sample(LivePoint *live, size_t index, Series *series) {
-    const Experiment *experiment = live->experiment;
-    Case *trial = &live->cases[index];
-    double began = seconds_now();
-    live_case_prepare(live, index);
-    gpu_start_timer(!is_host_bound(live, index) && !experiment->figure);
-    if (series->graph) {
-        gpu_launch_graph(series->graph);
-    } else {
-        queue_launches(live, index, series->launches);
-    }
-    Timing timing = gpu_stop_timer();
-    live->launch_us[index] = timing.microseconds / series->launches;
-    series->gate_timeouts += timing.gate_timed_out;
-    series->samples.values[series->samples.count++] =
-        experiment->figure ? experiment->figure(trial) : live->launch_us[index];
-    series->samples.seconds_spent += seconds_now() - began;
-    return live_case_settle(live, index);
-}
-
-// One sample, which is thrown away, shows how many launches the others need.
-static bool calibrate(LivePoint *live, size_t index, Series *series) {
-    Series first = {.launches = 1};
-    if (!take_sample(live, index, &first)) {
-        return false;
-    }
-    bool can_repeat = live->experiment->caches == CACHES_WARM && !live->experiment->figure;
-    series->launches = can_repeat ? launches_per_sample(live->launch_us[index]) : 1;
-    return true;
-}
-
-static bool capture_if_wanted(LivePoint *live, size_t index, Series *series) {
-    if (!live->experiment->is_timed_as_graph || series->launches == 1 ||
-        is_host_bound(live, index)) {
-        return true;
-    }
-    gpu_begin_graph();
-    queue_launches(live, index, series->launches);
-    series->graph = gpu_end_graph();
-    if (series->graph) {
-        point_hold(&live->point, series->graph, gpu_release_graph);
-    }
-    return live_case_settle(live, index);
-}
-
 // Every round samples every case, so that drift hits them all alike.
-static bool sample_in_rounds(LivePoint *live, Series *series) {
+static bool sample_in_rounds(ActivePoint *point, Sampler *samplers) {
     double began = seconds_now();
     for (bool want_more = true; want_more;) {
         want_more = false;
-        for (size_t i = 0; i < live->planned->case_count; i++) {
-            if (!live_case_is_open(live, i) || samples_are_exhausted(&series[i].samples)) {
+        FOR_EACH_CASE(c, point) {
+            Sampler *sampler = &samplers[c - point->cases];
+            if (!case_is_open(c) || samples_are_exhausted(&sampler->samples)) {
                 continue;
             }
-            if (!take_sample(live, i, &series[i])) {
+            if (!sampler_take(sampler, point, c)) {
                 return false;
             }
-            want_more |= samples_want_more(&series[i].samples, seconds_now() - began);
+            want_more |= samples_want_more(&sampler->samples, seconds_now() - began);
         }
     }
     return true;
 }
 
-static void record_figures(LivePoint *live, size_t index, const Series *series, double clock_mhz) {
-    Row *row = live->cases[index].row;
-    Unit unit = live->experiment->unit;
-    Estimate sampled = samples_estimate(&series->samples);
-    Estimate estimate = estimate_in_unit(sampled, unit, row->work);
+static void record_figures(MbCase *c, const Sampler *sampler, const Conditions *conditions) {
+    Row *row = &c->measurement->row;
+    MbQuantity quantity = c->point->experiment->quantity;
+    Estimate sampled = samples_estimate(&sampler->samples);
+    Estimate estimate = estimate_in_unit(sampled, quantity, c->work);
+    row->work = c->work;
     row->value = estimate.median;
     row->low = estimate.low;
     row->high = estimate.high;
-    row->samples = (double)series->samples.count;
-    row->clock_mhz = round(clock_mhz);
-    if (unit == UNIT_CYCLES) {
+    row->samples = (double)sampler->samples.count;
+    row->clock_mhz = round(conditions->clock_mhz);
+    row->pcie_generation = conditions->link.pcie_generation;
+    row->pcie_width = conditions->link.pcie_width;
+    if (quantity == MB_LATENCY) {
         row->time_us = sampled.median * row->work / row->clock_mhz;
-    } else if (unit != UNIT_PERCENT) {
+    } else if (!c->point->experiment->read_value) {
         row->time_us = sampled.median;
     }
 }
 
-static void record_flags(LivePoint *live, size_t index, const Series *series,
-                         const Conditions *conditions) {
-    Measurement *measurement = live->cases[index].measurement;
-    if (estimate_is_noisy(samples_estimate(&series->samples))) {
+static void record_flags(MbCase *c, const Sampler *sampler, const Conditions *conditions) {
+    Measurement *measurement = c->measurement;
+    if (estimate_is_noisy(samples_estimate(&sampler->samples))) {
         measurement_flag(measurement, "noisy", NULL);
     }
-    if (is_host_bound(live, index)) {
+    if (case_variant(c)->host_bound) {
         measurement_flag(measurement, "host-bound", NULL);
-    } else if (series->gate_timeouts * 2 > series->samples.count) {
+    } else if (sampler->gate_timeouts * 2 > sampler->samples.count) {
         measurement_flag(measurement, "host-bound", "the host could not queue the work in time");
     }
     if (conditions->lost_share > CONTENDED_SHARE) {
         measurement_flag(measurement, "contended", "another process was using the GPU");
     }
-    double peak_mhz = live->point.device->peak_clock_mhz;
+    double peak_mhz = c->point->device->peak_clock_mhz;
     if (conditions->throttle_reason || conditions->clock_mhz < LOW_CLOCK_SHARE * peak_mhz) {
-        char reason[128];
-        snprintf(reason, sizeof reason, "%s: %.0f of %.0f MHz",
-                 conditions->throttle_reason ? conditions->throttle_reason : "low clock",
-                 conditions->clock_mhz, peak_mhz);
-        measurement_flag(measurement, "throttled", reason);
+        Phrase reason =
+            phrase("%s: %.0f of %.0f MHz", text_or(conditions->throttle_reason, "low clock"),
+                   conditions->clock_mhz, peak_mhz);
+        measurement_flag(measurement, "throttled", reason.text);
     }
 }
 
-bool time_point(LivePoint *live) {
-    size_t count = live->planned->case_count;
-    Series series[MAX_VARIANTS] = {0};
+static bool time_cases(ActivePoint *point, Sampler *samplers) {
     bool any_open = false;
-    for (size_t i = 0; i < count; i++) {
-        if (live_case_is_open(live, i) && !calibrate(live, i, &series[i])) {
+    FOR_EACH_CASE(c, point) {
+        if (!tune_case(point, c) || !sampler_begin(&samplers[c - point->cases], point, c)) {
             return false;
         }
-        if (live_case_is_open(live, i) && !capture_if_wanted(live, i, &series[i])) {
-            return false;
-        }
-        any_open |= live_case_is_open(live, i);
+        any_open |= case_is_open(c);
     }
     if (!any_open) {
         return true;
     }
     Probe before = gpu_probe();
-    if (!sample_in_rounds(live, series)) {
+    if (!sample_in_rounds(point, samplers)) {
         return false;
     }
     Probe after = gpu_probe();
@@ -160,18 +99,31 @@ bool time_point(LivePoint *live) {
         .clock_mhz = after.clock_mhz,
         .lost_share = fmax(before.lost_share, after.lost_share),
         .throttle_reason = monitor_throttle_reason(),
+        .link = row_blank(),
     };
     // The link slows down when idle, so it is read while the GPU is still busy.
-    Row link = row_blank();
-    monitor_describe_link(&link);
-    for (size_t i = 0; i < count; i++) {
-        if (live_case_is_open(live, i)) {
-            record_figures(live, i, &series[i], conditions.clock_mhz);
-            record_flags(live, i, &series[i], &conditions);
-            live->cases[i].row->pcie_generation = link.pcie_generation;
-            live->cases[i].row->pcie_width = link.pcie_width;
-            live->cases[i].measurement->stage = STAGE_TIMED;
+    monitor_describe_link(&conditions.link);
+    FOR_EACH_CASE(c, point) {
+        if (case_is_open(c)) {
+            record_figures(c, &samplers[c - point->cases], &conditions);
+            record_flags(c, &samplers[c - point->cases], &conditions);
+        }
+        // A card may go wrong only once it is hot, and a kernel only when it is repeated.
+        if (!active_case_verify(point, c)) {
+            return false;
+        }
+        if (case_is_open(c)) {
+            c->measurement->stage = STAGE_TIMED;
         }
     }
     return true;
+}
+
+bool time_point(ActivePoint *point) {
+    Sampler *samplers = allocate_zeroed(point->case_count, sizeof *samplers);
+    bool alive = time_cases(point, samplers);
+    free(samplers);
+    free(point->baseline.data); // the point may now wait long for its counters
+    point->baseline = (BaselineOutput){0};
+    return alive;
 }

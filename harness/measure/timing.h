@@ -1,7 +1,7 @@
 // Samples the cases of one point in turn, and notes the conditions that they ran under.
 #pragma once
 
-#include "harness/measure/live_point.h"
+#include "harness/measure/active_point.h"
 
-// Leaves each open case timed. False if the GPU is lost.
-bool time_point(LivePoint *live);
+// Leaves each open case tuned, timed and verified again. False if the GPU is lost.
+bool time_point(ActivePoint *point);

@@ -16,4 +16,7 @@ void *allocate_zeroed(size_t count, size_t item_bytes) __attribute__((returns_no
 // Makes room for one more item in an array that holds `count` and has only ever grown this way.
 void *grow_by_one(void *items, size_t count, size_t item_bytes) __attribute__((returns_nonnull));
 
+// Zeroed, and shared with the processes that are forked later. munmap frees it.
+void *allocate_shared(size_t bytes) __attribute__((returns_nonnull));
+
 char *allocate_text(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));

@@ -17,6 +17,19 @@ static const struct {
     {"", 1}, {"K", 1e3}, {"Ki", 0x1p10}, {"M", 1e6}, {"Mi", 0x1p20}, {"G", 1e9}, {"Gi", 0x1p30},
 };
 
+bool same_text(const char *a, const char *b) {
+    return strcmp(a, b) == 0;
+}
+
+bool ends_with(const char *text, const char *ending) {
+    size_t length = strlen(text);
+    return length >= strlen(ending) && same_text(text + length - strlen(ending), ending);
+}
+
+const char *text_or(const char *text, const char *otherwise) {
+    return text && *text ? text : otherwise;
+}
+
 ShortText format_count(double count) {
     ShortText shortest;
     snprintf(shortest.text, sizeof shortest.text, "%.15g", count);
@@ -78,6 +91,16 @@ bool parse_count(const char *text, double *count) {
         }
     }
     return false;
+}
+
+double find_named_number(const char *settings, const char *name) {
+    size_t length = strlen(name);
+    for (const char *at = settings; length && (at = strstr(at, name)); at++) {
+        if ((at == settings || at[-1] == ' ') && at[length] == '=') {
+            return strtod(at + length + 1, NULL);
+        }
+    }
+    return NAN;
 }
 
 void append_text(char *buffer, size_t buffer_bytes, const char *format, ...) {

@@ -5,6 +5,10 @@
 
 #include <stddef.h>
 
+bool same_text(const char *a, const char *b);
+bool ends_with(const char *text, const char *ending);
+const char *text_or(const char *text, const char *otherwise); // if `text` is NULL or empty
+
 // Returned by value, so that `format_count(n).text` can be an argument of printf.
 typedef struct {
     char text[32];
@@ -25,6 +29,9 @@ ShortText format_cuda_version(int version);
 // Reads a decimal number with an optional K, M, G, Ki, Mi or Gi. False unless that is all of
 // `text`.
 bool parse_count(const char *text, double *count);
+
+// The number of that name in "threads=256 words=4", or NaN.
+double find_named_number(const char *settings, const char *name);
 
 // Appends to the string in `buffer`, cutting what does not fit.
 void append_text(char *buffer, size_t buffer_bytes, const char *format, ...) PRINTF_LIKE(3);

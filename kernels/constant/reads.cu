@@ -4,7 +4,9 @@
 // asked for it. L1 serves any 32 words of a line at once.
 #include "kernels/constant/reads.h"
 
-#include "kernels/common/kernel.cuh"
+#include <membench/device.cuh>
+
+using namespace membench;
 
 namespace {
 
@@ -19,10 +21,10 @@ __global__ void __launch_bounds__(CONSTANT_THREADS)
     for (unsigned round = 0; round < reads.rounds; round++) {
         const uint32_t *words = (FROM_CONSTANT ? constant_table : reads.table) + (first + column);
 #pragma unroll
-        for (unsigned i = 0; i < CONSTANT_READS_A_ROUND; i++) {
+        for (unsigned i = 0; i < CONSTANT_READS_PER_ROUND; i++) {
             sum += words[i * ROW_WORDS];
         }
-        first += CONSTANT_READS_A_ROUND * ROW_WORDS;
+        first += CONSTANT_READS_PER_ROUND * ROW_WORDS;
         first = first == reads.table_words ? 0 : first;
     }
     add_to_checksum(checksum, sum);
@@ -30,15 +32,15 @@ __global__ void __launch_bounds__(CONSTANT_THREADS)
 
 } // namespace
 
-void copy_table_to_constant(TableReads reads) {
+void copy_table_to_constant(TableReads reads, cudaStream_t stream) {
     cudaMemcpyToSymbolAsync(constant_table, reads.table, reads.table_words * sizeof(uint32_t), 0,
-                            cudaMemcpyDeviceToDevice);
+                            cudaMemcpyDeviceToDevice, stream);
 }
 
-Kernel launch_table_reads(TableReads reads, uint32_t *checksum) {
+MbKernel launch_table_reads(TableReads reads, uint32_t *checksum, cudaStream_t stream) {
     auto kernel = !reads.from_constant   ? read_table<false, WARP>
                   : reads.row_words == 1 ? read_table<true, 1>
                                          : read_table<true, WARP>;
-    kernel<<<reads.blocks, CONSTANT_THREADS>>>(reads, checksum);
+    kernel<<<reads.blocks, CONSTANT_THREADS, 0, stream>>>(reads, checksum);
     return as_kernel(kernel);
 }

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "kernels/common/api.h"
+#include <membench/random.h>
+#include <membench/resources.h>
 
-enum { CONSTANT_THREADS = 1024, CONSTANT_READS_A_ROUND = 8, CONSTANT_BYTES = 64 << 10 };
+enum { CONSTANT_THREADS = 1024, CONSTANT_READS_PER_ROUND = 8, CONSTANT_BYTES = 64 << 10 };
 
 // Every warp goes round and round the table. Its i-th read is of the `addresses` words from word
 // i * row_words on.
@@ -16,5 +17,5 @@ typedef struct {
     bool from_constant;
 } TableReads;
 
-KERNEL_API void copy_table_to_constant(TableReads reads);
-KERNEL_API Kernel launch_table_reads(TableReads reads, uint32_t *checksum);
+MB_EXTERN_C void copy_table_to_constant(TableReads reads, cudaStream_t stream);
+MB_EXTERN_C MbKernel launch_table_reads(TableReads reads, uint32_t *checksum, cudaStream_t stream);

@@ -3,7 +3,9 @@
 // A texture sees what an earlier kernel wrote to the memory under it, so no copy is needed.
 #include "kernels/global/bloom.h"
 
-#include "kernels/common/reference.cuh"
+#include <membench/reference.cuh>
+
+using namespace membench;
 
 namespace {
 
@@ -61,25 +63,26 @@ __global__ void __launch_bounds__(THREADS)
 
 } // namespace
 
-Kernel launch_bloom_insert(Bloom bloom, uint32_t *table, uint32_t count) {
-    insert<<<blocks_for(count, 256), 256>>>(bloom, table, count);
+MbKernel launch_bloom_insert(Bloom bloom, uint32_t *table, uint32_t count, cudaStream_t stream) {
+    insert<<<blocks_for(count, 256), 256, 0, stream>>>(bloom, table, count);
     return as_kernel(insert);
 }
 
-Kernel launch_bloom_query(Bloom bloom, BloomPath path, const uint32_t *table,
-                          cudaTextureObject_t texture, uint8_t *answers, uint32_t count) {
+MbKernel launch_bloom_query(Bloom bloom, BloomPath path, const uint32_t *table,
+                            cudaTextureObject_t texture, uint8_t *answers, uint32_t count,
+                            cudaStream_t stream) {
     auto kernel = path == QUERY_GLOBAL    ? query<QUERY_GLOBAL>
                   : path == QUERY_TEXTURE ? query<QUERY_TEXTURE>
                                           : query<QUERY_SHARED>;
     size_t shared_bytes = path == QUERY_SHARED ? bloom.bits / 8 : 0;
     allow_shared_bytes(kernel, shared_bytes);
-    kernel<<<resident_blocks(kernel, THREADS, shared_bytes), THREADS, shared_bytes>>>(
+    kernel<<<resident_blocks(kernel, THREADS, shared_bytes), THREADS, shared_bytes, stream>>>(
         bloom, table, texture, answers, count);
     return as_kernel(kernel);
 }
 
-Mismatches check_bloom_answers(Bloom bloom, const uint32_t *reference_table, const uint8_t *answers,
-                               uint32_t count) {
+MbMismatches check_bloom_answers(Bloom bloom, const uint32_t *reference_table,
+                                 const uint8_t *answers, uint32_t count) {
     return count_mismatches(count, [=] __device__(size_t i) {
         uint32_t item = item_asked(bloom, i), probes_set = 0;
         for (uint32_t probe = 0; probe < BLOOM_PROBES; probe++) {

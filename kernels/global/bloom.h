@@ -1,6 +1,7 @@
 #pragma once
 
-#include "kernels/common/random.h"
+#include <membench/random.h>
+#include <membench/resources.h>
 
 enum { BLOOM_PROBES = 4 };
 
@@ -14,19 +15,21 @@ typedef struct {
 } Bloom;
 
 // Double hashing: the two halves of one hash give every probe.
-BOTH_SIDES uint32_t bloom_bit(Bloom bloom, uint32_t item, uint32_t probe) {
-    uint64_t hash = random_bits(bloom.seed, item);
+MB_HOST_DEVICE uint32_t bloom_bit(Bloom bloom, uint32_t item, uint32_t probe) {
+    uint64_t hash = mb_random_bits(bloom.seed, item);
     uint32_t mixed = (uint32_t)hash + probe * (uint32_t)(hash >> 32);
     return (uint32_t)((uint64_t)mixed * bloom.bits >> 32);
 }
 
 // Inserts the members, over and over, until `count` inserts are done.
-KERNEL_API Kernel launch_bloom_insert(Bloom bloom, uint32_t *table, uint32_t count);
+MB_EXTERN_C MbKernel launch_bloom_insert(Bloom bloom, uint32_t *table, uint32_t count,
+                                         cudaStream_t stream);
 
 // Even queries ask for a member, and odd ones for an item that is none.
-KERNEL_API Kernel launch_bloom_query(Bloom bloom, BloomPath path, const uint32_t *table,
-                                     cudaTextureObject_t texture, uint8_t *answers, uint32_t count);
+MB_EXTERN_C MbKernel launch_bloom_query(Bloom bloom, BloomPath path, const uint32_t *table,
+                                        cudaTextureObject_t texture, uint8_t *answers,
+                                        uint32_t count, cudaStream_t stream);
 
 // No member is denied, and the other answers are those of `reference_table`.
-KERNEL_API Mismatches check_bloom_answers(Bloom bloom, const uint32_t *reference_table,
-                                          const uint8_t *answers, uint32_t count);
+MB_EXTERN_C MbMismatches check_bloom_answers(Bloom bloom, const uint32_t *reference_table,
+                                             const uint8_t *answers, uint32_t count);

@@ -4,7 +4,9 @@
 // odd width starts inside a sector, so a warp's 128 bytes touch five sectors instead of four.
 #include "kernels/global/pitch.h"
 
-#include "kernels/common/reference.cuh"
+#include <membench/reference.cuh>
+
+using namespace membench;
 
 namespace {
 
@@ -81,7 +83,7 @@ __global__ void apply_stencil(Grid2d grid) {
 
 } // namespace
 
-Kernel launch_pitch(Grid2d grid) {
+MbKernel launch_pitch(Grid2d grid, cudaStream_t stream) {
     const struct {
         void (*kernel)(Grid2d);
         unsigned block_width, block_height;
@@ -91,24 +93,24 @@ Kernel launch_pitch(Grid2d grid) {
         {apply_stencil, THREADS, STENCIL_STRIP_ROWS},
     };
     auto [kernel, block_width, block_height] = shapes[grid.access];
-    kernel<<<blocks_for(grid.width, block_width) * blocks_for(grid.height, block_height),
-             THREADS>>>(grid);
+    kernel<<<blocks_for(grid.width, block_width) * blocks_for(grid.height, block_height), THREADS,
+             0, stream>>>(grid);
     return as_kernel(kernel);
 }
 
-Mismatches check_pitch(Grid2d grid, uint32_t seed) {
+MbMismatches check_pitch(Grid2d grid, uint32_t seed) {
     return count_mismatches(size_t{grid.width} * grid.height, [=] __device__(size_t i) {
         unsigned x = i % grid.width, y = i / grid.width;
-        uint32_t expected = input_word(seed, i);
+        uint32_t expected = mb_input_word(seed, i);
         if (grid.access == ACCESS_COLUMN) {
             for (size_t above = 1; above <= y % COLUMN_STRIP_ROWS; above++) {
-                expected += input_word(seed, i - above * grid.width);
+                expected += mb_input_word(seed, i - above * grid.width);
             }
         } else if (grid.access == ACCESS_STENCIL) {
-            expected = input_word(seed, x > 0 ? i - 1 : i) +
-                       input_word(seed, x + 1 < grid.width ? i + 1 : i) +
-                       input_word(seed, y > 0 ? i - grid.width : i) +
-                       input_word(seed, y + 1 < grid.height ? i + grid.width : i) - 4 * expected;
+            expected = mb_input_word(seed, x > 0 ? i - 1 : i) +
+                       mb_input_word(seed, x + 1 < grid.width ? i + 1 : i) +
+                       mb_input_word(seed, y > 0 ? i - grid.width : i) +
+                       mb_input_word(seed, y + 1 < grid.height ? i + grid.width : i) - 4 * expected;
         }
         return row_at(grid.out, grid.pitch_bytes, y)[x] == expected;
     });

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "kernels/common/api.h"
+#include <membench/random.h>
+#include <membench/resources.h>
 
 typedef enum { ACCESS_COPY, ACCESS_COLUMN, ACCESS_STENCIL } PitchAccess;
 
-// Two arrays of one shape. `in` is as fill_rows leaves it.
+// Two arrays of one shape. `in` is as mb_fill_rows leaves it.
 typedef struct {
     PitchAccess access;
     const uint32_t *in;
@@ -13,5 +14,5 @@ typedef struct {
     size_t pitch_bytes;
 } Grid2d;
 
-KERNEL_API Kernel launch_pitch(Grid2d grid);
-KERNEL_API Mismatches check_pitch(Grid2d grid, uint32_t seed);
+MB_EXTERN_C MbKernel launch_pitch(Grid2d grid, cudaStream_t stream);
+MB_EXTERN_C MbMismatches check_pitch(Grid2d grid, uint32_t seed);

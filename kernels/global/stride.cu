@@ -4,7 +4,9 @@
 // it is used.
 #include "kernels/global/stride.h"
 
-#include "kernels/common/kernel.cuh"
+#include <membench/device.cuh>
+
+using namespace membench;
 
 namespace {
 
@@ -25,9 +27,9 @@ __global__ void strided_read(const uint32_t *__restrict__ words, size_t count, u
 
 } // namespace
 
-Kernel launch_strided_read(const uint32_t *words, size_t count, unsigned stride,
-                           uint32_t *checksum) {
-    strided_read<<<blocks_for(count, THREADS * READS_IN_FLIGHT), THREADS>>>(words, count, stride,
-                                                                            checksum);
+MbKernel launch_strided_read(const uint32_t *words, size_t count, unsigned stride,
+                             uint32_t *checksum, cudaStream_t stream) {
+    strided_read<<<blocks_for(count, THREADS * READS_IN_FLIGHT), THREADS, 0, stream>>>(
+        words, count, stride, checksum);
     return as_kernel(strided_read);
 }

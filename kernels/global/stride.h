@@ -1,7 +1,8 @@
 #pragma once
 
-#include "kernels/common/api.h"
+#include <membench/random.h>
+#include <membench/resources.h>
 
 // Adds up words[0], words[stride], and so on: `count` of them.
-KERNEL_API Kernel launch_strided_read(const uint32_t *words, size_t count, unsigned stride,
-                                      uint32_t *checksum);
+MB_EXTERN_C MbKernel launch_strided_read(const uint32_t *words, size_t count, unsigned stride,
+                                         uint32_t *checksum, cudaStream_t stream);

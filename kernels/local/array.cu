@@ -5,7 +5,9 @@
 // index. Threads that use different indices therefore touch different sectors.
 #include "kernels/local/array.h"
 
-#include "kernels/common/reference.cuh"
+#include <membench/reference.cuh>
+
+using namespace membench;
 
 namespace {
 
@@ -39,7 +41,7 @@ __global__ void __launch_bounds__(ARRAY_BLOCK_THREADS) use_array(ThreadArrays ar
     }
     uint32_t result = 0;
 #pragma unroll 1
-    for (unsigned round = 0; round < ARRAY_READS_A_THREAD / WORDS; round++) {
+    for (unsigned round = 0; round < ARRAY_READS_PER_THREAD / WORDS; round++) {
         uint32_t shuffle = shuffle_of(KIND, arrays.seed, thread, round) % WORDS;
 #pragma unroll UNROLL
         for (unsigned i = 0; i < WORDS; i++) {
@@ -66,20 +68,20 @@ template <unsigned WORDS = 256> ArrayKernel kernel_for(const ThreadArrays &array
 
 } // namespace
 
-Kernel launch_thread_arrays(ThreadArrays arrays) {
+MbKernel launch_thread_arrays(ThreadArrays arrays, cudaStream_t stream) {
     ArrayKernel kernel = kernel_for(arrays);
     size_t shared_bytes =
         arrays.kind == ARRAY_SHARED ? arrays.words * sizeof(uint32_t) * ARRAY_BLOCK_THREADS : 0;
     allow_shared_bytes(kernel, shared_bytes);
-    kernel<<<arrays.blocks, ARRAY_BLOCK_THREADS, shared_bytes>>>(arrays);
+    kernel<<<arrays.blocks, ARRAY_BLOCK_THREADS, shared_bytes, stream>>>(arrays);
     return as_kernel(kernel);
 }
 
-Mismatches check_thread_arrays(ThreadArrays arrays) {
+MbMismatches check_thread_arrays(ThreadArrays arrays) {
     return count_mismatches(
         size_t{arrays.blocks} * ARRAY_BLOCK_THREADS, [=] __device__(size_t thread) {
             uint32_t expected = 0;
-            for (unsigned read = 0; read < ARRAY_READS_A_THREAD; read++) {
+            for (unsigned read = 0; read < ARRAY_READS_PER_THREAD; read++) {
                 uint32_t index =
                     read ^ shuffle_of(arrays.kind, arrays.seed, thread, read / arrays.words);
                 expected = (expected + 1) * initial_word(arrays.seed, thread, index % arrays.words);

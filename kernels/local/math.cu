@@ -6,7 +6,9 @@
 // many.
 #include "kernels/local/math.h"
 
-#include "kernels/common/reference.cuh"
+#include <membench/reference.cuh>
+
+using namespace membench;
 
 namespace {
 
@@ -61,20 +63,20 @@ template <MathFunction FUNCTION, unsigned... LIVE> MathKernel kernel_for(const M
 
 void draw_math_starts(MathJob job, float low, float high, uint32_t seed) {
     for_each_index(MATH_DISTINCT_THREADS, [=] __device__(size_t i) {
-        job.starts[i] = low + (high - low) * static_cast<float>(random_fraction(seed, i));
+        job.starts[i] = low + (high - low) * static_cast<float>(mb_random_fraction(seed, i));
     });
 }
 
-Kernel launch_math(MathJob job) {
+MbKernel launch_math(MathJob job, cudaStream_t stream) {
     MathKernel kernel = job.function == MATH_SINE ? kernel_for<MATH_SINE, MATH_LIVE_VALUES>(job)
                         : job.function == MATH_COSINE
                             ? kernel_for<MATH_COSINE, MATH_USUAL_LIVE>(job)
                             : kernel_for<MATH_EXP, MATH_USUAL_LIVE>(job);
-    kernel<<<MATH_THREADS / THREADS, THREADS>>>(job);
+    kernel<<<MATH_THREADS / THREADS, THREADS, 0, stream>>>(job);
     return as_kernel(kernel);
 }
 
-Mismatches check_math_totals(MathJob job, float *scratch) {
+MbMismatches check_math_totals(MathJob job, float *scratch) {
     for_each_index(MATH_DISTINCT_THREADS, [=] __device__(size_t thread) {
         float sums[MOST_LIVE] = {}, x = job.starts[thread], total = 0;
         for (unsigned i = 0; i < job.rounds * job.live; i++, x += job.step) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "kernels/common/api.h"
+#include <membench/random.h>
+#include <membench/resources.h>
 
 typedef enum { MATH_SINE, MATH_COSINE, MATH_EXP } MathFunction;
 
@@ -21,14 +22,14 @@ typedef struct {
     unsigned live, rounds;
     float step;
     float *starts; // MATH_DISTINCT_THREADS of them
-    float *totals; // one a thread
+    float *totals; // one per thread
 } MathJob;
 
-KERNEL_API void draw_math_starts(MathJob job, float low, float high, uint32_t seed);
-KERNEL_API Kernel launch_math(MathJob job);
+MB_EXTERN_C void draw_math_starts(MathJob job, float low, float high, uint32_t seed);
+MB_EXTERN_C MbKernel launch_math(MathJob job, cudaStream_t stream);
 
 // Holds the totals, bit for bit, against a plain loop. `scratch` has a float a distinct thread.
-KERNEL_API Mismatches check_math_totals(MathJob job, float *scratch);
+MB_EXTERN_C MbMismatches check_math_totals(MathJob job, float *scratch);
 
 // Over all of the job's arguments, against double precision. Relative for exp, else absolute.
-KERNEL_API float largest_math_error(MathJob job);
+MB_EXTERN_C float largest_math_error(MathJob job);

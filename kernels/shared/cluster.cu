@@ -1,9 +1,11 @@
 // How fast can a block read the shared memory of another block in its cluster?
 #include "kernels/shared/cluster.h"
 
-#include "kernels/common/reference.cuh"
+#include <membench/reference.cuh>
 
 #include <cooperative_groups.h>
+
+using namespace membench;
 
 namespace {
 
@@ -15,7 +17,7 @@ __global__ void __launch_bounds__(THREADS) read_cluster(ClusterReads reads, uint
 #if __CUDA_ARCH__ >= 900
     __shared__ __align__(16) uint32_t tile[TILE_WORDS];
     for (unsigned i = threadIdx.x; i < TILE_WORDS; i += THREADS) {
-        tile[i] = input_word(reads.seed, blockIdx.x * TILE_WORDS + i);
+        tile[i] = mb_input_word(reads.seed, blockIdx.x * TILE_WORDS + i);
     }
     auto cluster = cooperative_groups::this_cluster();
     cluster.sync();
@@ -39,11 +41,11 @@ __global__ void __launch_bounds__(THREADS) read_cluster(ClusterReads reads, uint
 
 } // namespace
 
-Kernel launch_cluster_reads(ClusterReads reads, uint32_t *checksum) {
+MbKernel launch_cluster_reads(ClusterReads reads, uint32_t *checksum, cudaStream_t stream) {
     auto kernel = reads.distance ? read_cluster<true> : read_cluster<false>;
     cudaLaunchAttribute cluster_size = {cudaLaunchAttributeClusterDimension};
     cluster_size.val.clusterDim = {reads.cluster_blocks, 1, 1};
-    cudaLaunchConfig_t config = {reads.blocks, THREADS, 0, nullptr, &cluster_size, 1};
+    cudaLaunchConfig_t config = {reads.blocks, THREADS, 0, stream, &cluster_size, 1};
     cudaLaunchKernelEx(&config, kernel, reads, checksum);
     return as_kernel(kernel);
 }
@@ -52,7 +54,7 @@ uint32_t expected_cluster_checksum(ClusterReads reads) {
     return reads.rounds * wrapping_sum(size_t{reads.blocks} * TILE_WORDS, [=] __device__(size_t i) {
                unsigned reader = i / TILE_WORDS, rank = reader % reads.cluster_blocks;
                unsigned owner = reader - rank + (rank + reads.distance) % reads.cluster_blocks;
-               return input_word(reads.seed, owner * TILE_WORDS + i % TILE_WORDS) *
+               return mb_input_word(reads.seed, owner * TILE_WORDS + i % TILE_WORDS) *
                       (2 * reader + 1);
            });
 }

@@ -1,12 +1,14 @@
 // What is the best way to bring a tile into shared memory?
 //
-// One block an SM fetches the next tile while it works on this one, as a matrix or stencil kernel
+// One block per SM fetches the next tile while it works on this one, as a matrix or stencil kernel
 // does. The three stagers differ only in how: through registers, by cp.async, or by one bulk copy.
 #include "kernels/shared/staging.h"
 
-#include "kernels/common/kernel.cuh"
+#include <membench/device.cuh>
 
 #include <cuda_pipeline.h>
+
+using namespace membench;
 
 namespace {
 
@@ -142,9 +144,10 @@ StagingKernel kernel_for(unsigned tile_bytes, StagingMethod method) {
 
 } // namespace
 
-Kernel launch_staging(Staging staging, StagingMethod method, uint32_t *checksum) {
+MbKernel launch_staging(Staging staging, StagingMethod method, uint32_t *checksum,
+                        cudaStream_t stream) {
     StagingKernel kernel = kernel_for(staging.tile_bytes, method);
     allow_shared_bytes(kernel, 2 * staging.tile_bytes);
-    kernel<<<staging.blocks, THREADS, 2 * staging.tile_bytes>>>(staging, checksum);
+    kernel<<<staging.blocks, THREADS, 2 * staging.tile_bytes, stream>>>(staging, checksum);
     return as_kernel(kernel);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "kernels/common/api.h"
+#include <membench/random.h>
+#include <membench/resources.h>
 
 typedef enum { STAGE_BY_REGISTERS, STAGE_BY_ASYNC_COPY, STAGE_BY_BULK_COPY } StagingMethod;
 
@@ -12,4 +13,5 @@ typedef struct {
     unsigned blocks;
 } Staging;
 
-KERNEL_API Kernel launch_staging(Staging staging, StagingMethod method, uint32_t *checksum);
+MB_EXTERN_C MbKernel launch_staging(Staging staging, StagingMethod method, uint32_t *checksum,
+                                    cudaStream_t stream);

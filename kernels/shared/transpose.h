@@ -1,6 +1,7 @@
 #pragma once
 
-#include "kernels/common/api.h"
+#include <membench/random.h>
+#include <membench/resources.h>
 
 typedef enum {
     TRANSPOSE_NAIVE,
@@ -9,7 +10,7 @@ typedef enum {
     TRANSPOSE_SWIZZLED
 } TransposeMethod;
 
-// Square, with packed rows. `in` holds input_word(seed).
-KERNEL_API Kernel launch_transpose(TransposeMethod method, uint32_t *out, const uint32_t *in,
-                                   unsigned width);
-KERNEL_API Mismatches check_transpose(const uint32_t *out, unsigned width, uint32_t seed);
+// Square, with packed rows. `in` holds mb_input_word(seed).
+MB_EXTERN_C MbKernel launch_transpose(TransposeMethod method, uint32_t *out, const uint32_t *in,
+                                      unsigned width, cudaStream_t stream);
+MB_EXTERN_C MbMismatches check_transpose(const uint32_t *out, unsigned width, uint32_t seed);

@@ -4,8 +4,10 @@
 // DO NOT COPY the racing forms. They are undefined behaviour, even where they happen to work.
 #include "kernels/sync/hazards.h"
 
-#include "kernels/common/reference.cuh"
 #include "kernels/sync/stencil.cuh"
+#include <membench/reference.cuh>
+
+using namespace membench;
 
 namespace {
 
@@ -34,27 +36,28 @@ __global__ void write_then_fetch(float *field, cudaTextureObject_t texture, floa
 
 } // namespace
 
-Kernel launch_without_grid_sync(Stencil stencil) {
-    return launch_cooperatively(all_steps<false>, step_blocks(stencil), STENCIL_THREADS, stencil);
+MbKernel launch_without_grid_sync(Stencil stencil, cudaStream_t stream) {
+    return launch_cooperatively(all_steps<false>, step_blocks(stencil), STENCIL_THREADS, stencil,
+                                stream);
 }
 
-Kernel launch_write_then_fetch(float *field, cudaTextureObject_t texture, float *seen,
-                               unsigned elements, bool in_same_kernel) {
+MbKernel launch_write_then_fetch(float *field, cudaTextureObject_t texture, float *seen,
+                                 unsigned elements, bool in_same_kernel, cudaStream_t stream) {
     unsigned blocks = blocks_for(elements, 256);
     if (!in_same_kernel) {
-        write_then_fetch<true, false><<<blocks, 256>>>(field, texture, seen, elements);
+        write_then_fetch<true, false><<<blocks, 256, 0, stream>>>(field, texture, seen, elements);
     }
     auto kernel = in_same_kernel ? write_then_fetch<true, true> : write_then_fetch<false, true>;
-    kernel<<<blocks, 256>>>(field, texture, seen, elements);
+    kernel<<<blocks, 256, 0, stream>>>(field, texture, seen, elements);
     return as_kernel(kernel);
 }
 
-Mismatches check_fetched(const float *seen, unsigned elements, uint32_t seed, bool or_stale) {
+MbMismatches check_fetched(const float *seen, unsigned elements, uint32_t seed, bool or_stale) {
     return count_mismatches(elements, [=] __device__(size_t i) {
         return seen[i] == -input_float(seed, i) || (or_stale && seen[i] == input_float(seed, i));
     });
 }
 
-Mismatches check_within_input_range(const float *values, unsigned elements) {
+MbMismatches check_within_input_range(const float *values, unsigned elements) {
     return count_mismatches(elements, [=] __device__(size_t i) { return fabsf(values[i]) < 2; });
 }

@@ -7,6 +7,8 @@
 
 #include "kernels/sync/stencil.cuh"
 
+using namespace membench;
+
 namespace {
 
 template <bool OVERLAPS> __global__ void one_step(float *to, const float *from, unsigned elements) {
@@ -79,23 +81,24 @@ __global__ void __launch_bounds__(RESIDENT_THREADS) resident_steps(Stencil stenc
 
 } // namespace
 
-Kernel launch_each_step(Stencil stencil, bool waits, float *on_host) {
+MbKernel launch_each_step(Stencil stencil, bool waits, float *on_host, cudaStream_t stream) {
     const float *from = stencil.initial;
     for (unsigned left = stencil.steps; left > 0; left--) {
         float *to = target_of(stencil, left);
-        one_step<false><<<step_blocks(stencil), STENCIL_THREADS>>>(to, from, stencil.elements);
+        one_step<false>
+            <<<step_blocks(stencil), STENCIL_THREADS, 0, stream>>>(to, from, stencil.elements);
         if (on_host) {
             cudaMemcpy(on_host, to, stencil.elements * sizeof(float), cudaMemcpyDeviceToHost);
             cudaMemcpy(to, on_host, stencil.elements * sizeof(float), cudaMemcpyHostToDevice);
         } else if (waits) {
-            cudaStreamSynchronize(nullptr);
+            cudaStreamSynchronize(stream);
         }
         from = to;
     }
     return as_kernel(one_step<false>);
 }
 
-Kernel capture_steps(Stencil stencil, bool overlaps, cudaGraphExec_t *graph) {
+MbKernel capture_steps(Stencil stencil, bool overlaps, cudaGraphExec_t *graph) {
     auto kernel = overlaps ? one_step<true> : one_step<false>;
     cudaLaunchAttribute early_start = {cudaLaunchAttributeProgrammaticStreamSerialization};
     early_start.val.programmaticStreamSerializationAllowed = 1;
@@ -116,12 +119,13 @@ Kernel capture_steps(Stencil stencil, bool overlaps, cudaGraphExec_t *graph) {
     return as_kernel(kernel);
 }
 
-Kernel launch_grid_sync(Stencil stencil) {
-    return launch_cooperatively(all_steps<true>, step_blocks(stencil), STENCIL_THREADS, stencil);
+MbKernel launch_grid_sync(Stencil stencil, cudaStream_t stream) {
+    return launch_cooperatively(all_steps<true>, step_blocks(stencil), STENCIL_THREADS, stencil,
+                                stream);
 }
 
-Kernel launch_resident(Stencil stencil) {
+MbKernel launch_resident(Stencil stencil, cudaStream_t stream) {
     unsigned tiles = blocks_for(stencil.elements, TILE_STRIDE);
     return launch_cooperatively(resident_steps, blocks_for(tiles, RESIDENT_THREADS / WARP),
-                                RESIDENT_THREADS, stencil);
+                                RESIDENT_THREADS, stencil, stream);
 }

@@ -1,6 +1,8 @@
 #include "kernels/sync/stencil.h"
 
-#include "kernels/common/reference.cuh"
+#include <membench/reference.cuh>
+
+using namespace membench;
 
 // Both products are exact, so this rounds just as the measured kernels' fused form does.
 void compute_stencil_reference(Stencil stencil, float *expected) {

@@ -1,8 +1,8 @@
 // One step of the stencil, and the kernel that does all of them in one launch.
 #pragma once
 
-#include "kernels/common/kernel.cuh"
 #include "kernels/sync/stencil.h"
+#include <membench/device.cuh>
 
 #include <algorithm>
 #include <cooperative_groups.h>
@@ -43,7 +43,7 @@ __global__ void __launch_bounds__(STENCIL_THREADS) all_steps(Stencil stencil) {
     const float *from = stencil.initial;
     for (unsigned left = stencil.steps; left > 0; left--) {
         float *to = target_of(stencil, left);
-        for (unsigned vector = thread_index(); vector < vector_count(stencil.elements);
+        for (unsigned vector = membench::thread_index(); vector < vector_count(stencil.elements);
              vector += gridDim.x * STENCIL_THREADS) {
             step_vector(to, from, vector, stencil.elements);
         }
@@ -57,14 +57,14 @@ __global__ void __launch_bounds__(STENCIL_THREADS) all_steps(Stencil stencil) {
 }
 
 // All blocks of a cooperative launch must be on the GPU at once, so the grid is capped.
-inline Kernel launch_cooperatively(void (*kernel)(Stencil), unsigned wanted_blocks,
-                                   unsigned threads, Stencil stencil) {
+inline MbKernel launch_cooperatively(void (*kernel)(Stencil), unsigned wanted_blocks,
+                                     unsigned threads, Stencil stencil, cudaStream_t stream) {
     void *arguments[] = {&stencil};
-    unsigned blocks = std::min(wanted_blocks, resident_blocks(kernel, threads));
-    cudaLaunchCooperativeKernel(kernel, blocks, threads, arguments);
-    return as_kernel(kernel);
+    unsigned blocks = std::min(wanted_blocks, membench::resident_blocks(kernel, threads));
+    cudaLaunchCooperativeKernel(kernel, blocks, threads, arguments, 0, stream);
+    return membench::as_kernel(kernel);
 }
 
 inline unsigned step_blocks(const Stencil &stencil) {
-    return blocks_for(vector_count(stencil.elements), STENCIL_THREADS);
+    return membench::blocks_for(vector_count(stencil.elements), STENCIL_THREADS);
 }

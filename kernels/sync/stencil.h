@@ -1,7 +1,8 @@
 // The three-point stencil that the sync experiments iterate. Its two end elements stay as they are.
 #pragma once
 
-#include "kernels/common/api.h"
+#include <membench/random.h>
+#include <membench/resources.h>
 
 enum { STEPS_BETWEEN_EXCHANGES = 32 };
 
@@ -15,4 +16,4 @@ typedef struct {
 } Stencil;
 
 // The state after all steps, by the plainest means. Leaves `stencil.scratch` changed.
-KERNEL_API void compute_stencil_reference(Stencil stencil, float *expected);
+MB_EXTERN_C void compute_stencil_reference(Stencil stencil, float *expected);

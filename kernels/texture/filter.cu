@@ -3,7 +3,9 @@
 // It has a price: the hardware keeps only eight bits of each weight.
 #include "kernels/texture/filter.h"
 
-#include "kernels/common/reference.cuh"
+#include <membench/reference.cuh>
+
+using namespace membench;
 
 namespace {
 
@@ -48,14 +50,14 @@ template <bool IN_HARDWARE> __global__ void resample(Resampling image) {
 
 void fill_filter_image(Resampling image, uint32_t seed) {
     for_each_index(size_t{image.width} * image.width, [=] __device__(size_t i) {
-        image.pixels[i] = 1 + (random_bits(seed, i) >> 41) * 0x1p-23F;
+        image.pixels[i] = 1 + (mb_random_bits(seed, i) >> 41) * 0x1p-23F;
     });
 }
 
-Kernel launch_filter(Resampling image, bool in_hardware) {
+MbKernel launch_filter(Resampling image, bool in_hardware, cudaStream_t stream) {
     auto kernel = in_hardware ? resample<true> : resample<false>;
     unsigned tiles = FILTER_OUTPUT_WIDTH / TILE;
-    kernel<<<dim3(tiles, tiles), dim3(TILE, BLOCK_ROWS)>>>(image);
+    kernel<<<dim3(tiles, tiles), dim3(TILE, BLOCK_ROWS), 0, stream>>>(image);
     return as_kernel(kernel);
 }
 

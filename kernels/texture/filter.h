@@ -1,6 +1,7 @@
 #pragma once
 
-#include "kernels/common/api.h"
+#include <membench/random.h>
+#include <membench/resources.h>
 
 enum { FILTER_OUTPUT_WIDTH = 4096 };
 
@@ -13,8 +14,8 @@ typedef struct {
 } Resampling;
 
 // Pixels are random, between 1 and 2.
-KERNEL_API void fill_filter_image(Resampling image, uint32_t seed);
-KERNEL_API Kernel launch_filter(Resampling image, bool in_hardware);
+MB_EXTERN_C void fill_filter_image(Resampling image, uint32_t seed);
+MB_EXTERN_C MbKernel launch_filter(Resampling image, bool in_hardware, cudaStream_t stream);
 
 // Relative, against double precision. NaN if a sample was not written.
-KERNEL_API float largest_filter_error(Resampling image);
+MB_EXTERN_C float largest_filter_error(Resampling image);

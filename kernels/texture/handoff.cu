@@ -4,7 +4,9 @@
 // kernel wrote is safe, and needs neither a copy nor a trip to the host.
 #include "kernels/texture/handoff.h"
 
-#include "kernels/common/reference.cuh"
+#include <membench/reference.cuh>
+
+using namespace membench;
 
 namespace {
 
@@ -71,19 +73,19 @@ dim3 grid_over(const Field &field) {
 
 } // namespace
 
-void launch_field_writer(Field field) {
+void launch_field_writer(Field field, cudaStream_t stream) {
     auto kernel = field.surface ? write_field<true> : write_field<false>;
-    kernel<<<grid_over(field), BLOCK_WIDTH>>>(field);
+    kernel<<<grid_over(field), BLOCK_WIDTH, 0, stream>>>(field);
 }
 
-Kernel launch_field_reader(Field field) {
+MbKernel launch_field_reader(Field field, cudaStream_t stream) {
     void (*const kernels[])(Field) = {read_field<READ_BY_LOAD>, read_field<READ_BY_TEX1D>,
                                       read_field<READ_BY_TEX2D>};
-    kernels[field.read]<<<grid_over(field), BLOCK_WIDTH>>>(field);
+    kernels[field.read]<<<grid_over(field), BLOCK_WIDTH, 0, stream>>>(field);
     return as_kernel(kernels[field.read]);
 }
 
-Mismatches check_field_reader(Field field) {
+MbMismatches check_field_reader(Field field) {
     return count_mismatches(size_t{field.width} * field.width, [=] __device__(size_t i) {
         unsigned x = i % field.width, y = i / field.width, last = field.width - 1;
         return field.out[i] == value_at(field, x, y) + value_at(field, x - (x > 0), y) +

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "kernels/common/api.h"
+#include <membench/random.h>
+#include <membench/resources.h>
 
 typedef enum { READ_BY_LOAD, READ_BY_TEX1D, READ_BY_TEX2D } FieldRead;
 
@@ -16,6 +17,6 @@ typedef struct {
     uint32_t salt; // shapes the field's values
 } Field;
 
-KERNEL_API void launch_field_writer(Field field);
-KERNEL_API Kernel launch_field_reader(Field field);
-KERNEL_API Mismatches check_field_reader(Field field);
+MB_EXTERN_C void launch_field_writer(Field field, cudaStream_t stream);
+MB_EXTERN_C MbKernel launch_field_reader(Field field, cudaStream_t stream);
+MB_EXTERN_C MbMismatches check_field_reader(Field field);

@@ -5,7 +5,9 @@
 // direction.
 #include "kernels/texture/locality.h"
 
-#include "kernels/common/reference.cuh"
+#include <membench/reference.cuh>
+
+using namespace membench;
 
 namespace {
 
@@ -45,18 +47,18 @@ template <ImagePath PATH> __global__ void walk_image(Walk walk, uint32_t *checks
 
 } // namespace
 
-Kernel launch_walk(Walk walk, ImagePath path, uint32_t *checksum) {
+MbKernel launch_walk(Walk walk, ImagePath path, uint32_t *checksum, cudaStream_t stream) {
     void (*const kernels[])(Walk, uint32_t *) = {walk_image<FROM_GLOBAL>, walk_image<FROM_ARRAY>,
                                                  walk_image<FROM_PITCHED>,
                                                  walk_image<FROM_SURFACE>};
     unsigned tiles_across = walk.width / TILE;
-    kernels[path]<<<tiles_across * tiles_across, TILE * BLOCK_ROWS>>>(walk, checksum);
+    kernels[path]<<<tiles_across * tiles_across, TILE * BLOCK_ROWS, 0, stream>>>(walk, checksum);
     return as_kernel(kernels[path]);
 }
 
 uint32_t expected_walk_checksum(Walk walk, uint32_t seed) {
     return wrapping_sum(size_t{walk.width} * walk.width, [=] __device__(size_t i) {
         uint2 at = pixel_of(walk, i % walk.width, i / walk.width);
-        return input_word(seed, size_t{at.y} * walk.width + at.x);
+        return mb_input_word(seed, size_t{at.y} * walk.width + at.x);
     });
 }

@@ -1,10 +1,12 @@
 #pragma once
 
-#include "kernels/common/api.h"
+#include <membench/random.h>
+#include <membench/resources.h>
 
 typedef enum { FROM_GLOBAL, FROM_ARRAY, FROM_PITCHED, FROM_SURFACE } ImagePath;
 
-// A square image, as fill_rows leaves it, and the direction in which neighbouring threads cross it.
+// A square image, as mb_fill_rows leaves it, and the direction in which neighbouring threads cross
+// it.
 typedef struct {
     const uint32_t *rows;
     size_t pitch_bytes;
@@ -15,5 +17,6 @@ typedef struct {
 } Walk;
 
 // Reads width * width pixels.
-KERNEL_API Kernel launch_walk(Walk walk, ImagePath path, uint32_t *checksum);
-KERNEL_API uint32_t expected_walk_checksum(Walk walk, uint32_t seed);
+MB_EXTERN_C MbKernel launch_walk(Walk walk, ImagePath path, uint32_t *checksum,
+                                 cudaStream_t stream);
+MB_EXTERN_C uint32_t expected_walk_checksum(Walk walk, uint32_t seed);

@@ -5,10 +5,12 @@
 // sectors instead, are in <membench/search.cuh>.
 #include "kernels/texture/search.h"
 
-#include "kernels/common/reference.cuh"
 #include "kernels/texture/search_thrust.h"
+#include <membench/reference.cuh>
 
 #include <membench/search.cuh>
+
+using namespace membench;
 
 namespace {
 
@@ -115,52 +117,56 @@ template <typename Index> Index unpack(const SearchIndex &packed) {
 }
 
 template <typename Index, typename Key>
-void build_into(SearchIndex *packed, const Key *keys, uint32_t count, void *storage) {
+void build_into(SearchIndex *packed, const Key *keys, uint32_t count, void *storage,
+                cudaStream_t stream) {
     Index index;
-    index.build(keys, count, storage);
+    index.build(keys, count, storage, stream);
     memcpy(packed, &index, sizeof index);
 }
 
-template <typename Key, typename Method> Kernel launch(const Search &search, Method method) {
-    look_up<<<blocks_for(search.query_count, THREADS), THREADS>>>(
+template <typename Key, typename Method>
+MbKernel launch(const Search &search, Method method, cudaStream_t stream) {
+    look_up<<<blocks_for(search.query_count, THREADS), THREADS, 0, stream>>>(
         method, static_cast<const Key *>(search.queries), search.answers, search.query_count);
     return as_kernel(look_up<Key, Method>);
 }
 
-template <typename Key, typename Load> Kernel launch_bisection(const Search &search, Load load) {
-    return launch<Key>(search, Bisection<Key, Load>{load, search.key_count});
+template <typename Key, typename Load>
+MbKernel launch_bisection(const Search &search, Load load, cudaStream_t stream) {
+    return launch<Key>(search, Bisection<Key, Load>{load, search.key_count}, stream);
 }
 
-template <typename Key> Kernel launch_staged(const Search &search) {
+template <typename Key> MbKernel launch_staged(const Search &search, cudaStream_t stream) {
     auto index = unpack<membench::BucketIndex<Key>>(search.buckets);
     auto kernel = look_up_staged<Key>;
     allow_shared_bytes(kernel, index.shared_bytes());
     unsigned blocks = std::min(blocks_for(search.query_count, STAGING_THREADS),
                                resident_blocks(kernel, STAGING_THREADS, index.shared_bytes()));
-    kernel<<<blocks, STAGING_THREADS, index.shared_bytes()>>>(
+    kernel<<<blocks, STAGING_THREADS, index.shared_bytes(), stream>>>(
         index, static_cast<const Key *>(search.queries), search.answers, search.query_count);
     return as_kernel(kernel);
 }
 
-template <typename Key> Kernel launch_method(const Search &search, SearchMethod method) {
+template <typename Key>
+MbKernel launch_method(const Search &search, SearchMethod method, cudaStream_t stream) {
     auto *keys = static_cast<Key *>(search.keys);
     switch (method) {
     case SEARCH_GLOBAL:
-        return launch_bisection<Key>(search, PlainLoad<Key>{keys});
+        return launch_bisection<Key>(search, PlainLoad<Key>{keys}, stream);
     case SEARCH_LDG:
-        return launch_bisection<Key>(search, ReadOnlyLoad<Key>{keys});
+        return launch_bisection<Key>(search, ReadOnlyLoad<Key>{keys}, stream);
     case SEARCH_TEXTURE:
-        return launch_bisection<Key>(search, TextureLoad<Key>{search.texture});
+        return launch_bisection<Key>(search, TextureLoad<Key>{search.texture}, stream);
     case SEARCH_CONSTANT:
-        return launch_bisection<Key>(search, ConstantLoad<Key>{});
+        return launch_bisection<Key>(search, ConstantLoad<Key>{}, stream);
     case SEARCH_BTREE:
-        return launch<Key>(search, unpack<membench::BTree<Key>>(search.btree));
+        return launch<Key>(search, unpack<membench::BTree<Key>>(search.btree), stream);
     case SEARCH_INDEXED:
-        return launch_staged<Key>(search);
+        return launch_staged<Key>(search, stream);
     case SEARCH_GATHER:
-        return launch<Key>(search, Gather<Key>{keys, search.key_count});
+        return launch<Key>(search, Gather<Key>{keys, search.key_count}, stream);
     default:
-        launch_thrust_search(&search);
+        launch_thrust_search(&search, stream);
         return nullptr;
     }
 }
@@ -171,17 +177,19 @@ template <typename Key> size_t index_bytes(uint32_t key_count, SearchMethod meth
                                       : 0;
 }
 
-template <typename Key> void build_index(Search *search, SearchMethod method, void *storage) {
+template <typename Key>
+void build_index(Search *search, SearchMethod method, void *storage, cudaStream_t stream) {
     auto *keys = static_cast<const Key *>(search->keys);
     if (method == SEARCH_BTREE) {
-        build_into<membench::BTree<Key>>(&search->btree, keys, search->key_count, storage);
+        build_into<membench::BTree<Key>>(&search->btree, keys, search->key_count, storage, stream);
     } else {
-        build_into<membench::BucketIndex<Key>>(&search->buckets, keys, search->key_count, storage);
+        build_into<membench::BucketIndex<Key>>(&search->buckets, keys, search->key_count, storage,
+                                               stream);
     }
 }
 
 // The definition of a lower bound is the reference: no second search is trusted.
-template <typename Key> Mismatches check(Search search, SearchMethod method) {
+template <typename Key> MbMismatches check(Search search, SearchMethod method) {
     return count_mismatches(search.query_count, [=] __device__(size_t i) {
         auto *keys = static_cast<const Key *>(search.keys);
         Key query = static_cast<const Key *>(search.queries)[i];
@@ -201,19 +209,21 @@ size_t search_index_bytes(const Search *search, SearchMethod method) {
                                                                           method);
 }
 
-void build_search_index(Search *search, SearchMethod method, void *storage) {
-    (search->is_double ? build_index<double> : build_index<float>)(search, method, storage);
+void build_search_index(Search *search, SearchMethod method, void *storage, cudaStream_t stream) {
+    (search->is_double ? build_index<double> : build_index<float>)(search, method, storage, stream);
 }
 
-void copy_keys_to_constant(const Search *search) {
+void copy_keys_to_constant(const Search *search, cudaStream_t stream) {
     size_t bytes = search->key_count * (search->is_double ? sizeof(double) : sizeof(float));
-    cudaMemcpyToSymbolAsync(constant_keys, search->keys, bytes, 0, cudaMemcpyDeviceToDevice);
+    cudaMemcpyToSymbolAsync(constant_keys, search->keys, bytes, 0, cudaMemcpyDeviceToDevice,
+                            stream);
 }
 
-Kernel launch_search(const Search *search, SearchMethod method) {
-    return (search->is_double ? launch_method<double> : launch_method<float>)(*search, method);
+MbKernel launch_search(const Search *search, SearchMethod method, cudaStream_t stream) {
+    return (search->is_double ? launch_method<double> : launch_method<float>)(*search, method,
+                                                                              stream);
 }
 
-Mismatches check_search(const Search *search, SearchMethod method) {
+MbMismatches check_search(const Search *search, SearchMethod method) {
     return (search->is_double ? check<double> : check<float>)(*search, method);
 }

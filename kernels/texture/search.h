@@ -1,6 +1,7 @@
 #pragma once
 
-#include "kernels/common/api.h"
+#include <membench/random.h>
+#include <membench/resources.h>
 
 typedef enum {
     SEARCH_GLOBAL,
@@ -33,9 +34,10 @@ typedef struct {
 } Search;
 
 // 0 for a method with no index.
-KERNEL_API size_t search_index_bytes(const Search *search, SearchMethod method);
-KERNEL_API void build_search_index(Search *search, SearchMethod method, void *storage);
-KERNEL_API void copy_keys_to_constant(const Search *search);
+MB_EXTERN_C size_t search_index_bytes(const Search *search, SearchMethod method);
+MB_EXTERN_C void build_search_index(Search *search, SearchMethod method, void *storage,
+                                    cudaStream_t stream);
+MB_EXTERN_C void copy_keys_to_constant(const Search *search, cudaStream_t stream);
 
-KERNEL_API Kernel launch_search(const Search *search, SearchMethod method);
-KERNEL_API Mismatches check_search(const Search *search, SearchMethod method);
+MB_EXTERN_C MbKernel launch_search(const Search *search, SearchMethod method, cudaStream_t stream);
+MB_EXTERN_C MbMismatches check_search(const Search *search, SearchMethod method);

@@ -1,8 +1,10 @@
 #include "kernels/texture/search_inputs.h"
 
-#include "kernels/common/reference.cuh"
+#include <membench/reference.cuh>
 
 #include <cub/device/device_radix_sort.cuh>
+
+using namespace membench;
 
 namespace {
 
@@ -34,8 +36,8 @@ __device__ double draw_edge(uint64_t choice, double fraction, bool is_query) {
 }
 
 __device__ double draw(Distribution distribution, uint32_t seed, uint64_t index) {
-    double fraction = random_fraction(seed, index);
-    uint64_t choice = random_bits(seed + 1, index);
+    double fraction = mb_random_fraction(seed, index);
+    uint64_t choice = mb_random_bits(seed + 1, index);
     if (distribution == DIST_UNIFORM) {
         return fraction;
     }
@@ -43,7 +45,7 @@ __device__ double draw(Distribution distribution, uint32_t seed, uint64_t index)
         return draw_edge(choice, fraction, index >= FIRST_QUERY);
     }
     if (distribution == DIST_CLUSTERED && choice % 10 != 0) {
-        double peak = random_fraction(seed + 2, (choice >> 32) % PEAKS);
+        double peak = mb_random_fraction(seed + 2, (choice >> 32) % PEAKS);
         return exp2(OCTAVES * (peak - 0.5) + PEAK_OCTAVES * fraction);
     }
     return exp2(OCTAVES * (fraction - 0.5));
@@ -96,9 +98,9 @@ void draw_queries(const Search *search, Distribution distribution, uint32_t seed
 void draw_queries_between_keys(const Search *search, uint32_t seed) {
     Search copy = *search;
     for_each_index(copy.query_count, [=] __device__(size_t i) {
-        uint32_t low = random_bits(seed, i) % max(copy.key_count - 1, 1U);
+        uint32_t low = mb_random_bits(seed, i) % max(copy.key_count - 1, 1U);
         uint32_t high = min(low + 1, copy.key_count - 1);
-        double fraction = random_fraction(seed + 1, i);
+        double fraction = mb_random_fraction(seed + 1, i);
         put(copy.is_double, copy.queries, i,
             get(copy.is_double, copy.keys, low) * (1 - fraction) +
                 get(copy.is_double, copy.keys, high) * fraction);

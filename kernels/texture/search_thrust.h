@@ -2,4 +2,4 @@
 
 #include "kernels/texture/search.h"
 
-KERNEL_API void launch_thrust_search(const Search *search);
+MB_EXTERN_C void launch_thrust_search(const Search *search, cudaStream_t stream);

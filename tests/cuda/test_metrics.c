@@ -1,7 +1,8 @@
 // The counters that the experiments ask for, on every chip that this CUPTI knows from Turing on.
-#include "bench/experiments.h"
-#include "harness/measure/cuda/cupti_library.h"
-#include "harness/measure/cuda/metrics.h"
+#include "harness/cuda/cupti_library.h"
+#include "harness/cuda/metrics.h"
+#include "harness/data/columns.h"
+#include "harness/plan/descriptor.h"
 #include "harness/support/memory.h"
 #include "tests/unit.h"
 
@@ -33,8 +34,9 @@ static bool lacks_hardware_for(const char *chip, const char *column) {
 }
 
 static List columns_asked_for(void) {
-    List columns = {0};
-    for (const Experiment *const *experiment = all_experiments; *experiment; experiment++) {
+    List columns = list_split(USUAL_COUNTERS, ",");
+    for (const MbExperiment *const *experiment = registered_experiments(); *experiment;
+         experiment++) {
         list_add_split(&columns, (*experiment)->counters, ",");
     }
     return columns;
@@ -61,17 +63,27 @@ static int load_cupti(void **state __attribute__((unused))) {
 UNIT_TEST(an_h100_counts_every_column) {
     MetricSet set = set_for("GH100", columns_asked_for());
     assert_true(list_has(&set.metrics, "dram__bytes_read.sum"));
-    assert_true(list_has(&set.wanted_columns, "texture_sectors"));
+    assert_true(list_has(&set.counted, "texture_sectors"));
     assert_true(set.config_bytes > 0);
-    if (set.missing_columns.count) {
-        fail_msg("no metric is known for %s", set.missing_columns.items[0]);
+    if (set.missing.count) {
+        fail_msg("no metric is known for %s", set.missing.items[0]);
     }
     metric_set_free(&set);
 }
 
-UNIT_TEST(a_misspelt_column_shows_as_missing) {
-    MetricSet set = set_for("GH100", list_split("texture_sektors", ","));
-    assert_true(list_has(&set.missing_columns, "texture_sektors"));
+UNIT_TEST(metrics_are_taken_by_name_and_a_wrong_one_costs_only_itself) {
+    const char *wrong =
+        "texture_sektors lts__t_reqests.sum lts__t_requests.summ l1tex__t_sector_hit_rate.sum";
+    const char *right = "lts__t_requests.sum lts__t_requests.max l1tex__t_sector_hit_rate.pct "
+                        "dram__throughput.avg.pct_of_peak_sustained_elapsed l2_sectors";
+    List names = list_split(wrong, " ");
+    list_add_split(&names, right, " ");
+    MetricSet set = set_for("GH100", names);
+    assert_int_equal(set.missing.count, 4);
+    assert_int_equal(set.counted.count, 5);
+    for (size_t i = 0; i < set.counted.count; i++) {
+        assert_true(has_item(right, " ", set.counted.items[i]));
+    }
     metric_set_free(&set);
 }
 
@@ -86,9 +98,9 @@ UNIT_TEST(other_chips_miss_only_what_they_have_no_hardware_for) {
             continue;
         }
         MetricSet set = set_for(chip, columns_asked_for());
-        for (size_t j = 0; j < set.missing_columns.count; j++) {
-            if (!lacks_hardware_for(chip, set.missing_columns.items[j])) {
-                fail_msg("%s has no metric for %s", chip, set.missing_columns.items[j]);
+        for (size_t j = 0; j < set.missing.count; j++) {
+            if (!lacks_hardware_for(chip, set.missing.items[j])) {
+                fail_msg("%s has no metric for %s", chip, set.missing.items[j]);
             }
         }
         metric_set_free(&set);
@@ -104,7 +116,7 @@ int main(void) {
 #endif
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_h100_counts_every_column),
-        cmocka_unit_test(a_misspelt_column_shows_as_missing),
+        cmocka_unit_test(metrics_are_taken_by_name_and_a_wrong_one_costs_only_itself),
         cmocka_unit_test(other_chips_miss_only_what_they_have_no_hardware_for),
     };
     return cmocka_run_group_tests(tests, load_cupti, NULL);

@@ -136,8 +136,8 @@ class Ptx(unittest.TestCase):
             self.assert_width(f"read_banks<{width_bytes}u>", SHARED, width_bytes)
 
     def test_only_tiled_transposes_use_shared_memory(self) -> None:
-        self.assert_lacks("transpose<(TransposeMethod)0*", SHARED)
-        self.assert_has("transpose<(TransposeMethod)[123]*", SHARED, r"st\.shared", "bar")
+        self.assert_lacks("transpose_naive", SHARED)
+        self.assert_has("transpose_[ts]*", SHARED, r"st\.shared", "bar")
 
     def test_staging_through_registers(self) -> None:
         self.assert_reads_only("stage_tiles<RegisterStager*", PAST_L1, SHARED)

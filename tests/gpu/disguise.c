@@ -1,22 +1,23 @@
 // Linked into a copy of bench with --wrap. It runs on the real GPU, but the environment can make
 // that GPU look like another, and can break a kernel.
 #include "harness/measure/gpu.h"
-#include "kernels/global/stream.h"
+#include "kernels/common/copy.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
-bool __real_gpu_open(const char *choice, Device *device, Problem *problem);
+bool __real_gpu_open(const char *choice, MbDevice *device, Problem *problem);
 size_t __real_gpu_free_bytes(void);
-Kernel __real_launch_stream_copy(Stream stream);
+MbKernel __real_launch_copy(void *out, const void *in, size_t bytes, StreamShape shape,
+                            cudaStream_t stream);
 
 static size_t setting(const char *name, size_t real) {
     const char *text = getenv(name);
     return text ? strtoull(text, NULL, 10) : real;
 }
 
-bool __wrap_gpu_open(const char *choice, Device *device, Problem *problem) {
+bool __wrap_gpu_open(const char *choice, MbDevice *device, Problem *problem) {
     if (!__real_gpu_open(choice, device, problem)) {
         return false;
     }
@@ -32,15 +33,18 @@ size_t __wrap_gpu_free_bytes(void) {
     return setting("FREE_BYTES", __real_gpu_free_bytes());
 }
 
-Kernel __wrap_launch_stream_copy(Stream stream) {
+MbKernel __wrap_launch_copy(void *out, const void *in, size_t bytes, StreamShape shape,
+                            cudaStream_t stream) {
+    static int launches;
     const char *asked = getenv("COPY_DAMAGE"), *damage = asked ? asked : "";
-    if (strcmp(damage, "short") == 0) {
-        stream.bytes -= 16;
+    if (strcmp(damage, "short") == 0 || (strcmp(damage, "late") == 0 && ++launches > 5) ||
+        (strcmp(damage, "shape") == 0 && shape.threads == 512)) {
+        bytes -= 16;
     } else if (strcmp(damage, "twice") == 0) {
-        __real_launch_stream_copy(stream);
+        __real_launch_copy(out, in, bytes, shape, stream);
     } else if (strcmp(damage, "fault") == 0) {
-        stream = (Stream){.out = stream.out, .bytes = 16};
+        in = NULL;
     }
-    return __real_launch_stream_copy(stream);
+    return __real_launch_copy(out, in, bytes, shape, stream);
 }
 // NOLINTEND(bugprone-reserved-identifier)

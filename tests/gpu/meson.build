@@ -8,11 +8,21 @@ test(
   timeout: 300,
 )
 
+test(
+  'own-kernel',
+  python,
+  args: [files('test_own_kernel.py'), own_example],
+  suite: 'gpu',
+  is_parallel: false,
+  timeout: 120,
+)
+
 disguised_bench = executable(
   'bench-disguised',
   'disguise.c',
-  link_whole: real_gpu_library,
-  link_args: ['-Wl,--wrap=gpu_open,--wrap=gpu_free_bytes,--wrap=launch_stream_copy'],
+  main_source,
+  link_whole: [experiments_library, real_gpu_library],
+  link_args: ['-Wl,--wrap=gpu_open,--wrap=gpu_free_bytes,--wrap=launch_copy'],
   dependencies: [measure, cuda],
   link_language: 'c',
 )

@@ -21,6 +21,15 @@ class BrokenKernel(GpuCase):
         self.assertEqual((row["status"], row["value"]), ("failed", ""))
         self.assertIn("wrong answer in 4 of", row["note"])
 
+    def test_a_fault_in_one_shape_is_named(self) -> None:
+        (row,) = self.measure(f"{COPY} --variant copy --counters off", 1, COPY_DAMAGE="shape")
+        self.assertIn("(with threads=512 ", row["note"])
+
+    def test_a_kernel_that_goes_wrong_while_it_is_timed_fails(self) -> None:
+        options = "--experiment transfer/copy --quick --variant mapped --counters off"
+        row = self.measure(options, 1, COPY_DAMAGE="late")[0]
+        self.assertIn("after it was timed", row["note"])
+
     def test_right_answer_with_extra_traffic_is_refuted(self) -> None:
         (row,) = self.measure(f"{COPY} --variant copy", COPY_DAMAGE="twice")
         if not row["evidence"]:

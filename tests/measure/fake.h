@@ -14,8 +14,8 @@
 typedef struct {
     GpuStatus status;
     bool is_timing, is_counting;
-    double elapsed_us; // since the timer was started. No real time passes
-    Row counts;        // of the last launch
+    double elapsed_us;             // since the timer was started. No real time passes
+    double l2_sectors, dram_bytes; // of the last launch
     char event[4096];
 } Fake;
 

@@ -1,7 +1,7 @@
 // The card: FAKE_GPUS (how many), FAKE_DRIVER, FAKE_SM, FAKE_CODE (0: none), FAKE_FREE_MIB,
 // FAKE_MIG, FAKE_DISPLAY and FAKE_CLOCK_MHZ. FAKE_LOST_SHARE is taken from the probes that
 // FAKE_BUSY matches, and FAKE_SLOW_HOST makes gates time out.
-#include "harness/measure/obstacles.h"
+#include "harness/measure/diagnostics.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 #include "tests/measure/fake.h"
@@ -40,10 +40,10 @@ int gpu_count(Problem *problem) {
     return count;
 }
 
-static Device describe_device(int index) {
+static MbDevice describe_device(int index) {
     bool is_mig_slice = getenv("FAKE_MIG");
     int sm_version = (int)fake_number("FAKE_SM", 90);
-    Device device = {
+    MbDevice device = {
         .sm_version = sm_version,
         .code_version = (int)fake_number("FAKE_CODE", sm_version),
         .driver_version = driver_version(),
@@ -64,7 +64,7 @@ static Device describe_device(int index) {
     return device;
 }
 
-bool gpu_open(const char *choice, Device *device, Problem *problem) {
+bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
     for (int index = 0, count = gpu_count(problem); index < count; index++) {
         *device = describe_device(index);
         if (strcmp(choice, format_count(index).text) == 0 ||
@@ -86,6 +86,10 @@ GpuStatus gpu_finish(Problem *problem) {
         fake.status = GPU_FINE;
     }
     return status;
+}
+
+MbStream gpu_stream(void) {
+    return (MbStream)&fake;
 }
 
 size_t gpu_free_bytes(void) {
@@ -114,6 +118,10 @@ void gpu_release(void *memory) {
 void gpu_poison(void *memory, size_t bytes) {
     fake_event("poison");
     memset(memory, 0xFF, bytes);
+}
+
+void gpu_download(void *to_host, const void *from, size_t bytes) {
+    memcpy(to_host, from, bytes);
 }
 
 void gpu_flush_l2(void) {
@@ -168,7 +176,7 @@ Probe gpu_probe(void) {
     };
 }
 
-void gpu_describe_kernel(Kernel kernel, Row *row) {
+void gpu_describe_kernel(MbKernel kernel, Row *row) {
     row->registers = *(const int *)kernel;
     row->local_bytes = 0;
 }

@@ -6,7 +6,7 @@
 
 static bool is_open;
 
-bool monitor_open(const Device *device, Problem *problem) {
+bool monitor_open(const MbDevice *device, Problem *problem) {
     fake_event("monitor %s", device->uuid);
     is_open = !getenv("FAKE_NO_NVML");
     return is_open || problem_set(problem, "NVML refuses with error 4");

@@ -1,24 +1,35 @@
 # The real commands and harness on a fake GPU. Only the tests use it.
 fake_library = static_library(
   'fake-gpu',
-  gpu_command_sources,
-  files('fake.c', 'fake_counters.c', 'fake_experiments.c', 'fake_gpu.c', 'fake_monitor.c'),
+  gpu_command_sources + result_command_sources,
+  files('fake.c', 'fake_counters.c', 'fake_gpu.c', 'fake_monitor.c'),
   dependencies: measure,
 )
 fake_gpu = declare_dependency(link_whole: fake_library, dependencies: measure)
-fake_bench = executable('fake-bench', main_sources, dependencies: fake_gpu)
+fake_bench = executable('fake-bench', main_source, 'fake_experiments.c', dependencies: fake_gpu)
+user_bench = executable('user-bench', main_source, 'user_experiments.c', dependencies: fake_gpu)
 
-foreach name : ['evidence', 'identity', 'level', 'number_file', 'options', 'plan', 'sampling']
+foreach name : [
+  'baseline',
+  'evidence',
+  'identity',
+  'level',
+  'number_file',
+  'options',
+  'plan',
+  'sampling',
+  'validation',
+]
   unit_tests += {
     name.replace('_', '-'): {'sources': files('test_@0@.c'.format(name)), 'dependencies': [fake_gpu]},
   }
 endforeach
 
-foreach name : ['commands', 'conditions', 'failures', 'measuring', 'output', 'tables']
+foreach name : ['commands', 'conditions', 'failures', 'interface', 'measuring', 'output', 'tables']
   test(
     'measure-' + name,
     python,
-    args: ['-B', files('test_@0@.py'.format(name)), fake_bench],
+    args: ['-B', files('test_@0@.py'.format(name)), name == 'interface' ? user_bench : fake_bench],
     env: {'PYTHONPATH': meson.project_source_root() / 'tests/results'},
     suite: 'host',
     timeout: 300,

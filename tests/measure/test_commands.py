@@ -1,5 +1,6 @@
 """Bad usage, help, `list` and `doctor`."""
 
+import json
 import os
 import re
 
@@ -31,7 +32,7 @@ BAD_USAGE = {
     "--device first": "an index, a UUID",
     "--device all --out one.csv": "give --out a folder",
     "--profile --out one.csv": "--profile writes no file",
-    "--queries queries.txt": "need --table",
+    "--queries queries.txt": "--queries needs --table",
     "--table missing.txt": "cannot read missing.txt",
 }
 
@@ -71,6 +72,26 @@ class Usage(FakeCase):
             "also keys=1M order=sorted",
         )
         self.assertEqual(run.events, [])
+
+
+class Json(FakeCase):
+    def test_list_has_each_experiment_with_its_values_as_numbers(self) -> None:
+        listing = json.loads(self.command("list", "--json").stdout)
+        self.assertEqual((listing["format"], len(listing["experiments"])), (1, 4))
+        search = listing["experiments"][-1]
+        self.assertEqual((search["name"], search["better"]), ("texture/search", "higher"))
+        self.assertEqual(search["axes"][0]["values"], [1000, 1000000])
+        self.assertEqual(search["axes"][1]["choices"], ["log", "uniform", "clustered"])
+        self.assertEqual(list(search["inputs"]), ["table", "queries"])
+
+    def test_doctor_gives_one_object_even_if_a_card_crashes(self) -> None:
+        fake = {"gpus": "2", "crash": "monitor GPU-fa4e0*"}
+        found = json.loads(self.command("doctor", "--json", status=0, **fake).stdout)
+        self.assertEqual(found["usable_gpus"], 1)
+        obstacles = [c for c in found["checks"] if not c["ok"] and c["topic"] != "gnuplot"]
+        self.assertEqual([(check["gpu"], check["topic"]) for check in obstacles], [(0, "GPU")])
+        none = json.loads(self.command("doctor", "--json", status=3, gpus="0").stdout)
+        self.assertIn("no GPU", none["checks"][-1]["text"])
 
 
 class Doctor(FakeCase):

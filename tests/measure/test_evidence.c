@@ -1,56 +1,55 @@
-#include "harness/measure/evidence.h"
-#include "harness/measure/measurement.h"
+#include "harness/measure/case.h"
 #include "tests/unit.h"
 
 static Measurement measurement;
-static Case trial = {.row = &measurement.row, .measurement = &measurement};
+static MbCase c = {.measurement = &measurement};
 
 #define assert_verdict(expectation, verdict)                                                       \
     do {                                                                                           \
         measurement_reset(&measurement);                                                           \
         expectation;                                                                               \
-        assert_string_equal(trial.row->evidence, verdict);                                         \
+        assert_string_equal(measurement.row.evidence, verdict);                                    \
     } while (0)
 
 UNIT_TEST(bounds_belong_to_the_range) {
-    assert_verdict(expect_between(&trial, "loads", 1, 1, 2), "confirmed");
-    assert_verdict(expect_between(&trial, "loads", 2, 1, 2), "confirmed");
-    assert_verdict(expect_between(&trial, "loads", 0.99, 1, 2), "refuted");
-    assert_verdict(expect_between(&trial, "loads", 2.01, 1, 2), "refuted");
-    assert_verdict(expect_at_least(&trial, "loads", 1e12, 5), "confirmed");
-    assert_verdict(expect_at_least(&trial, "loads", 4, 5), "refuted");
+    assert_verdict(mb_expect_between(&c, "loads", 1, 1, 2), "confirmed");
+    assert_verdict(mb_expect_between(&c, "loads", 2, 1, 2), "confirmed");
+    assert_verdict(mb_expect_between(&c, "loads", 0.99, 1, 2), "refuted");
+    assert_verdict(mb_expect_between(&c, "loads", 2.01, 1, 2), "refuted");
+    assert_verdict(mb_expect_at_least(&c, "loads", 1e12, 5), "confirmed");
+    assert_verdict(mb_expect_at_least(&c, "loads", 4, 5), "refuted");
 }
 
 UNIT_TEST(tolerance_is_a_share) {
-    assert_verdict(expect_near(&trial, "bytes", 109, 100, 0.1), "confirmed");
-    assert_verdict(expect_near(&trial, "bytes", 111, 100, 0.1), "refuted");
-    assert_verdict(expect_near(&trial, "bytes", 89, 100, 0.1), "refuted");
+    assert_verdict(mb_expect_near(&c, "bytes", 109, 100, 0.1), "confirmed");
+    assert_verdict(mb_expect_near(&c, "bytes", 111, 100, 0.1), "refuted");
+    assert_verdict(mb_expect_near(&c, "bytes", 89, 100, 0.1), "refuted");
 }
 
 UNIT_TEST(what_should_be_absent_must_be_exactly_none) {
-    assert_verdict(expect_only_if(&trial, false, "fetches", 0, 5), "confirmed");
-    assert_verdict(expect_only_if(&trial, false, "fetches", 0.001, 5), "refuted");
-    assert_verdict(expect_only_if(&trial, true, "fetches", 5, 5), "confirmed");
-    assert_verdict(expect_only_if(&trial, true, "fetches", 0, 5), "refuted");
+    assert_verdict(mb_expect_only_if(&c, false, "fetches", 0, 5), "confirmed");
+    assert_verdict(mb_expect_only_if(&c, false, "fetches", 0.001, 5), "refuted");
+    assert_verdict(mb_expect_only_if(&c, true, "fetches", 5, 5), "confirmed");
+    assert_verdict(mb_expect_only_if(&c, true, "fetches", 0, 5), "refuted");
 }
 
 UNIT_TEST(what_was_not_counted_decides_and_explains_nothing) {
-    assert_verdict(expect_between(&trial, "loads", NAN, 1, 2), "");
-    explain_by(&trial, "sectors", INFINITY);
-    assert_string_equal(trial.row->why_name, "");
-    assert_string_equal(trial.row->expected, "");
+    assert_verdict(mb_expect_between(&c, "loads", NAN, 1, 2), "");
+    mb_explain_by(&c, "sectors", INFINITY);
+    assert_string_equal(measurement.row.why_name, "");
+    assert_string_equal(measurement.row.expected, "");
 }
 
 UNIT_TEST(one_miss_refutes_and_the_first_figure_explains) {
-    assert_verdict(expect_between(&trial, "loads", 150, 100, 200), "confirmed");
-    expect_at_least(&trial, "stores", 0, 500);
-    expect_between(&trial, "spills", 0, 0, 0);
-    assert_string_equal(trial.row->evidence, "refuted");
-    assert_string_equal(trial.row->why_name, "loads");
-    assert_near(trial.row->why, 150, 0);
-    assert_string_equal(trial.row->expected, "loads: 150, expected 100 to 200; "
-                                             "stores: 0, but expected 500 or more; "
-                                             "spills: 0, expected 0");
+    assert_verdict(mb_expect_between(&c, "loads", 150, 100, 200), "confirmed");
+    mb_expect_at_least(&c, "stores", 0, 500);
+    mb_expect_between(&c, "spills", 0, 0, 0);
+    assert_string_equal(measurement.row.evidence, "refuted");
+    assert_string_equal(measurement.row.why_name, "loads");
+    assert_near(measurement.row.why, 150, 0);
+    assert_string_equal(measurement.row.expected, "loads: 150, expected 100 to 200; "
+                                                  "stores: 0, but expected 500 or more; "
+                                                  "spills: 0, expected 0");
 }
 
 int main(void) {

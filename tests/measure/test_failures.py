@@ -18,7 +18,7 @@ class Faults(FakeCase):
     def test_only_the_guilty_case_fails_and_the_rest_still_runs(self) -> None:
         causes = {"refusal": "invalid argument", "fault": "illegal memory", "crash": "died: Killed"}
         for trouble, cause in causes.items():
-            for step in ["describe", "launch", "timed"]:
+            for step in ["set_up_case", "launch", "timed"]:
                 with self.subTest(trouble=trouble, step=step):
                     run = self.measure("", 1, **{trouble: f"{step} * wide 400000000"})
                     row = run.row(status="failed")
@@ -177,11 +177,13 @@ class WriteErrors(FakeCase):
                 process = self.start("--out=out.csv", preexec_fn=lambda d=descriptor: os.close(d))
                 self.assertEqual(len(self.finish(process, status).rows), CASES)
 
-    def test_other_commands_report_write_errors_too(self) -> None:
+    def test_other_commands_report_write_errors_but_a_reader_may_stop(self) -> None:
         for command in ["list", "doctor", "--help"]:
-            with self.subTest(command):
-                run = self.finish(self.start(command, stdout=self.closed_pipe()), status=1)
+            with self.subTest(command), open("/dev/full", "w") as full:
+                run = self.finish(self.start(command, stdout=full), status=1)
                 self.assert_says(run.stderr, "cannot write to standard output")
+                run = self.finish(self.start(command, stdout=self.closed_pipe()))
+                self.assertEqual(run.stderr, "")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-#include "harness/measure/identity.h"
+#include "harness/run/identity.h"
 #include "harness/support/memory.h"
 #include "tests/unit.h"
 
@@ -30,7 +30,7 @@ UNIT_TEST(a_long_name_is_cut_to_fit) {
 }
 
 UNIT_TEST(runs_with_one_seed_have_different_ids) {
-    const Device device = {.name = "Tesla T4", .driver_version = 12060};
+    const MbDevice device = {.name = "Tesla T4", .driver_version = 12060};
     RunIdentity first, second;
     identity_begin(&first, &device, NULL, 1, false);
     identity_begin(&second, &device, "mine", 1, false);

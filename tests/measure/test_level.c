@@ -1,44 +1,45 @@
 #include "harness/measure/level.h"
-#include "harness/measure/measurement.h"
 #include "harness/support/memory.h"
 #include "tests/unit.h"
 
 enum { KIB = 1 << 10, MIB = 1 << 20, SECTORS = 1000000, BYTES = 32 * SECTORS };
 
-static const Device device = {.sm_version = 90,
-                              .sm_count = 100,
-                              .l2_bytes = 32 << 20,
-                              .shared_bytes_per_block = 128 << 10,
-                              .dram_peak_gbs = 4000};
-static Point point = {.device = &device};
+static const MbDevice device = {.sm_version = 90,
+                                .sm_count = 100,
+                                .l2_bytes = 32 << 20,
+                                .shared_bytes_per_block = 128 << 10,
+                                .dram_peak_gbs = 4000};
+static MbExperiment experiment;
+static PointData point = {&experiment, &device};
 static Measurement measurement;
 static Row *const row = &measurement.row;
 
-static Case timed_case(size_t footprint_bytes) {
+static MbCase timed_case(size_t footprint_bytes) {
     measurement_reset(&measurement);
+    experiment.quantity = MB_BANDWIDTH;
     row->work = BYTES;
     row->value = 2000;
     row->clock_mhz = 1250; // at which L1 can give 16,000 GB/s
-    return (Case){.point = &point,
-                  .row = row,
-                  .measurement = &measurement,
-                  .footprint_bytes = footprint_bytes};
+    return (MbCase){.point = &point,
+
+                    .measurement = &measurement,
+                    .footprint_bytes = footprint_bytes};
 }
 
 // The shares are those of all sectors that get as far as L2 and as DRAM.
-static Case counted_case(double l2_share, double dram_share) {
-    Case trial = timed_case(MIB);
+static MbCase counted_case(double l2_share, double dram_share) {
+    MbCase c = timed_case(MIB);
     row->l1_sectors = SECTORS;
     row->l1_hit_pct = 100 * (1 - l2_share);
     row->l2_sectors = SECTORS * l2_share;
     row->l2_hit_pct = 100 * (1 - dram_share / l2_share);
     row->dram_read_bytes = BYTES * dram_share;
     row->dram_write_bytes = 0;
-    return trial;
+    return c;
 }
 
-static const char *level_of(Case trial) {
-    attribute_level(&trial, UNIT_GB_PER_S);
+static const char *level_of(MbCase c) {
+    attribute_level(&c);
     return row->level;
 }
 
@@ -52,15 +53,15 @@ UNIT_TEST(counters_name_each_level_that_served_a_fair_share) {
 }
 
 UNIT_TEST(reads_merged_on_the_way_to_l2_are_not_credited_to_l1) {
-    Case trial = counted_case(0.5, 0);
+    MbCase c = counted_case(0.5, 0);
     row->l1_hit_pct = 0;
-    assert_string_equal(level_of(trial), "LRC+L2");
+    assert_string_equal(level_of(c), "LRC+L2");
 }
 
 UNIT_TEST(dram_traffic_that_served_no_miss_names_no_level) {
-    Case trial = counted_case(1, 0);
+    MbCase c = counted_case(1, 0);
     row->dram_read_bytes = BYTES;
-    assert_string_equal(level_of(trial), "L2");
+    assert_string_equal(level_of(c), "L2");
 }
 
 UNIT_TEST(without_counters_the_footprint_decides_and_the_row_says_so) {
@@ -92,15 +93,16 @@ UNIT_TEST(cache_traffic_is_not_credited_to_dram) {
 UNIT_TEST(the_limit_on_chip_follows_the_measured_clock) {
     level_of(counted_case(0.01, 0));
     assert_near(row->peak_pct, 12.5, 1e-9);
-    Case trial = timed_case(0);
-    row->level = "shared";
-    assert_string_equal(level_of(trial), "shared");
+    MbCase c = timed_case(0);
+    mb_set_level(&c, "shared");
+    assert_string_equal(level_of(c), "shared");
     assert_near(row->peak_pct, 12.5, 1e-9);
 }
 
 UNIT_TEST(a_latency_has_no_share_of_a_limit) {
-    Case trial = counted_case(1, 1);
-    attribute_level(&trial, UNIT_CYCLES);
+    MbCase c = counted_case(1, 1);
+    experiment.quantity = MB_LATENCY;
+    attribute_level(&c);
     assert_string_equal(row->level, "DRAM");
     assert_true(isnan(row->peak_pct));
 }

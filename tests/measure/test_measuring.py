@@ -80,7 +80,8 @@ class Order(FakeCase):
         events = self.measure(f"--variant {variant} --quick --counters off").events
         words = [" ".join(event.split()[: 2 if "gated" in event else 1]) for event in events]
         words.reverse()
-        return words[words.index("stop") : words.index("prepare") + 1][::-1]
+        last = words.index("stop")
+        return words[last : words.index("prepare", last) + 1][::-1]
 
     def test_a_warm_sample_follows_an_untimed_launch(self) -> None:
         expected = ["prepare", "launch", "start gated", "timed", "timed", "stop"]
@@ -153,6 +154,11 @@ class Checks(FakeCase):
         self.assertEqual(len(run.column("value", status="ok")), CASES - 1)
         self.assertNotIn("timed global/copy wide 400000000", run.events)
         self.assert_says(run.stderr, "failed: the answer is 2b", f"1 of {CASES} cases failed")
+
+    def test_a_card_that_goes_wrong_while_it_is_timed_fails(self) -> None:
+        row = self.measure("--variant plain --quick", 1, wrong_from="10").row()
+        self.assertEqual((row["status"], row["value"]), ("failed", ""))
+        self.assertEqual(row["note"], "the answer is 2b, after it was timed")
 
     def test_an_idle_kernel_cannot_pass_on_the_answer_before_it(self) -> None:
         run = self.measure("--quick", status=1, idle="* @(wide|host-copy) *")

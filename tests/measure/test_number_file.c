@@ -1,4 +1,4 @@
-#include "bench/number_file.h"
+#include "harness/data/number_file.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 #include "tests/unit.h"
@@ -157,7 +157,7 @@ UNIT_TEST(missing_and_extreme_numbers_are_refused) {
 }
 
 UNIT_TEST(limits_are_exact) {
-    NumberFileRequest two_floats = {.most_numbers = 2, .must_fit_float = true};
+    NumberFileRequest two_floats = {.most_numbers = 2, .float_axis = "type"};
     const Example examples[] = {
         {"3.4e38\n1e-45\n", 0, "3.4e+38 1e-45"},
         {"3.5e38\n", 0, "out of range for float"},
@@ -180,7 +180,7 @@ UNIT_TEST(limits_are_exact) {
     assert_contains(utf16.text, "UTF-16");
 }
 
-UNIT_TEST(a_stray_byte_never_loses_or_adds_a_line) {
+UNIT_TEST(a_stray_byte_never_loses_or_adds_per_line) {
     const char strays[] = "0159.,;\t \"'eEdxl+-$_/\x80";
     unsigned seed = 1;
     size_t accepted = 0;
@@ -213,7 +213,7 @@ int main(void) {
         cmocka_unit_test(separators_inside_numbers_are_never_guessed),
         cmocka_unit_test(missing_and_extreme_numbers_are_refused),
         cmocka_unit_test(limits_are_exact),
-        cmocka_unit_test(a_stray_byte_never_loses_or_adds_a_line),
+        cmocka_unit_test(a_stray_byte_never_loses_or_adds_per_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

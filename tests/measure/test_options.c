@@ -5,12 +5,16 @@
 static RunOptions options;
 static Problem problem;
 
+static const MbInput inputs[] = {{"table"}};
+static const MbExperiment search = {.inputs = MB_LIST(inputs)};
+MB_REGISTER(search)
+
 static bool parse_arguments(char **argv) {
     int argc = 0;
     while (argv[argc]) {
         argc++;
     }
-    selection_free(&options.selection);
+    run_options_free(&options);
     return run_options_parse(&options, argc, argv, &problem);
 }
 
@@ -49,7 +53,7 @@ UNIT_TEST(numbers_must_be_whole_and_in_range) {
         assert_contains(problem.text, "cannot be");
     }
     assert_true(parse("--seed=0", "--timeout=1", "--table=mesh", "--column=3"));
-    assert_int_equal(options.column, 3);
+    assert_int_equal(options.inputs.column, 3);
 }
 
 UNIT_TEST(a_forgotten_value_does_not_swallow_the_next_option) {

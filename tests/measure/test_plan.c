@@ -1,23 +1,28 @@
-#include "harness/measure/axis.h"
-#include "harness/measure/plan.h"
+#include "harness/plan/axis.h"
+#include "harness/plan/plan.h"
 #include "harness/support/memory.h"
 #include "tests/unit.h"
 
-static const Experiment search = {
+static const MbAxis search_axes[] = {{"keys", "1,2,3", .quick = "2", .min = 1, .max = 1000000},
+                                     {"dist", "log,flat", .categories = "log,flat,peaks"},
+                                     {"bits", "32", .choices = "32,64", .omit_default = true}};
+static const MbVariant search_variants[] = {{.name = "global"}, {.name = "tex1Dfetch"}};
+static const MbExperiment search = {
     .name = "texture/search",
-    .axes = {{"keys", "1,2,3", .quick = "2", .min = 1, .max = 1000000},
-             {"dist", "log,flat", .choices = "log,flat,peaks"},
-             {"bits", "32", .choices = "32,64", .omit_default = true}},
+    .axes = MB_LIST(search_axes),
     .extra_points = "dist=peaks",
     .awkward_points = "keys=2,7",
-    .variants = {{.name = "global"}, {.name = "tex1Dfetch"}},
+    .variants = MB_LIST(search_variants),
 };
-static const Experiment pitch = {
+static const MbAxis pitch_axes[] = {{"width", "4,8", .min = 4, .max = 64, .multiple_of = 4}};
+static const MbVariant pitch_variants[] = {
+    {.name = "linear"}, {.name = "pitched"}, {.name = "global"}};
+static const MbExperiment pitch = {
     .name = "global/pitch",
-    .axes = {{"width", "4,8", .min = 4, .max = 64, .multiple_of = 4}},
-    .variants = {{.name = "linear"}, {.name = "pitched"}, {.name = "global"}},
+    .axes = MB_LIST(pitch_axes),
+    .variants = MB_LIST(pitch_variants),
 };
-static const Experiment *const experiments[] = {&search, &pitch, NULL};
+static const MbExperiment *const experiments[] = {&search, &pitch, NULL};
 
 typedef struct {
     const char *suites, *globs, *variants, *settings;
@@ -38,7 +43,7 @@ static const char *planned(Typed typed) {
         append_text(outcome.text, sizeof outcome.text, "%s%zu%s%s", i ? "; " : "", point->axis[0],
                     point->params[0] ? " " : "", point->params);
         for (size_t j = 0; typed.variants && j < point->case_count; j++) {
-            append_text(outcome.text, sizeof outcome.text, " #%d", point->variants[j]);
+            append_text(outcome.text, sizeof outcome.text, " #%zu", point->variants[j]);
         }
         assert_int_equal(point->first_case, cases);
         cases += point->case_count;
@@ -99,9 +104,9 @@ UNIT_TEST(an_axis_holds_a_limited_number_of_values) {
     AxisValues values = {0};
     Problem problem;
     for (int value = 1; value <= MAX_AXIS_VALUES; value++) {
-        assert_true(axis_parse(search.axes, format_count(value).text, &values, &problem));
+        assert_true(axis_parse(search_axes, format_count(value).text, &values, &problem));
     }
-    assert_false(axis_parse(search.axes, "1M", &values, &problem));
+    assert_false(axis_parse(search_axes, "1M", &values, &problem));
     assert_string_equal(problem.text, "keys takes at most 256 values");
 }
 

@@ -59,11 +59,11 @@ static void assert_estimate(Estimate estimate, double median, double low, double
 
 UNIT_TEST(the_longest_time_is_the_lowest_rate) {
     Estimate sampled = {.median = 4, .low = 2, .high = 5};
-    assert_estimate(estimate_in_unit(sampled, UNIT_GB_PER_S, 1e6), 250, 200, 500);
-    assert_estimate(estimate_in_unit(sampled, UNIT_G_PER_S, 1e3), 0.25, 0.2, 0.5);
-    assert_estimate(estimate_in_unit(sampled, UNIT_MICROSECONDS, 10), 0.4, 0.2, 0.5);
-    assert_estimate(estimate_in_unit(sampled, UNIT_CYCLES, 10), 4, 2, 5);
-    assert_estimate(estimate_in_unit(sampled, UNIT_PERCENT, 10), 4, 2, 5);
+    assert_estimate(estimate_in_unit(sampled, MB_BANDWIDTH, 1e6), 250, 200, 500);
+    assert_estimate(estimate_in_unit(sampled, MB_RATE, 1e3), 0.25, 0.2, 0.5);
+    assert_estimate(estimate_in_unit(sampled, MB_TIME, 10), 0.4, 0.2, 0.5);
+    assert_estimate(estimate_in_unit(sampled, MB_LATENCY, 10), 4, 2, 5);
+    assert_estimate(estimate_in_unit(sampled, MB_ERROR_RATE, 10), 4, 2, 5);
 }
 
 int main(void) {

@@ -38,7 +38,7 @@ class Tables(FakeCase):
 
     def test_keys_that_float_merges_are_pointed_out(self) -> None:
         keys = "1\n1\n1.00000001\n2\n"
-        self.assert_says(self.search(keys).stderr, "merges 1 of the keys", "--set type=f64")
+        self.assert_says(self.search(keys).stderr, "merges 1 of the numbers", "--set type=f64")
         doubles = self.search(keys + "1e300\n", "--set type=f64")
         self.assertEqual(doubles.starting("keys"), ["keys 1 1 1.00000001 2 1e+300"])
         self.assertNotIn("merges", doubles.stderr)

@@ -1,5 +1,6 @@
 """What the tests of report, compare and check share. Each takes the path of bench as argument."""
 
+import csv
 import shutil
 import subprocess
 import sys
@@ -7,11 +8,20 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from synthetic import Row, as_csv
+from synthetic import ROOT, Row, as_csv
 
 BENCH = Path(sys.argv[1]).resolve()
 SKIPPED = 77
 AWKWARD_LABEL = '=1+1 `touch ran` <b>"a,b"_é \\n %s @x'
+
+
+# A full run of an H100, as release 5edfa3f wrote it. It stays for good.
+RELEASED = ROOT / "tests/results/released/5edfa3f.csv"
+
+
+def read(path: Path) -> list[Row]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 class BenchCase(unittest.TestCase):
@@ -24,6 +34,9 @@ class BenchCase(unittest.TestCase):
         (self.folder / name).parent.mkdir(exist_ok=True)
         (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return name
+
+    def released_rows(self) -> list[Row]:
+        return read(RELEASED)
 
     def save_all(self, runs: list[list[Row]]) -> list[str]:
         return [self.save(f"{number}.csv", run) for number, run in enumerate(runs)]

@@ -1,10 +1,11 @@
 // The target of test_damaged_files.c, and of libFuzzer (docs/reports.md has the command).
 #include "tests/results/fuzz_results.h"
 
-#include "harness/results/comparison.h"
-#include "harness/results/fleet.h"
-#include "harness/results/report/chart.h"
-#include "harness/results/report/page.h"
+#include "harness/render/chart.h"
+#include "harness/render/comparison_output.h"
+#include "harness/render/page.h"
+#include "harness/render/summary.h"
+#include "harness/render/verdicts.h"
 #include "harness/support/memory.h"
 
 #include <stdlib.h>
@@ -12,11 +13,12 @@
 static void exercise_report(FILE *out, const ResultSet *set, Problem *problem) {
     Report report = {0};
     if (report_prepare(&report, set, problem)) {
-        report_print(out, &report);
+        summary_print_report(out, &report);
+        summary_write_json(out, set->runs);
         ChartContext context = {.report = &report, .note = ""};
         Groups experiments = group_rows(report.rows, BY_EXPERIMENT);
         for (size_t i = 0; i < experiments.count; i++) {
-            if (chart_has_points(experiments.at[i])) {
+            if (chart_can_show(experiments.at[i])) {
                 chart_write_data(out, experiments.at[i], &context);
             }
             page_write(out, &report, "", &(Exhibit){.rows = experiments.at[i]}, 1);
@@ -35,13 +37,20 @@ bool exercise_results(const char *text, size_t bytes, Problem *problem) {
         result_set_name_runs(&set);
         exercise_report(out, &set, problem);
         Comparison comparison = {set.runs, 0.02};
-        if (set.runs.count > 1 && sweeps_fit(set.rows, problem)) {
-            comparison_print_summary(out, &comparison);
-            comparison_print_cases(out, &comparison);
+        if (set.runs.count > 1 && sweeps_fit(set.rows, problem) &&
+            comparison_make(&comparison, problem)) {
+            comparison_print(out, &comparison, true);
+            comparison_write_json(out, &comparison, true);
             comparison_write_csv(out, &comparison);
         }
-        fleet_check(out, &set, &(FleetRules){.tolerance = 0.05});
-        fleet_check(out, &set, &(FleetRules){.baseline = set.runs.at[0], .tolerance = 0.05});
+        comparison_free(&comparison);
+        for (int with_baseline = 0; with_baseline < 2; with_baseline++) {
+            FleetRules rules = {with_baseline ? set.runs.at[0] : (Rows){0}, .tolerance = 0.05};
+            Fleet fleet = fleet_judge(&set, &rules);
+            verdicts_print(out, &fleet);
+            verdicts_write_json(out, &fleet);
+            fleet_free(&fleet);
+        }
     }
     result_set_free(&set);
     fclose(out);

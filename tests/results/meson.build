@@ -8,7 +8,7 @@ unit_tests += {
   },
 }
 
-foreach name : ['charts', 'check', 'compare', 'files', 'findings', 'recorded']
+foreach name : ['answers', 'charts', 'check', 'compare', 'files', 'findings', 'recorded']
   test(
     'results-' + name,
     python,

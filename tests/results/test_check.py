@@ -1,5 +1,7 @@
 """bench check."""
 
+import json
+
 from bench_case import BenchCase, main
 from synthetic import Row, make_run, slow_down
 
@@ -114,6 +116,19 @@ class Check(BenchCase):
     def test_a_card_measured_twice_does_not_stand_in_for_a_missing_one(self) -> None:
         text = self.check([*healthy(3), suspect(uuid="GPU-0001")], "--expect", "4")
         self.assert_says(text, "4 pass", "Expected 4 cards, but the files hold 3")
+
+    def test_json_has_each_verdict_with_its_reasons_and_notes(self) -> None:
+        first, *rest = make_run(3, host="", uuid="")
+        runs = [[first | {"flags": "host-bound"}, *rest], slow_down(suspect(), 2), make_run(4)[19:]]
+        baseline = self.save("good.csv", make_run())
+        found = json.loads(self.check(runs, "--json", "--baseline", baseline, "--expect", "4"))
+        self.assertEqual((found["format"], found["missing_cards"]), (1, 1))
+        passed, failed, _ = found["runs"]
+        self.assertEqual([run["verdict"] for run in found["runs"]], ["pass", "fail", "incomplete"])
+        self.assertEqual((passed["reasons"], len(passed["notes"])), ([], 1))
+        self.assertFalse({"host", "uuid"} & set(passed))
+        self.assertEqual((failed["label"], failed["uuid"]), ("card9", "GPU-0009"))
+        self.assert_says(self.check(runs, "--baseline", baseline), *failed["reasons"])
 
     def test_the_tolerance_can_be_set(self) -> None:
         text = self.check([*healthy(3), slow_down(suspect(), 1.1)], "--tolerance", "15", status=0)

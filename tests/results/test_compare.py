@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 
 from bench_case import AWKWARD_LABEL, BenchCase, main
 from synthetic import Row, make_run, slow_down
@@ -54,6 +55,19 @@ class Compare(BenchCase):
         shifted = [row | {"params": "a=1 " + row["params"]} for row in make_run(1)]
         self.assertIn("no measured case in common", self.compare(shifted, status=2))
         self.assertIn("different revisions", self.compare(make_run(1, revision=2), status=2))
+
+    def test_json_has_the_same_figures(self) -> None:
+        other = slow_down(make_run(1, label="'" + AWKWARD_LABEL), 2, unit="cycles")
+        first, second = json.loads(self.compare(other, "--json", "--cases"))["runs"]
+        self.assertEqual((first["label"], second["label"]), ("card0", AWKWARD_LABEL))
+        self.assertEqual(
+            second["experiments"]["made/latency"],
+            {"faster": 0, "tied": 0, "slower": 19, "median": 0.5, "lowest": 0.5, "highest": 0.5},
+        )
+        self.assertEqual(len(second["cases"]), len(other))
+        self.assertNotIn("value", next(c for c in second["cases"] if c["outcome"] == "skipped"))
+        self.assert_says(self.compare(other), *second["notes"])
+        self.assertIn("choose one", self.compare(other, "--json", "--csv", status=2))
 
     def test_every_case_is_listed_on_request(self) -> None:
         other = slow_down(make_run(1, label="'" + AWKWARD_LABEL), 2)

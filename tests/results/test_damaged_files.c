@@ -33,6 +33,14 @@ static const char *const columns[][8] = {
     {"index_bytes", "", "1e9"},
     {"build_us", "", "0", "5"},
     {"l2_bytes", "", "65536"},
+    {"quantity", "", "", "score", "rate", "latency", "nonsense"},
+    {"x_text", "", "", "1d"},
+    {"figures", "", "a=1 b_us=", "= =3 a"},
+    {"analysis", "", "duel p q|detail cost|detail levels|and errors",
+     "ranking q p margin 9% where a=1..|else plateaus",
+     "payback of build_us|and onset p q of a|detail rise of local_bytes",
+     "values|measured: {p:value} [{b:at} {x] {",
+     "yes: no|duel|cost where =", "ranking|missing: {a:at}{figures}"},
     {"pcie_width", "", "8", "16", "1e9"},
 };
 

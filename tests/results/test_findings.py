@@ -1,5 +1,7 @@
 """Tables, findings and the memory map follow from the rows."""
 
+import json
+
 from bench_case import BenchCase, main
 from synthetic import Row, make_run, slow_down
 
@@ -19,41 +21,86 @@ class Findings(BenchCase):
         self.assertLessEqual(max(map(len, text.splitlines())), 100)
         self.assertNotIn("\x1b", text)
 
+    def answer(self, rows: list[Row], analysis: str = "") -> str:
+        """With the details after it, each behind a star."""
+        declared = {"analysis": analysis} if analysis else {}
+        name = self.save("run.csv", [row | declared for row in rows])
+        (run,) = json.loads(self.bench("report", "--json", name).stdout)["runs"]
+        ((experiment, answer),) = run["answers"].items()
+        return " * ".join([answer, *run["experiments"][experiment]["details"]])
+
     def test_the_winner_follows_the_rows_and_is_never_the_reference(self) -> None:
         rows = only("search", params="dist=log queries=1000")
-        text = self.text(rows)
-        self.assert_says(text, "indexed (the indexed layout) is fastest everywhere", "4.0x")
-        self.assert_says(text, "80% of gather", "sectors a lookup: 3.00 against 12.0")
-        self.assertNotIn("queries=", text)
-        text = self.text(slow_down(rows, 3, variant="indexed"))
-        self.assert_says(text, "tree (the tree layout) is fastest everywhere")
+        self.assert_says(self.answer(rows), "indexed is fastest, at 4.0 times the speed of global")
+        self.assertNotIn("queries=", self.text(rows))
+        self.assert_says(self.answer(slow_down(rows, 3, variant="indexed")), "tree is fastest")
+        self.assert_says(self.answer(rows, "ranking global ldg"), "The variants tie")
+        self.assert_says(self.answer(rows, "ranking tree ldg"), "Nothing beats tree. Beside ldg")
+        self.assert_says(
+            self.answer(only("search")),
+            "The best is tree with dist=clustered, and indexed with dist=log or dist=sorted.",
+        )
 
-    def test_a_difference_within_the_noise_is_a_tie(self) -> None:
+    def test_a_duel_has_four_outcomes(self) -> None:
+        script = (
+            "duel wide narrow|better: by {gain}|mixed: {ahead}, not {behind}|tie: tie|worse: {loss}"
+        )
+        rows = only("read")
+        self.assertEqual(self.answer(rows, script), "by 1.25")
+        self.assertEqual(self.answer(slow_down(rows, 1.25, variant="wide"), script), "tie")
+        self.assertEqual(self.answer(slow_down(rows, 2.5, variant="wide"), script), "2.0")
+        self.assertEqual(
+            self.answer(slow_down(rows, 2, variant="wide", level="DRAM"), script),
+            "up to 64 MiB, not from 128 MiB up",
+        )
+
+    def test_a_difference_within_the_noise_or_the_margin_is_a_tie(self) -> None:
         rows = slow_down(only("read"), 1.2, variant="wide")
-        self.assert_says(self.text(rows), "wide is fastest")
+        self.assert_says(self.answer(rows), "wide is fastest")
+        self.assert_says(self.answer(rows, "duel wide narrow margin 5%"), "wide and narrow tie")
         noisy = [row | {"high": str(float(row["value"]) * 1.1)} for row in rows]
-        self.assertNotIn("is fastest", self.text(noisy))
+        self.assert_says(self.answer(noisy), "The variants tie")
 
     def test_a_fast_variant_is_named_with_its_error(self) -> None:
-        self.assert_says(self.text(only("sine")), "max error 3.1e-07 to 0.1 against 8e-08")
+        self.assert_says(self.answer(only("sine")), "fast is fastest", "with errors of up to 0.1")
 
-    def test_a_variant_is_contrasted_with_its_counterpart(self) -> None:
-        text = self.text(only("iterate", x="4096"))
-        self.assert_says(text, "13x the speed of graph", "3.1x the speed of launch")
-        mixed = slow_down(only("iterate"), 9, variant="resident")
-        self.assert_says(self.text(mixed), "speed of graph, and is ahead up to elements=16Ki")
+    def test_filters_take_words_numbers_and_ranges(self) -> None:
+        for where, expected in {
+            "dist=log keys=8K": "keys 8000",
+            "dist=log keys=..2M": "keys 1M",
+            "dist=nothing,sorted": "keys 1M",
+            "keys=2K..9K queries=1K dist=log": "keys 8000",
+            "dist=lo": "none",
+            "absent=1": "none",
+        }.items():
+            with self.subTest(where):
+                script = f"values where {where}|measured: {{a:at}}|missing: none"
+                self.assertEqual(self.answer(only("search"), script), expected)
+
+    def test_findings_join_stand_in_and_give_at_most_four_details(self) -> None:
+        script = (
+            "duel fast nobody|else values fast|measured: A[ {a:build_us}][ {a:registers}].|"
+            "else values|measured: unused|and values|measured: {a:build_us}|measured: B."
+        )
+        details = "".join(f"|detail values|measured: {number}" for number in range(6))
+        self.assertEqual(self.answer(only("sine"), script + details), "A 16. B. * 0 * 1 * 2 * 3")
+        self.assert_says(self.answer(only("sine"), "duel fast nobody"), "Not answered")
+
+    def test_an_analysis_of_a_later_release_costs_only_itself(self) -> None:
+        rows = [row | {"analysis": "cost exact|detail clairvoyance"} for row in only("sine")]
+        self.assert_says(self.text(rows), "8.3 times slower", "needs a newer bench")
 
     def test_an_index_pays_for_itself(self) -> None:
-        # 90 us, at 1/16 - 1/64 ns saved a lookup.
-        rows = only("search", params="dist=sorted queries=1000")
-        self.assert_says(self.text(rows), "use indexed", "after 1.92M lookups against global")
+        # 90 us, at 1/16 - 1/64 ns saved per lookup.
+        rows, script = only("search", params="dist=sorted queries=1000"), "payback of build_us"
+        self.assert_says(self.answer(rows, script), "after 1.92 million lookups, against global")
         slow = slow_down(slow_down(rows, 9, variant="indexed"), 9, variant="tree")
-        self.assert_says(self.text(slow), "use global: no index is faster")
+        self.assert_says(self.answer(slow, script), "no set-up pays: global")
 
     def test_undefined_behaviour_is_not_ranked_or_called_safe(self) -> None:
-        text = self.text(only("hazards"))
-        self.assert_says(text, "racy is undefined behaviour, and got 17%", "proves nothing")
-        self.assertNotIn("fastest", text)
+        self.assertEqual(self.answer(only("hazards")), "racy gets up to 17% wrong.")
+        lucky = [row for row in only("hazards") if row["variant"] != "racy"]
+        self.assert_says(self.answer(lucky), "lucky got nothing wrong this time, which proves")
 
     def test_what_went_wrong_is_named(self) -> None:
         rows = only("sine")
@@ -61,9 +108,10 @@ class Findings(BenchCase):
         rows[3] |= {"evidence": "refuted", "expected": "no local traffic"}
         self.assert_says(
             self.text(rows + only("search")),
-            "FAILED: exact at magnitude=3.14: element 7 differs",
-            "refute fast at magnitude=1000: no local traffic",
-            "Skipped constant from keys=1M up: the table does not fit",
+            "FAILED: exact at magnitude 3.14: element 7 differs",
+            "refute fast at magnitude 1000: no local traffic",
+            "Skipped constant from keys 1M up: the table does not fit",
+            "! 1 case FAILED, 1 case refuted by the counters",
         )
 
     def test_the_map_has_each_plateau_and_no_mixed_level(self) -> None:

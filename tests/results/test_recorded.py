@@ -1,19 +1,12 @@
 """The runs under results/ can be drawn, compared and checked, whatever their exact figures."""
 
-import csv
 import random
 import shutil
-from pathlib import Path
 
-from bench_case import BenchCase, main
+from bench_case import BenchCase, main, read
 from synthetic import ROOT, Row, slow_down
 
 H100, REPEAT, H200 = (ROOT / f"results/{name}.csv" for name in ("h100", "repeat/h100", "h200"))
-
-
-def read(path: Path) -> list[Row]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def case_of(row: Row) -> tuple[str, ...]:
@@ -41,7 +34,7 @@ class Recorded(BenchCase):
         sections = (self.folder / "out/index.html").read_text(encoding="utf-8").split("<section")
         self.assertEqual(len(sections) - 1, len({row["experiment"] for row in read(H100)}))
         for section in sections[1:]:
-            self.assert_says(section, "<img", "<ul class=finding>")
+            self.assert_says(section, "<img", "<p class=answer>")
 
     def test_the_summary_fits_a_terminal_and_maps_every_space(self) -> None:
         text = self.bench("report", "--text", str(H100)).stdout

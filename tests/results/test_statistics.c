@@ -1,5 +1,5 @@
-#include "harness/results/statistics.h"
 #include "harness/support/memory.h"
+#include "harness/support/statistics.h"
 #include "tests/unit.h"
 
 #include <stdlib.h>

@@ -1,1 +1,1 @@
-unit_tests += {'text': {'sources': files('test_text.c'), 'dependencies': [support]}}
+unit_tests += {'text': {'sources': files('test_text.c'), 'dependencies': [results]}}

@@ -1,0 +1,51 @@
+// The analyses that an experiment can choose from. Each looks at one run's rows, names an outcome,
+// and fills the blanks that its wording may use. docs/analysis.md describes them.
+#pragma once
+
+#include "harness/analysis/sweep.h"
+
+typedef struct {
+    const Sweep *sweep;
+    List variants;      // as the experiment named them
+    const char *figure; // after `of`; may be ""
+    double margin;      // a smaller difference does not matter
+} Question;
+
+typedef struct {
+    const char *name; // NULL if the rows do not decide
+    const Row *a, *b; // the cases that decide it, or NULL
+    Rows point;       // the cases at a's point
+    List blanks;      // each "NAME=TEXT"
+} Outcome;
+
+typedef struct {
+    const char *name;
+    size_t fewest_variants, most_variants;
+    bool needs_figure;
+    const char *outcomes, *blanks; // their names, between spaces
+    const char *wording;           // used where the experiment gives none
+    void (*decide)(const Question *question, Outcome *outcome);
+} Analysis;
+
+// In contests.c.
+extern const Analysis duel_analysis, ranking_analysis, payback_analysis;
+// In curves.c.
+extern const Analysis cost_analysis, onset_analysis, rise_analysis, plateaus_analysis,
+    levels_analysis, values_analysis, errors_analysis;
+
+// A blank whose text is "" stays unfilled.
+static inline void fill_blank(Outcome *outcome, const char *name, const char *text) {
+    if (*text) {
+        list_add(&outcome->blanks, "%s=%s", name, text);
+    }
+}
+
+// The case of the question's nth variant at a point, or NULL. With none named, the baseline's.
+static inline const Row *case_at(const Question *question, size_t nth, size_t point) {
+    const Sweep *sweep = question->sweep;
+    size_t variant = nth < question->variants.count
+                         ? sweep_find_variant(sweep, question->variants.items[nth])
+                     : nth ? sweep->variants.count
+                           : 0;
+    return variant < sweep->variants.count ? sweep->points[point].cases.at[variant] : NULL;
+}

@@ -1,0 +1,21 @@
+// What one run's rows of an experiment say to its question.
+#pragma once
+
+#include "harness/data/rows.h"
+#include "harness/data/wording.h"
+#include "harness/support/list.h"
+
+enum { MAX_DETAILS = 4 };
+
+typedef struct {
+    const Row *any; // for the experiment's name and question
+    char *text;     // one or two sentences
+    char *verdict;  // the outcomes behind them: where two runs' differ, they disagree
+    List details;
+    Phrase doubt; // one line, if cases failed, were refuted or were contended
+    List caveats; // cases that were skipped, failed, refuted or flagged
+} Answer;
+
+// Borrows `rows`: at least one. Their order does not matter.
+Answer answer_of(Rows rows);
+void answer_free(Answer *answer);

@@ -1,0 +1,12 @@
+// One line that sums up some cases of a run.
+#pragma once
+
+#include "harness/data/rows.h"
+#include "harness/support/list.h"
+
+// Adds "LABEL: 12 cases WHAT: " and a few of them by name; `label` may be "". With no cases, it
+// adds nothing and returns false.
+bool list_cases(List *lines, const char *label, const char *what, Rows rows);
+
+// The same for those of `run` that are wrong.
+bool list_wrong_cases(List *lines, const char *label, Rows run);

@@ -1,0 +1,176 @@
+#include "harness/analysis/script.h"
+
+#include "harness/analysis/sentence.h"
+#include "harness/data/meaning.h"
+#include "harness/support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const Analysis *const analyses[] = {
+    &duel_analysis, &ranking_analysis,  &payback_analysis, &cost_analysis,   &onset_analysis,
+    &rise_analysis, &plateaus_analysis, &levels_analysis,  &values_analysis, &errors_analysis,
+};
+
+static bool find_analysis(const char *name, const Analysis **found, Problem *problem) {
+    const char *names[COUNT_OF(analyses)];
+    for (size_t i = 0; i < COUNT_OF(analyses); i++) {
+        names[i] = analyses[i]->name;
+        *found = same_text(names[i], name) ? analyses[i] : *found;
+    }
+    return *found || problem_unknown_name(problem, "analysis", name, names, COUNT_OF(names));
+}
+
+// [and | else | detail] ANALYSIS VARIANT... [of FIGURE] [margin PCT%] [where AXIS=V,V...]
+static bool parse_finding(Finding *finding, Problem *problem) {
+    const char **word = finding->words.items, **end = word + finding->words.count;
+    finding->placement = same_text(*word, "else")     ? PLACE_ELSE
+                         : same_text(*word, "detail") ? PLACE_DETAIL
+                                                      : PLACE_ANSWER;
+    word += word + 1 < end && has_word("and else detail", *word);
+    Question *question = &finding->question;
+    *question = (Question){.figure = "", .margin = TIE_FRACTION};
+    if (!find_analysis(*word, &finding->analysis, problem)) {
+        return false;
+    }
+    while (++word < end) {
+        if (same_text(*word, "of") && word + 1 < end) {
+            question->figure = *++word;
+        } else if (same_text(*word, "margin") && word + 1 < end) {
+            char *rest;
+            question->margin = strtod(*++word, &rest) / 100;
+            if (!(question->margin > 0) || !same_text(rest, "%")) {
+                return problem_set(problem, "a margin is written as 5%%, not as '%s'", *word);
+            }
+        } else if (!same_text(*word, "where")) {
+            list_add_once(strchr(*word, '=') ? &finding->filters : &question->variants, *word);
+        }
+    }
+    const Analysis *analysis = finding->analysis;
+    if (question->variants.count < analysis->fewest_variants ||
+        question->variants.count > analysis->most_variants) {
+        return problem_set(problem, "%s takes %s%zu variant%s", analysis->name,
+                           analysis->fewest_variants ? "" : "at most ", analysis->most_variants,
+                           plural(analysis->most_variants));
+    }
+    return !analysis->needs_figure || *question->figure ||
+           problem_set(problem, "%s needs 'of FIGURE'", analysis->name);
+}
+
+static void finding_free(Finding *finding) {
+    list_free(&finding->question.variants);
+    list_free(&finding->filters);
+    list_free(&finding->wording);
+    list_free(&finding->words);
+}
+
+bool script_parse(Script *script, const char *text, Problem *problem) {
+    *script = (Script){0};
+    List lines = list_split(text, "\n|");
+    bool ok = true;
+    for (size_t i = 0; ok && i < lines.count; i++) {
+        const char *line = lines.items[i] + strspn(lines.items[i], " ");
+        if (line[strcspn(line, ": ")] == ':') {
+            ok = script->count || problem_set(problem, "'%.40s' comes before any analysis", line);
+            if (ok) {
+                list_add(&script->at[script->count - 1].wording, "%s", line);
+            }
+        } else if (*line) {
+            Finding finding = {.words = list_split(line, " ")};
+            ok = parse_finding(&finding, problem);
+            if (ok) {
+                script->at = grow_by_one(script->at, script->count, sizeof finding);
+                script->at[script->count++] = finding;
+            } else {
+                finding_free(&finding);
+            }
+        }
+    }
+    list_free(&lines);
+    return ok;
+}
+
+void script_free(Script *script) {
+    for (size_t i = 0; i < script->count; i++) {
+        finding_free(&script->at[i]);
+    }
+    free(script->at);
+}
+
+const char *wording_for(const char *line, const char *outcome) {
+    size_t length = strcspn(line, ":");
+    bool is_for_it = has_item(phrase("%.*s", (int)length, line).text, ",", outcome);
+    return is_for_it ? line + length + 1 + strspn(line + length + 1, " ") : NULL;
+}
+
+// `known` has its names between spaces.
+static bool check_known(const char *kind, const char *name, const char *known, const List *more,
+                        Problem *problem) {
+    List names = list_split(known, " ");
+    for (size_t i = 0; more && i < more->count; i++) {
+        list_add_once(&names, more->items[i]);
+    }
+    bool ok = list_has(&names, name) ||
+              problem_unknown_name(problem, kind, name, names.items, names.count);
+    list_free(&names);
+    return ok;
+}
+
+static bool check_figure(const char *name, const Vocabulary *vocabulary, Problem *problem) {
+    return find_column(name) ||
+           check_known("figure", name, CASE_BLANKS, &vocabulary->figures, problem);
+}
+
+static bool check_wording(const char *line, const Analysis *analysis, const Vocabulary *vocabulary,
+                          Problem *problem) {
+    List outcomes = list_split(phrase("%.*s", (int)strcspn(line, ":"), line).text, ",");
+    bool ok = true;
+    for (size_t i = 0; ok && i < outcomes.count; i++) {
+        ok = check_known("outcome", outcomes.items[i],
+                         phrase("%s missing", analysis->outcomes).text, NULL, problem);
+    }
+    list_free(&outcomes);
+    for (const char *at = line; ok && (at = strpbrk(at, "{[")); at++) {
+        char closing = *at == '{' ? '}' : ']';
+        ok = strchr(at, closing) || problem_set(problem, "'%.40s' lacks its %c", at, closing);
+        if (ok && *at == '{') {
+            Blank blank = read_blank(at);
+            ok = *blank.owner.text
+                     ? check_known("variant", blank.owner.text, "a b", &vocabulary->variants,
+                                   problem) &&
+                           check_figure(blank.name.text, vocabulary, problem)
+                     : check_known("blank", blank.name.text,
+                                   phrase("%s figures", analysis->blanks).text, NULL, problem);
+        }
+    }
+    return ok;
+}
+
+static bool check_finding(const Finding *finding, const Vocabulary *vocabulary, Problem *problem) {
+    const Question *question = &finding->question;
+    bool ok = !*question->figure || check_figure(question->figure, vocabulary, problem);
+    for (size_t i = 0; ok && i < question->variants.count; i++) {
+        ok =
+            check_known("variant", question->variants.items[i], "", &vocabulary->variants, problem);
+    }
+    for (size_t i = 0; ok && i < finding->filters.count; i++) {
+        const char *filter = finding->filters.items[i];
+        ok = check_known("axis", phrase("%.*s", (int)strcspn(filter, "="), filter).text, "",
+                         &vocabulary->axes, problem);
+    }
+    for (size_t i = 0; ok && i < finding->wording.count; i++) {
+        ok = check_wording(finding->wording.items[i], finding->analysis, vocabulary, problem);
+    }
+    return ok;
+}
+
+bool script_check(const char *text, const Vocabulary *vocabulary, Problem *problem) {
+    Script script;
+    Problem cause;
+    bool ok = script_parse(&script, text, &cause);
+    for (size_t i = 0; ok && i < script.count; i++) {
+        ok = check_finding(&script.at[i], vocabulary, &cause);
+    }
+    script_free(&script);
+    return ok || problem_set(problem, "in .analysis, %s", cause.text);
+}

@@ -1,0 +1,41 @@
+// Reads an experiment's `analysis`: a line for each finding, and below it the wording of its
+// outcomes. docs/analysis.md has the form.
+#pragma once
+
+#include "harness/analysis/analyses.h"
+
+typedef enum {
+    PLACE_ANSWER, // a sentence of the answer
+    PLACE_ELSE,   // stands in if the finding before it gave nothing
+    PLACE_DETAIL,
+} Placement;
+
+typedef struct {
+    Placement placement;
+    const Analysis *analysis;
+    Question question; // but for its sweep
+    List filters;      // each "AXIS=V,V"
+    List wording;      // each "OUTCOME,OUTCOME: TEXT"
+    List words;        // that the question borrows
+} Finding;
+
+typedef struct {
+    Finding *at;
+    size_t count;
+} Script;
+
+// Lines end in a line feed or a |. On a problem, the findings before it are whole. Free the script
+// either way.
+bool script_parse(Script *script, const char *text, Problem *problem);
+void script_free(Script *script);
+
+// What an experiment declares, and so what its analysis may name.
+typedef struct {
+    List variants, axes, figures;
+} Vocabulary;
+
+// Whether the text, which may be NULL, parses and names only what there is.
+bool script_check(const char *text, const Vocabulary *vocabulary, Problem *problem);
+
+// The text of a line of wording if it is for this outcome, or NULL.
+const char *wording_for(const char *line, const char *outcome);

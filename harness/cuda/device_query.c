@@ -1,0 +1,96 @@
+#include "harness/cuda/device_query.h"
+
+#include "harness/measure/diagnostics.h"
+#include "harness/measure/gpu.h"
+#include "harness/support/text.h"
+
+#include <cuda_runtime_api.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+int gpu_toolkit_version(void) {
+    return CUDART_VERSION;
+}
+
+int gpu_count(Problem *problem) {
+    int count = 0, driver_version = 0, runtime_version = 0;
+    // A user's program brings its own runtime, and structs differ between major versions.
+    if (cudaRuntimeGetVersion(&runtime_version) == cudaSuccess &&
+        runtime_version / 1000 != CUDART_VERSION / 1000) {
+        problem_set(problem,
+                    "this program is linked with CUDA %s, and the membench library was built with "
+                    "%s. Build both with one toolkit",
+                    format_cuda_version(runtime_version).text,
+                    format_cuda_version(CUDART_VERSION).text);
+        return 0;
+    }
+    cudaError_t error = cudaGetDeviceCount(&count);
+    if (error == cudaSuccess && count > 0) {
+        return count;
+    }
+    cudaDriverGetVersion(&driver_version);
+    explain_no_gpu(problem, driver_version, CUDART_VERSION, cudaGetErrorString(error));
+    return 0;
+}
+
+static int attribute(enum cudaDeviceAttr which, int index) {
+    int value = 0;
+    cudaDeviceGetAttribute(&value, which, index);
+    return value;
+}
+
+// As nvidia-smi -L writes it.
+static void write_uuid(MbDevice *device, const cudaUUID_t *uuid) {
+    append_text(device->uuid, sizeof device->uuid, device->is_mig_slice ? "MIG" : "GPU");
+    for (int i = 0; i < 16; i++) {
+        bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
+        append_text(device->uuid, sizeof device->uuid, "%s%02x", starts_group ? "-" : "",
+                    (unsigned char)uuid->bytes[i]);
+    }
+}
+
+static MbDevice describe_device(int index) {
+    struct cudaDeviceProp properties = {0};
+    cudaGetDeviceProperties(&properties, index);
+    MbDevice device = {
+        .sm_version = properties.major * 10 + properties.minor,
+        .toolkit_version = CUDART_VERSION,
+        .sm_count = (unsigned)properties.multiProcessorCount,
+        .threads_per_sm = (unsigned)properties.maxThreadsPerMultiProcessor,
+        .memory_bytes = properties.totalGlobalMem,
+        .l2_bytes = (size_t)properties.l2CacheSize,
+        .shared_bytes_per_block = properties.sharedMemPerBlockOptin,
+        .peak_clock_mhz = attribute(cudaDevAttrClockRate, index) / 1e3,
+        .has_ecc = properties.ECCEnabled,
+        .is_mig_slice = strstr(properties.name, " MIG ") != NULL,
+        .has_watchdog = attribute(cudaDevAttrKernelExecTimeout, index),
+        .can_launch_cooperatively = properties.cooperativeLaunch,
+    };
+    double transfers_per_second = 2e3 * attribute(cudaDevAttrMemoryClockRate, index);
+    double peak_gbs = transfers_per_second * properties.memoryBusWidth / 8 / 1e9;
+    device.dram_peak_gbs = peak_gbs > 0 && !device.is_mig_slice ? peak_gbs : NAN;
+    snprintf(device.name, sizeof device.name, "%s", properties.name);
+    write_uuid(&device, &properties.uuid);
+    cudaDeviceGetPCIBusId(device.pci_address, sizeof device.pci_address, index);
+    cudaDriverGetVersion(&device.driver_version);
+    return device;
+}
+
+bool find_device(const char *choice, int *index, MbDevice *device, Problem *problem) {
+    int count = gpu_count(problem), matches = 0;
+    char choices[sizeof problem->text] = "";
+    for (int i = 0; i < count; i++) {
+        MbDevice candidate = describe_device(i);
+        if (strcmp(choice, format_count(i).text) == 0 ||
+            strncasecmp(choice, candidate.uuid, strlen(choice)) == 0) {
+            *index = i;
+            *device = candidate;
+            matches++;
+        }
+        append_text(choices, sizeof choices, "\n  --device %d  %s  %s", i, candidate.name,
+                    candidate.uuid);
+    }
+    return matches == 1 || problem_set(problem, "--device %s matches %s. Choose from:%s", choice,
+                                       matches ? "several GPUs" : "no GPU", choices);
+}

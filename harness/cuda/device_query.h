@@ -1,0 +1,8 @@
+// Finds and describes GPUs.
+#pragma once
+
+#include "harness/support/problem.h"
+#include <membench/experiment.h>
+
+// `choice` is an index or the start of a UUID. False, with the valid choices, if none matches.
+bool find_device(const char *choice, int *index, MbDevice *device, Problem *problem);

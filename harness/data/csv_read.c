@@ -1,0 +1,281 @@
+#include "harness/data/csv_read.h"
+
+#include "harness/data/csv_record.h"
+#include "harness/data/meaning.h"
+#include "harness/data/wording.h"
+#include "harness/support/memory.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+// A header has at least this many of our column names, and a title fewer filled cells.
+enum { HEADER_NAMES = 5, MAX_TITLE_LINES = 20 };
+
+static const char *const required_columns[] = {
+    "format", "run",    "gpu",   "experiment", "variant", "x_name",
+    "x",      "params", "value", "unit",       "status",  "role",
+};
+
+// What holds from one header to the next.
+typedef struct {
+    const Column *columns[MAX_RECORD_FIELDS]; // NULL for those that are not ours
+    size_t width;
+    char separator;
+    const char *missing, *repeated; // a column name, or NULL
+    char decimal_mark;              // 0 until a number has shown it
+    size_t decimal_line;
+} Header;
+
+typedef struct {
+    const CsvSource *source;
+    CsvCursor cursor;
+    CsvRecord record;
+    size_t line; // where the record began
+    Header header;
+    size_t rounded_count, rounded_line;
+    ShortText rounded_x;
+} Reader;
+
+static const Column *column_named(char *name) {
+    for (char *at = name; *at; at++) {
+        *at = (char)(*at == ' ' || *at == '-' ? '_' : tolower((unsigned char)*at));
+    }
+    return find_column(name);
+}
+
+static size_t find_field(const Header *header, const char *name) {
+    size_t i = 0;
+    while (i < header->width &&
+           !(header->columns[i] && same_text(header->columns[i]->name, name))) {
+        i++;
+    }
+    return i;
+}
+
+static bool parse_header(CsvRecord *record, char separator, Header *header) {
+    *header = (Header){.separator = separator};
+    size_t known = 0;
+    for (size_t i = 0; i < record->count; i++) {
+        const Column *column = column_named(record->fields[i]);
+        if (column && find_field(header, column->name) < header->width) {
+            header->repeated = column->name;
+        }
+        header->columns[i] = column;
+        header->width = *record->fields[i] ? i + 1 : header->width;
+        known += column != NULL;
+    }
+    for (size_t i = COUNT_OF(required_columns); i-- > 0;) {
+        if (find_field(header, required_columns[i]) == header->width) {
+            header->missing = required_columns[i];
+        }
+    }
+    return known >= HEADER_NAMES;
+}
+
+// Moves past a header at `start`, or behind title lines there, if there is one.
+static bool find_header(Reader *reader, CsvCursor start) {
+    for (size_t titles = 0; titles <= MAX_TITLE_LINES && start.at < start.end; titles++) {
+        CsvCursor next = start;
+        for (const char *separator = ",;\t"; *separator; separator++) {
+            CsvCursor cursor = start;
+            Header header;
+            if (csv_next_record(&cursor, *separator, &reader->record)) {
+                continue;
+            }
+            if (parse_header(&reader->record, *separator, &header)) {
+                reader->header = header;
+                reader->cursor = cursor;
+                return true;
+            }
+            // A row, even one cut short, is never passed over as a title.
+            if (reader->record.filled >= HEADER_NAMES || same_text(reader->record.fields[0], "1")) {
+                return false;
+            }
+            next = cursor;
+        }
+        start = next;
+    }
+    return false;
+}
+
+static bool means_missing(const char *field) {
+    return !*field || same_text(field, "NA") || strcasecmp(field, "nan") == 0;
+}
+
+static bool parse_number(Reader *reader, const Column *column, const char *field, double *number,
+                         Problem *problem) {
+    *number = NAN;
+    if (means_missing(field)) {
+        return true;
+    }
+    char plain[64];
+    size_t length = strspn(field, "0123456789.,eE+-");
+    const char *mark = strpbrk(field, ".,");
+    char *end = NULL;
+    if (!field[length] && length < sizeof plain) {
+        memcpy(plain, field, length + 1);
+        if (mark) {
+            plain[mark - field] = '.';
+        }
+        *number = strtod(plain, &end);
+    }
+    if (!end || *end || !isfinite(*number)) {
+        return problem_set(
+            problem, "%s is '%.40s', which is not a plain number (no unit or thousands separators)",
+            column->name, field);
+    }
+    // 1,234 could be either of two numbers, but 1,2e-07 only one.
+    if (!mark || strpbrk(field, "eE")) {
+        return true;
+    }
+    Header *header = &reader->header;
+    if (!header->decimal_mark) {
+        header->decimal_mark = *mark;
+        header->decimal_line = reader->line;
+    }
+    if (*mark != header->decimal_mark) {
+        return problem_set(problem,
+                           "%s is '%s', but line %zu has '%c' in a number. Save the file with one "
+                           "decimal mark and no thousands separators",
+                           column->name, field, header->decimal_line, header->decimal_mark);
+    }
+    return true;
+}
+
+// We write whole numbers in full, so 1.34E+08 has been through a spreadsheet and lost digits.
+static void note_rounding(Reader *reader, const char *field, double x) {
+    size_t digits = strcspn(field, "eE") - (strpbrk(field, ".,") != NULL);
+    bool rounded = strpbrk(field, "eE") && x < 1e15 && x >= pow(10, (double)digits);
+    if (rounded && reader->rounded_count++ == 0) {
+        reader->rounded_line = reader->line;
+        snprintf(reader->rounded_x.text, sizeof reader->rounded_x.text, "%s", field);
+    }
+}
+
+// The format comes first: a newer one may have changed anything else.
+static bool check_shape(const Reader *reader, Problem *problem) {
+    const Header *header = &reader->header;
+    const CsvRecord *record = &reader->record;
+    size_t used = record->count;
+    while (used > header->width && !*record->fields[used - 1]) {
+        used--;
+    }
+    if (used != header->width) {
+        return problem_set(problem, "the line has %zu column%s, but its header has %zu", used,
+                           plural(used), header->width);
+    }
+    size_t format = find_field(header, "format");
+    if (format < used && strtod(record->fields[format], NULL) > RESULT_FORMAT) {
+        return problem_set(problem,
+                           "format %.20s is newer than this bench, which reads format %d. Use a "
+                           "newer bench",
+                           record->fields[format], RESULT_FORMAT);
+    }
+    if (header->missing) {
+        return problem_set(problem, "its header has no column '%s'", header->missing);
+    }
+    return !header->repeated ||
+           problem_set(problem, "its header has the column '%s' twice", header->repeated);
+}
+
+static bool check_meaning(const Row *row, Problem *problem) {
+    if (row->format != RESULT_FORMAT) {
+        return problem_set(problem, "format must be %d", RESULT_FORMAT);
+    }
+    if (!*row->experiment || !*row->variant || isnan(row->x)) {
+        return problem_set(problem, "experiment, variant and x must not be empty");
+    }
+    if (!same_text(row->status, "ok") && !is_skipped(row) && !is_failed(row)) {
+        return problem_set(problem, "status is '%.40s', not ok, skipped or failed", row->status);
+    }
+    if (same_text(row->status, "ok") && !(row->value >= 0)) {
+        return problem_set(problem, "status is ok, but value is empty or negative");
+    }
+    return true;
+}
+
+static bool parse_row(Reader *reader, Row *row, Problem *problem) {
+    *row = row_blank();
+    if (!check_shape(reader, problem)) {
+        return false;
+    }
+    for (size_t i = 0; i < reader->header.width; i++) {
+        const Column *column = reader->header.columns[i];
+        const char *field = reader->record.fields[i];
+        double number;
+        if (!column) {
+            continue;
+        }
+        if (column->is_text) {
+            if (!is_utf8(field)) {
+                return problem_set(problem, "%s is not UTF-8 text. Save the file as \"CSV UTF-8\"",
+                                   column->name);
+            }
+            row_set_text(row, column, field + (*field == '\''));
+        } else if (parse_number(reader, column, field, &number, problem)) {
+            row_set_number(row, column, number);
+            if (column->offset == offsetof(Row, x)) {
+                note_rounding(reader, field, number);
+            }
+        } else {
+            return false;
+        }
+    }
+    return check_meaning(row, problem);
+}
+
+static bool read_rows(Reader *reader, Problem *problem) {
+    size_t row_count = 0;
+    while (reader->cursor.at < reader->cursor.end) {
+        CsvCursor start = reader->cursor;
+        reader->line = start.line;
+        const char *fault =
+            csv_next_record(&reader->cursor, reader->header.separator, &reader->record);
+        Row row;
+        Problem cause;
+        if (fault) {
+            problem_set(&cause, "%s", fault);
+        } else if (reader->record.filled == 0) {
+            continue;
+        } else if (!reader->header.width) {
+            problem_set(&cause, "expected a header with the columns of a result file, such as "
+                                "experiment, variant, x and value");
+        } else if (parse_row(reader, &row, &cause)) {
+            row_count++;
+            if (!reader->source->take_row(reader->source->context, &row, reader->line, problem)) {
+                return false;
+            }
+            continue;
+        }
+        // What is not a row may be the start of another file.
+        if (!find_header(reader, start)) {
+            return problem_set(problem, "%s", cause.text);
+        }
+    }
+    return row_count || problem_set(problem, "the file ends before its first row of results");
+}
+
+bool csv_read(const char *text, size_t bytes, const CsvSource *source, Problem *problem) {
+    Reader *reader = allocate_zeroed(1, sizeof *reader);
+    reader->source = source;
+    reader->cursor = (CsvCursor){text, text + bytes, 1};
+    reader->line = 1;
+    reader->header.separator = ',';
+    Problem cause;
+    bool read = read_rows(reader, &cause);
+    if (!read) {
+        problem_set(problem, "%s:%zu: %s", source->name, reader->line, cause.text);
+    }
+    if (reader->rounded_count) {
+        fprintf(source->warnings,
+                "bench: warning: %s:%zu: x is %s, which a spreadsheet may have rounded (%zu such "
+                "row%s). A rounded x matches no other run's. Save it as a number with all digits\n",
+                source->name, reader->rounded_line, reader->rounded_x.text, reader->rounded_count,
+                plural(reader->rounded_count));
+    }
+    free(reader);
+    return read;
+}

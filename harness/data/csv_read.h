@@ -1,0 +1,18 @@
+// Reads result files, also as they come back from spreadsheets and scripts (docs/reports.md).
+#pragma once
+
+#include "harness/data/row.h"
+#include "harness/support/problem.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const char *name; // of the file, for messages
+    FILE *warnings;
+    // Gets each row, whose text lasts only for the call. Returning false ends the reading.
+    bool (*take_row)(void *context, const Row *row, size_t line, Problem *problem);
+    void *context;
+} CsvSource;
+
+// A problem names file, line and cause. Text without any row is a problem too.
+bool csv_read(const char *text, size_t bytes, const CsvSource *source, Problem *problem);

@@ -1,0 +1,49 @@
+#include "harness/data/legacy.h"
+
+#include "harness/data/csv_record.h"
+#include "harness/data/meaning.h"
+#include "harness/support/assets.h"
+#include "harness/support/list.h"
+
+#include <string.h>
+
+// The columns of legacy.csv.
+enum { EXPERIMENT, VALUE_LABEL, X_LABEL, X_UNIT, ANALYSIS, COLUMN_COUNT };
+
+static const List *legacy_cells(void) {
+    static List cells;
+    static CsvRecord record;
+    if (!cells.count) {
+        const char *text = find_asset("legacy.csv");
+        CsvCursor cursor = {text, text + strlen(text), 1};
+        while (cursor.at < cursor.end && !csv_next_record(&cursor, ',', &record)) {
+            for (size_t i = 0; i < COLUMN_COUNT; i++) {
+                list_add(&cells, "%s", record.fields[i]);
+            }
+        }
+    }
+    return &cells;
+}
+
+void supply_declarations(Row *row) {
+    if (*row->quantity) {
+        return;
+    }
+    const Quantity *quantity = quantities;
+    while (quantity < &quantities[MB_SCORE] && !same_text(quantity->unit, row->unit)) {
+        quantity++;
+    }
+    row->quantity = quantity->name;
+    row->better = quantity->better == MB_HIGHER ? "higher" : "lower";
+    row->x_unit = same_text(row->x_name, MB_BYTES) ? MB_BYTES : "";
+    const List *cells = legacy_cells();
+    for (const char **line = cells->items; line < cells->items + cells->count;
+         line += COLUMN_COUNT) {
+        if (same_text(line[EXPERIMENT], row->experiment)) {
+            row->value_label = line[VALUE_LABEL];
+            row->x_label = line[X_LABEL];
+            row->x_unit = line[X_UNIT];
+            row->analysis = line[ANALYSIS];
+        }
+    }
+}

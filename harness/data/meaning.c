@@ -1,0 +1,89 @@
+#include "harness/data/meaning.h"
+#include "harness/support/list.h"
+
+#include <math.h>
+
+const Quantity quantities[] = {
+    [MB_BANDWIDTH] = {"bandwidth", "GB/s", MB_HIGHER},
+    [MB_RATE] = {"rate", "G/s", MB_HIGHER},
+    [MB_TIME] = {"time", "us", MB_LOWER},
+    [MB_LATENCY] = {"latency", "cycles", MB_LOWER},
+    [MB_ERROR_RATE] = {"error-rate", "%", MB_LOWER},
+    [MB_SCORE] = {"score", "", MB_LOWER},
+};
+
+bool measures(const Row *row, MbQuantity quantity) {
+    return same_text(row->quantity, quantities[quantity].name);
+}
+
+bool has_word(const char *words, const char *word) {
+    return has_item(words, " ", word);
+}
+
+bool is_measured(const Row *row) {
+    return row && same_text(row->status, "ok") && isfinite(row->value);
+}
+
+bool is_failed(const Row *row) {
+    return row && same_text(row->status, "failed");
+}
+
+bool is_skipped(const Row *row) {
+    return row && same_text(row->status, "skipped");
+}
+
+bool is_refuted(const Row *row) {
+    return row && same_text(row->evidence, "refuted");
+}
+
+bool is_wrong(const Row *row) {
+    return !is_undefined(row) &&
+           (is_failed(row) || (is_measured(row) && measures(row, MB_ERROR_RATE) && row->value > 0));
+}
+
+bool is_undefined(const Row *row) {
+    return row && same_text(row->role, "undefined");
+}
+
+bool is_reference(const Row *row) {
+    return row && same_text(row->role, "reference");
+}
+
+bool is_comparable(const Row *row) {
+    return is_measured(row) && (row->value > 0 || measures(row, MB_SCORE)) && !is_undefined(row) &&
+           !measures(row, MB_ERROR_RATE);
+}
+
+bool is_rankable(const Row *row) {
+    return is_comparable(row) && !is_reference(row);
+}
+
+bool is_higher_better(const Row *row) {
+    return same_text(row->better, "higher");
+}
+
+double speedup(const Row *row, const Row *other) {
+    if (row->value == other->value) { // two scores may be 0
+        return 1;
+    }
+    return is_higher_better(row) ? row->value / other->value : other->value / row->value;
+}
+
+bool is_tie(const Row *a, const Row *b, double fraction) {
+    bool overlap = a->low <= b->high && b->low <= a->high;
+    return overlap || fmax(a->value, b->value) <= fmin(a->value, b->value) * (1 + fraction);
+}
+
+bool clearly_beats(const Row *row, const Row *rival, double fraction) {
+    return speedup(row, rival) > 1 && !is_tie(row, rival, fraction);
+}
+
+const Row *fastest(Rows rows, bool (*eligible)(const Row *)) {
+    const Row *best = NULL;
+    for (size_t i = 0; i < rows.count; i++) {
+        if (eligible(rows.at[i]) && (!best || speedup(rows.at[i], best) > 1)) {
+            best = rows.at[i];
+        }
+    }
+    return best;
+}

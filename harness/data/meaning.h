@@ -1,0 +1,48 @@
+// What a row's status, role and quantity mean, and when one figure beats another.
+#pragma once
+
+#include "harness/data/rows.h"
+#include "harness/support/text.h"
+
+#include <membench/experiment.h>
+
+// Two runs of one case agree this well, so a smaller difference says nothing.
+#define TIE_FRACTION 0.02
+
+// The name and unit that a row has for each MbQuantity. A score brings its own unit.
+typedef struct {
+    const char *name, *unit;
+    MbDirection better;
+} Quantity;
+
+extern const Quantity quantities[MB_SCORE + 1];
+
+bool measures(const Row *row, MbQuantity quantity);
+
+// Whether `word` is among the space-separated `words`, such as a row's flags or params.
+bool has_word(const char *words, const char *word);
+
+// The is_ functions take NULL for a case that was not run, and return false for it.
+bool is_measured(const Row *row); // ok, with a value
+bool is_failed(const Row *row);
+bool is_skipped(const Row *row);
+bool is_refuted(const Row *row);
+bool is_wrong(const Row *row); // failed, or has wrong elements though its behaviour is defined
+bool is_undefined(const Row *row);
+bool is_reference(const Row *row);
+bool is_comparable(const Row *row); // a speed or score of defined behaviour
+bool is_rankable(const Row *row);   // and one that may be named a winner
+
+bool is_higher_better(const Row *row);
+
+// How many times as fast or as good as `other` it is. Both must be comparable.
+double speedup(const Row *row, const Row *other);
+
+// Whether their intervals overlap, or they differ by no more than `fraction`.
+bool is_tie(const Row *a, const Row *b, double fraction);
+
+// Whether `row` is better than `rival`, and they do not tie.
+bool clearly_beats(const Row *row, const Row *rival, double fraction);
+
+// The fastest of those that are `eligible`, or NULL.
+const Row *fastest(Rows rows, bool (*eligible)(const Row *));

@@ -1,0 +1,249 @@
+#include "harness/data/result_set.h"
+
+#include "harness/data/csv_read.h"
+#include "harness/data/legacy.h"
+#include "harness/data/meaning.h"
+#include "harness/data/wording.h"
+#include "harness/support/list.h"
+#include "harness/support/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+// Takes over `text`, and makes it safe to print.
+static char *keep_text(ResultSet *set, char *text) {
+    set->texts = grow_by_one(set->texts, set->text_count, sizeof(char *));
+    return set->texts[set->text_count++] = make_printable(text);
+}
+
+static void sort_words(char *text) {
+    List words = list_split(text, " ");
+    list_sort(&words);
+    *text = '\0';
+    for (size_t i = 0; i < words.count; i++) {
+        text = stpcpy(stpcpy(text, i ? " " : ""), words.items[i]);
+    }
+    list_free(&words);
+}
+
+typedef struct {
+    ResultSet *set;
+    LoadedFile *file;
+    size_t *lines; // of each row
+} Loading;
+
+static bool take_row(void *context, const Row *row, size_t line, Problem *problem) {
+    Loading *loading = context;
+    LoadedFile *file = loading->file;
+    if (loading->set->rows.count + file->count == MAX_ROWS) {
+        loading->set->is_full = true;
+        return problem_set(problem, "the files hold more than %d rows, which is the limit",
+                           MAX_ROWS);
+    }
+    file->rows = grow_by_one(file->rows, file->count, sizeof(Row));
+    loading->lines = grow_by_one(loading->lines, file->count, sizeof(size_t));
+    loading->lines[file->count] = line;
+    Row *kept = &file->rows[file->count++];
+    *kept = *row;
+    // Most text repeats the row above, and is stored once.
+    for (const Column *column = result_columns; column < result_columns + result_column_count;
+         column++) {
+        if (!column->is_text) {
+            continue;
+        }
+        const char *text = row_text(row, column);
+        const char *above = *text && kept > file->rows ? row_text(kept - 1, column) : "";
+        if (same_text(text, above)) {
+            row_set_text(kept, column, above);
+            continue;
+        }
+        char *copy = keep_text(loading->set, must_have(strdup(text)));
+        if (column->offset == offsetof(Row, params)) {
+            sort_words(copy);
+        }
+        row_set_text(kept, column, copy);
+    }
+    supply_declarations(kept);
+    return true;
+}
+
+// A row that was merely copied twice counts once.
+static bool add_run(const Loading *loading, Rows rows, Problem *problem) {
+    ResultSet *set = loading->set;
+    const LoadedFile *file = loading->file;
+    if (set->runs.count == MAX_RUNS) {
+        set->is_full = true;
+        return problem_set(problem, "%s: the files hold more than %d runs, which is the limit",
+                           file->path, MAX_RUNS);
+    }
+    set->run_paths = grow_by_one(set->run_paths, set->runs.count, sizeof(char *));
+    set->run_paths[set->runs.count] = file->path;
+    set->runs.at = grow_by_one(set->runs.at, set->runs.count, sizeof(Rows));
+    Rows *run = &set->runs.at[set->runs.count++];
+    *run = (Rows){0};
+
+    bool consistent = true;
+    Groups cases = group_rows(rows, BY_CASE);
+    for (size_t i = 0; i < cases.count; i++) {
+        const Row *first = cases.at[i].at[0];
+        rows_append(run, first);
+        for (size_t j = 1; consistent && j < cases.at[i].count; j++) {
+            const Row *again = cases.at[i].at[j];
+            if (!same_text(first->status, again->status) ||
+                (is_measured(first) && first->value != again->value)) {
+                consistent =
+                    problem_set(problem, "%s:%zu: %s, %s is also on line %zu, with another result",
+                                file->path, loading->lines[again - file->rows], again->experiment,
+                                name_case(again).text, loading->lines[first - file->rows]);
+            }
+        }
+    }
+    free(cases.at);
+    rows_extend(&set->rows, *run);
+    return consistent;
+}
+
+bool result_set_add(ResultSet *set, const char *path, const char *text, size_t bytes,
+                    FILE *warnings, Problem *problem) {
+    set->files = grow_by_one(set->files, set->file_count, sizeof(LoadedFile));
+    Loading loading = {set, &set->files[set->file_count++], NULL};
+    *loading.file = (LoadedFile){.path = path};
+    bool added = csv_read(text, bytes, &(CsvSource){path, warnings, take_row, &loading}, problem);
+    if (added) {
+        Rows rows = rows_of(loading.file->rows, loading.file->count);
+        Groups runs = group_rows(rows, BY_RUN | BY_LABEL | BY_GPU | BY_UUID);
+        for (size_t i = 0; added && i < runs.count; i++) {
+            added = add_run(&loading, runs.at[i], problem);
+        }
+        free(runs.at);
+        free(rows.at);
+    }
+    free(loading.lines);
+    return added;
+}
+
+// Pipes have no size to ask for, so the buffer grows. The caller frees `*text` in any case.
+static bool read_all(FILE *in, const char *path, char **text, size_t *bytes, Problem *problem) {
+    const size_t limit = (size_t)MAX_FILE_MIB << 20;
+    struct stat status;
+    bool too_large = fstat(fileno(in), &status) == 0 && (size_t)status.st_size > limit;
+    for (size_t room = 1 << 20; !too_large && !feof(in); room *= 2) {
+        room = room < limit ? room : limit + 1;
+        *text = must_have(realloc(*text, room));
+        *bytes += fread(*text + *bytes, 1, room - *bytes, in);
+        if (ferror(in)) {
+            return problem_set(problem, "cannot read %s: %s", path, strerror(errno));
+        }
+        too_large = *bytes > limit;
+    }
+    return !too_large ||
+           problem_set(problem, "%s is larger than %d MiB, which is the limit", path, MAX_FILE_MIB);
+}
+
+static bool add_file(ResultSet *set, const char *path, FILE *warnings, Problem *problem) {
+    FILE *in = fopen(path, "rb");
+    if (!in) {
+        return problem_set(problem, "cannot read %s: %s", path, strerror(errno));
+    }
+    char *text = NULL;
+    size_t bytes = 0;
+    bool added = read_all(in, path, &text, &bytes, problem) &&
+                 result_set_add(set, path, text, bytes, warnings, problem);
+    free(text);
+    fclose(in);
+    return added;
+}
+
+static const char *path_tail(const char *path, int components) {
+    const char *tail = path + strlen(path);
+    while (tail > path && (tail[-1] != '/' || --components > 0)) {
+        tail--;
+    }
+    return tail;
+}
+
+static const char *plain_label(const Row *row) {
+    return *row->label ? row->label : row->gpu;
+}
+
+enum { WITH_FILE, WITH_FOLDER, WITH_NUMBER, ATTEMPT_COUNT };
+
+static char *longer_label(const ResultSet *set, size_t run, int attempt) {
+    const Row *any = set->runs.at[run].at[0];
+    const char *label = plain_label(any);
+    const char *file = path_tail(set->run_paths[run], attempt == WITH_FOLDER ? 2 : 1);
+    file = is_utf8(file) ? file : "file";
+    // The names that bench gives are too long for a legend, and end in the run's id.
+    if (attempt == WITH_FILE && strstr(file, phrase("-%s.csv", any->run).text)) {
+        file = any->run;
+    }
+    return attempt == WITH_NUMBER ? allocate_text("%s (%s, run %zu)", label, file, run + 1)
+                                  : allocate_text("%s (%s)", label, file);
+}
+
+void result_set_name_runs(ResultSet *set) {
+    Row *names = allocate_zeroed(set->runs.count, sizeof *names);
+    for (size_t run = 0; run < set->runs.count; run++) {
+        names[run].label = plain_label(set->runs.at[run].at[0]);
+    }
+    Rows all = rows_of(names, set->runs.count);
+    for (int attempt = 0; attempt < ATTEMPT_COUNT; attempt++) {
+        Groups alike = group_rows(all, BY_LABEL);
+        for (const Rows *group = alike.at; group < alike.at + alike.count; group++) {
+            for (size_t i = 0; group->count > 1 && i < group->count; i++) {
+                size_t run = (size_t)(group->at[i] - names);
+                names[run].label = keep_text(set, longer_label(set, run, attempt));
+            }
+        }
+        free(alike.at);
+    }
+    for (size_t run = 0; run < set->runs.count; run++) {
+        for (size_t i = 0; i < set->runs.at[run].count; i++) {
+            ((Row *)set->runs.at[run].at[i])->label = names[run].label; // the set's own rows
+        }
+    }
+    free(all.at);
+    free(names);
+}
+
+bool result_set_load(ResultSet *set, char *const *paths, size_t path_count, FILE *warnings,
+                     Problem *problem) {
+    for (size_t i = 0; i < path_count; i++) {
+        size_t run_count = set->runs.count;
+        size_t row_count = set->rows.count;
+        if (add_file(set, paths[i], warnings, problem)) {
+            continue;
+        }
+        if (!set->skips_unreadable || set->is_full) {
+            return false;
+        }
+        fprintf(warnings, "bench: %s\n", problem->text);
+        *problem = (Problem){""};
+        set->unreadable_count++;
+        set->rows.count = row_count;
+        while (set->runs.count > run_count) {
+            free(set->runs.at[--set->runs.count].at);
+        }
+    }
+    result_set_name_runs(set);
+    return true;
+}
+
+void result_set_free(ResultSet *set) {
+    for (size_t i = 0; i < set->runs.count; i++) {
+        free(set->runs.at[i].at);
+    }
+    for (size_t i = 0; i < set->file_count; i++) {
+        free(set->files[i].rows);
+    }
+    for (size_t i = 0; i < set->text_count; i++) {
+        free(set->texts[i]);
+    }
+    free(set->runs.at);
+    free(set->run_paths);
+    free(set->rows.at);
+    free(set->files);
+    free(set->texts);
+}

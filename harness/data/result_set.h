@@ -1,0 +1,42 @@
+// The rows of some result files, sorted into runs.
+#pragma once
+
+#include "harness/data/rows.h"
+#include "harness/support/problem.h"
+
+#include <stdio.h>
+
+enum { MAX_FILE_MIB = 512, MAX_ROWS = 1000000, MAX_RUNS = 4096 };
+
+typedef struct {
+    const char *path;
+    Row *rows;
+    size_t count;
+} LoadedFile;
+
+// Begins as {0}, and owns its rows and their text. The text holds no control characters, and the
+// words of `params` are sorted.
+typedef struct {
+    Groups runs;            // in the order of the files; each holds a case at most once
+    const char **run_paths; // the file of each run
+    Rows rows;              // of all runs
+    LoadedFile *files;
+    size_t file_count;
+    char **texts;
+    size_t text_count;
+    bool is_full;          // a limit of all files together was reached
+    bool skips_unreadable; // the caller's choice: such a file is then only named in a warning
+    size_t unreadable_count;
+} ResultSet;
+
+// Reads the files, whose paths must outlive the set, and gives each run a label of its own.
+// Free the set whatever this returns.
+bool result_set_load(ResultSet *set, char *const *paths, size_t path_count, FILE *warnings,
+                     Problem *problem);
+
+// The two steps of loading, for a file that is already in memory.
+bool result_set_add(ResultSet *set, const char *path, const char *text, size_t bytes,
+                    FILE *warnings, Problem *problem);
+void result_set_name_runs(ResultSet *set);
+
+void result_set_free(ResultSet *set);

@@ -1,0 +1,53 @@
+#include "harness/data/row.h"
+
+#include "harness/support/memory.h"
+#include "harness/support/text.h"
+
+#include <math.h>
+#include <string.h>
+
+#define TEXT_COLUMN(name) TEXT_COLUMN_OF(name),
+#define NUMBER_COLUMN(name) NUMBER_COLUMN_OF(name),
+const Column result_columns[] = {RESULT_COLUMNS(TEXT_COLUMN, NUMBER_COLUMN)};
+const size_t result_column_count = COUNT_OF(result_columns);
+
+Row row_blank(void) {
+#define NO_TEXT(name) .name = "",
+#define NO_NUMBER(name) .name = NAN,
+    return (Row){RESULT_COLUMNS(NO_TEXT, NO_NUMBER)};
+}
+
+const char *row_text(const Row *row, const Column *column) {
+    return *(const char *const *)((const char *)row + column->offset);
+}
+
+double row_number(const Row *row, const Column *column) {
+    const void *field = (const char *)row + column->offset;
+    return *(const double *)field;
+}
+
+void row_set_text(Row *row, const Column *column, const char *text) {
+    *(const char **)((char *)row + column->offset) = text;
+}
+
+void row_set_number(Row *row, const Column *column, double number) {
+    void *field = (char *)row + column->offset;
+    *(double *)field = number;
+}
+
+const Column *find_column(const char *name) {
+    for (size_t i = 0; i < result_column_count; i++) {
+        if (strcmp(name, result_columns[i].name) == 0) {
+            return &result_columns[i];
+        }
+    }
+    return NULL;
+}
+
+double row_figure(const Row *row, const char *name) {
+    const Column *column = find_column(name);
+    if (column) {
+        return column->is_text ? NAN : row_number(row, column);
+    }
+    return find_named_number(row->figures, name);
+}

@@ -1,0 +1,44 @@
+// One case of one run: all that tables, findings, charts and verdicts are made from.
+#pragma once
+
+#include "harness/data/columns.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// What was not measured is NaN or "", never 0 or NULL. A row borrows its text.
+typedef struct {
+#define TEXT_FIELD(name) const char *name;
+#define NUMBER_FIELD(name) double name;
+    RESULT_COLUMNS(TEXT_FIELD, NUMBER_FIELD)
+#undef TEXT_FIELD
+#undef NUMBER_FIELD
+} Row;
+
+typedef struct {
+    const char *name;
+    bool is_text;
+    size_t offset;
+} Column;
+
+// Initialisers for the Column of a field of Row.
+#define TEXT_COLUMN_OF(name)                                                                       \
+    { #name, true, offsetof(Row, name) }
+#define NUMBER_COLUMN_OF(name)                                                                     \
+    { #name, false, offsetof(Row, name) }
+
+extern const Column result_columns[];
+extern const size_t result_column_count;
+
+// A row in which nothing is filled in.
+Row row_blank(void);
+
+const char *row_text(const Row *row, const Column *column);
+double row_number(const Row *row, const Column *column);
+void row_set_text(Row *row, const Column *column, const char *text);
+void row_set_number(Row *row, const Column *column, double number);
+
+const Column *find_column(const char *name); // NULL if there is none
+
+// The number in that column, or under that name in `figures`. NaN if there is none.
+double row_figure(const Row *row, const char *name);

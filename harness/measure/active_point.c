@@ -1,0 +1,218 @@
+#include "harness/measure/active_point.h"
+
+#include "harness/measure/gpu.h"
+#include "harness/support/memory.h"
+#include "harness/support/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// A launch this long spends under 1% of its time filling the caches.
+static const double SELF_WARMING_US = 3000;
+
+ActivePoint *active_point_create(SharedState *shared, const Plan *plan, const PlannedPoint *planned,
+                                 uint32_t seed) {
+    const MbExperiment *experiment = planned->experiment;
+    ActivePoint *point = allocate_zeroed(1, sizeof *point + planned->case_count * sizeof(MbCase));
+    point->shared = shared;
+    point->planned = planned;
+    point->case_count = planned->case_count;
+    point->data = (PointData){
+        .experiment = experiment,
+        .device = &shared->device,
+        .inputs = &plan->inputs,
+        .axis = planned->axis,
+        .seed = seed,
+        .state = allocate_zeroed(1, experiment->state_bytes + 1),
+        .allocations = allocations_begin(&shared->device),
+    };
+    for (size_t i = 0; i < planned->case_count; i++) {
+        point->cases[i] = (MbCase){
+            .point = &point->data,
+            .measurement = &shared->measurements[planned->first_case + i],
+            .variant = (int)planned->variants[i],
+            .state = allocate_zeroed(1, experiment->case_state_bytes + 1),
+        };
+        if (case_is_open(&point->cases[i])) {
+            measurement_reset(point->cases[i].measurement);
+        }
+    }
+    return point;
+}
+
+void active_point_free(ActivePoint *point) {
+    allocations_release(&point->data.allocations);
+    FOR_EACH_CASE(c, point) {
+        list_free(&c->shapes);
+        free(c->state);
+    }
+    free(point->baseline.data);
+    free(point->data.state);
+    free(point);
+}
+
+static void work_on(ActivePoint *point, const MbCase *first, size_t count) {
+    shared_state_work_on(point->shared, point->planned->first_case + (size_t)(first - point->cases),
+                         count);
+}
+
+static void skip_for_memory(const Allocations *allocations, MbCase *c) {
+    ShortText needed = format_bytes((double)allocations->needed_bytes);
+    if (allocations->needed_bytes > allocations->room_bytes) {
+        mb_skip(c, "needs %s of GPU memory, and %s can be had", needed.text,
+                format_bytes((double)allocations->room_bytes).text);
+    } else {
+        mb_skip(c, "out of memory: needs host or local memory besides %s on the GPU", needed.text);
+    }
+}
+
+bool active_case_settle(ActivePoint *point, MbCase *c) {
+    Problem error;
+    GpuStatus status = gpu_finish(&error);
+    if (status == GPU_LOST) {
+        point->shared->cause = error;
+        return false;
+    }
+    Allocations *allocations = &point->data.allocations;
+    bool is_short = allocations->is_short || status == GPU_OUT_OF_MEMORY;
+    allocations->is_short = false;
+    if (is_short && point->may_postpone) {
+        point->is_postponed = true;
+    } else if (is_short) {
+        skip_for_memory(allocations, c);
+    } else if (status == GPU_ERROR) {
+        mb_fail(c, "%s", error.text);
+    }
+    return true;
+}
+
+static void restore_state(ActivePoint *point, MbCase *c) {
+    work_on(point, c, 1);
+    if (c->point->experiment->prepare) {
+        c->point->experiment->prepare(c, gpu_stream());
+    }
+}
+
+void active_case_prepare(ActivePoint *point, MbCase *c) {
+    restore_state(point, c);
+    MbCaches caches = c->point->experiment->caches;
+    if (caches == MB_CACHES_COLD) {
+        gpu_flush_l2();
+    } else if (caches == MB_CACHES_WARM && c->launch_us < SELF_WARMING_US) {
+        case_launch(c);
+    }
+}
+
+// Runs a step, which may be NULL, unless the case has ended.
+static bool take_step(ActivePoint *point, MbCase *c, void (*step)(MbCase *c)) {
+    if (!step || point->is_postponed || !case_is_open(c)) {
+        return true;
+    }
+    work_on(point, c, 1);
+    step(c);
+    return active_case_settle(point, c);
+}
+
+// It is not gated: a kernel's first launch loads its module, which can wait for the GPU to idle.
+static void launch_on_poison(MbCase *c) {
+    if (c->output_on_host) {
+        memset(c->output, 0xFF, c->output_bytes);
+    } else if (c->output) {
+        gpu_poison(c->output, c->output_bytes);
+    }
+    if (c->point->experiment->prepare) {
+        c->point->experiment->prepare(c, gpu_stream());
+    }
+    MbKernel kernel = case_launch(c);
+    if (kernel && case_is_open(c)) {
+        gpu_describe_kernel(kernel, &c->measurement->row);
+    }
+}
+
+bool active_case_verify(ActivePoint *point, MbCase *c) {
+    const MbExperiment *experiment = c->point->experiment;
+    if (!take_step(point, c, launch_on_poison) || !take_step(point, c, experiment->verify)) {
+        return false;
+    }
+    if (!experiment->match_baseline.element || point->is_postponed || !case_is_open(c)) {
+        return true;
+    }
+    match_baseline(c, &point->baseline);
+    return active_case_settle(point, c);
+}
+
+static void skip_if_too_old(MbCase *c) {
+    const MbDevice *device = c->point->device;
+    int needed = case_variant(c)->min_sm_version;
+    if (device->sm_version < needed) {
+        mb_skip(c, "needs compute capability %d.%d", needed / 10, needed % 10);
+    } else if (device->code_version < needed) {
+        mb_skip(c, "needs a build with -Dgpu_archs=%d", device->sm_version);
+    }
+}
+
+// Each open case starts from what set_up_point declared.
+static void inherit(MbCase *c, const MbCase *all) {
+    measurement_copy(c->measurement, all->measurement);
+    c->work = all->work;
+    c->output = all->output;
+    c->output_bytes = all->output_bytes;
+    c->output_on_host = all->output_on_host;
+    c->footprint_bytes = all->footprint_bytes;
+    for (size_t i = 0; i < all->shapes.count; i++) {
+        list_add_once(&c->shapes, all->shapes.items[i]);
+    }
+    if (!all->shapes.count) {
+        mb_set_shapes(c, "%s", text_or(case_variant(c)->shapes, ""));
+    }
+}
+
+static bool set_up_shared_inputs(ActivePoint *point) {
+    Measurement measurement;
+    measurement_reset(&measurement);
+    MbCase all = {.point = &point->data, .measurement = &measurement, .variant = -1};
+    bool any_open = false;
+    FOR_EACH_CASE(c, point) {
+        skip_if_too_old(c);
+        any_open |= case_is_open(c);
+    }
+    work_on(point, point->cases, point->case_count);
+    if (any_open && point->data.experiment->set_up_point) {
+        point->data.experiment->set_up_point(&all);
+    }
+    bool alive = active_case_settle(point, &all);
+    FOR_EACH_CASE(c, point) {
+        if (alive && case_is_open(c)) {
+            inherit(c, &all);
+        }
+    }
+    list_free(&all.shapes);
+    return alive;
+}
+
+bool active_point_set_up(ActivePoint *point, bool may_postpone) {
+    Allocations *allocations = &point->data.allocations;
+    point->may_postpone = may_postpone;
+    if (!set_up_shared_inputs(point)) {
+        return false;
+    }
+    FOR_EACH_CASE(c, point) {
+        size_t needed_before = allocations->needed_bytes;
+        if (!take_step(point, c, point->data.experiment->set_up_case)) {
+            return false;
+        }
+        if (!point->is_postponed && !(c->work > 0 && isfinite(c->work))) {
+            mb_fail(c, "its set-up declared no work: see mb_set_work");
+        }
+        if (!active_case_verify(point, c)) {
+            return false;
+        }
+        // What one variant could not have must not count against the next.
+        if (allocations->needed_bytes > allocations->room_bytes) {
+            allocations->needed_bytes = needed_before;
+        }
+    }
+    point->may_postpone = false;
+    return true;
+}

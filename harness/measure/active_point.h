@@ -1,0 +1,37 @@
+// A point whose inputs are on the GPU, and the steps that each of its cases goes through.
+// Steps return false if the GPU is lost; the shared state then holds the cause.
+#pragma once
+
+#include "harness/measure/baseline.h"
+#include "harness/measure/shared_state.h"
+
+typedef struct {
+    SharedState *shared;
+    const PlannedPoint *planned;
+    PointData data;
+    BaselineOutput baseline;
+    bool may_postpone; // instead of skipping what does not fit
+    bool is_postponed; // it did not fit, and may once other points are released
+    size_t case_count;
+    MbCase cases[];
+} ActivePoint;
+
+#define FOR_EACH_CASE(c, point)                                                                    \
+    for (MbCase * (c) = (point)->cases; (c) < (point)->cases + (point)->case_count; (c)++)
+
+ActivePoint *active_point_create(SharedState *shared, const Plan *plan, const PlannedPoint *planned,
+                                 uint32_t seed);
+void active_point_free(ActivePoint *point);
+
+// Sets up the inputs, and launches and verifies each case once. What does not fit in memory is
+// skipped, or with `may_postpone` leaves the point postponed.
+bool active_point_set_up(ActivePoint *point, bool may_postpone);
+
+// Launches an open case on poisoned output, and fails it if the result is wrong.
+bool active_case_verify(ActivePoint *point, MbCase *c);
+
+// Blames the case for what follows, restores its state, and puts the caches as the experiment asks.
+void active_case_prepare(ActivePoint *point, MbCase *c);
+
+// Waits for the GPU, and on an error abandons the case.
+bool active_case_settle(ActivePoint *point, MbCase *c);

@@ -1,0 +1,175 @@
+#include "harness/measure/case.h"
+
+#include "harness/measure/gpu.h"
+#include "harness/plan/descriptor.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool case_is_open(const MbCase *c) {
+    return c->measurement->stage != STAGE_FINISHED;
+}
+
+const MbVariant *case_variant(const MbCase *c) {
+    return &c->point->experiment->variants.items[c->variant];
+}
+
+MbKernel case_launch(MbCase *c) {
+    return c->point->experiment->launch(c, gpu_stream());
+}
+
+const MbDevice *mb_device(const MbCase *c) {
+    return c->point->device;
+}
+
+size_t mb_axis(const MbCase *c, size_t position) {
+    if (position >= c->point->experiment->axes.count) {
+        measurement_abandon(c->measurement, "failed", "mb_axis is asked for an axis past the last");
+        return 1;
+    }
+    return c->point->axis[position];
+}
+
+int mb_variant(const MbCase *c) {
+    return c->variant;
+}
+
+uint32_t mb_seed(const MbCase *c) {
+    return c->point->seed;
+}
+
+void *mb_state(const MbCase *c) {
+    return c->point->state;
+}
+
+void *mb_case_state(const MbCase *c) {
+    return c->state;
+}
+
+unsigned mb_shape(MbCase *c, const char *name) {
+    double value = find_named_number(c->measurement->text.shape, name);
+    if (value >= 0) {
+        return (unsigned)value;
+    }
+    mb_fail(c, "its launch shape has no '%s'", name);
+    return 1;
+}
+
+const double *mb_input(const MbCase *c, const char *name, size_t *count) {
+    const Input *input =
+        experiment_input(c->point->experiment, name) ? find_input(c->point->inputs, name) : NULL;
+    if (count) {
+        *count = input ? input->numbers.count : 0;
+    }
+    return input ? input->numbers.values : NULL;
+}
+
+void *mb_allocate(MbCase *c, size_t bytes) {
+    return mb_claim(c, bytes) ? mb_hold(c, gpu_allocate(bytes), gpu_release) : NULL;
+}
+
+void *mb_allocate_pageable(MbCase *c, size_t bytes) {
+    return mb_hold(c, mb_fits(c) ? malloc(bytes ? bytes : 1) : NULL, free);
+}
+
+bool mb_fits(const MbCase *c) {
+    return !c->point->allocations.is_short;
+}
+
+bool mb_claim(MbCase *c, size_t bytes) {
+    return allocations_claim(&c->point->allocations, bytes);
+}
+
+void *mb_hold(MbCase *c, void *resource, void (*release)(void *resource)) {
+    return allocations_add(&c->point->allocations, resource, release);
+}
+
+void mb_set_work(MbCase *c, double work) {
+    c->work = work;
+}
+
+double mb_work(const MbCase *c) {
+    return c->work;
+}
+
+void *mb_allocate_output(MbCase *c, size_t bytes) {
+    mb_set_output(c, mb_allocate(c, bytes), bytes);
+    return c->output;
+}
+
+void mb_set_output(MbCase *c, void *on_device, size_t bytes) {
+    c->output = on_device;
+    c->output_bytes = bytes;
+    c->output_on_host = false;
+}
+
+void mb_set_host_output(MbCase *c, void *on_host, size_t bytes) {
+    mb_set_output(c, on_host, bytes);
+    c->output_on_host = true;
+}
+
+void *mb_output(const MbCase *c) {
+    return c->output;
+}
+
+size_t mb_output_bytes(const MbCase *c) {
+    return c->output_bytes;
+}
+
+void mb_set_footprint(MbCase *c, size_t bytes) {
+    c->footprint_bytes = bytes;
+}
+
+size_t mb_footprint(const MbCase *c) {
+    return c->footprint_bytes;
+}
+
+void mb_set_level(MbCase *c, const char *level) {
+    if (case_is_open(c)) {
+        SET_TEXT(c->measurement, level, "%s", level);
+    }
+}
+
+// Declares `text` and fills it from a function's `format` and further arguments.
+#define FORMAT_ARGUMENTS(text)                                                                     \
+    char text[1024];                                                                               \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    vsnprintf(text, sizeof(text), format, arguments);                                              \
+    va_end(arguments)
+
+void mb_set_shapes(MbCase *c, const char *format, ...) {
+    FORMAT_ARGUMENTS(declared);
+    Problem problem;
+    list_free(&c->shapes);
+    if (!shapes_expand(declared, &c->shapes, &problem)) {
+        mb_fail(c, "%s", problem.text);
+    } else if (case_is_open(c)) {
+        SET_TEXT(c->measurement, shape, "%s", c->shapes.count ? c->shapes.items[0] : "");
+    }
+}
+
+void mb_set_figure(MbCase *c, const char *name, double value) {
+    if (!has_item(c->point->experiment->figures, ", ", name)) {
+        mb_fail(c, "'%s' is not among the experiment's .figures", name);
+    }
+    measurement_set_figure(c->measurement, name, value);
+}
+
+double mb_time_us(MbCase *c, void (*queue)(MbCase *c, MbStream stream)) {
+    gpu_start_timer(false);
+    queue(c, gpu_stream());
+    return gpu_stop_timer().microseconds;
+}
+
+void mb_skip(MbCase *c, const char *format, ...) {
+    FORMAT_ARGUMENTS(reason);
+    measurement_abandon(c->measurement, "skipped", reason);
+}
+
+void mb_fail(MbCase *c, const char *format, ...) {
+    FORMAT_ARGUMENTS(reason);
+    measurement_abandon(c->measurement, "failed", reason);
+}

@@ -1,0 +1,37 @@
+// What is behind the MbCase that hooks are given.
+#pragma once
+
+#include "harness/measure/allocations.h"
+#include "harness/measure/measurement.h"
+#include "harness/plan/plan.h"
+
+// What the cases of a point share.
+typedef struct {
+    const MbExperiment *experiment;
+    const MbDevice *device;
+    const Inputs *inputs;
+    const size_t *axis;
+    uint32_t seed;
+    void *state;
+    Allocations allocations;
+} PointData;
+
+struct MbCase {
+    PointData *point;
+    Measurement *measurement;
+    int variant;
+    void *state;
+    double work;
+    void *output;
+    size_t output_bytes;
+    bool output_on_host;
+    size_t footprint_bytes;
+    List shapes;
+    double launch_us; // roughly, once known
+};
+
+// Whether it is still to be measured: not skipped, failed or finished.
+bool case_is_open(const MbCase *c);
+
+const MbVariant *case_variant(const MbCase *c);
+MbKernel case_launch(MbCase *c);

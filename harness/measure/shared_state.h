@@ -1,0 +1,39 @@
+// The memory that the worker shares with its parent. It outlives the worker, so the parent knows
+// what was finished and what was running when a worker dies.
+#pragma once
+
+#include "harness/measure/measurement.h"
+
+#include <membench/experiment.h>
+
+typedef enum { COUNTERS_AUTO, COUNTERS_ON, COUNTERS_OFF } CounterMode;
+
+typedef struct {
+    const char *device; // an index, or the start of a UUID
+    uint32_t seed;
+    CounterMode counters;
+    bool profile;         // launch each case once, and measure nothing
+    double stall_seconds; // how long one step may take before the worker is given up
+} Settings;
+
+typedef struct {
+    MbDevice device;
+    int device_count;
+    atomic_bool has_started; // the device is described, and measuring has begun
+    atomic_ulong heartbeat;
+    size_t first_active, active_count; // the cases to blame if the worker dies now
+    bool is_in_profiler;
+    bool counters_are_lost;
+    Problem cause; // why the worker stopped early
+    size_t case_count;
+    Measurement measurements[];
+} SharedState;
+
+SharedState *shared_state_create(size_t case_count);
+void shared_state_free(SharedState *shared);
+
+// Notes what the worker turns to next, and shows the parent that it is alive.
+void shared_state_work_on(SharedState *shared, size_t first_case, size_t case_count);
+
+// True, after a warning, if the run goes on without them. Else `cause` becomes the shared state's.
+bool give_up_counters(SharedState *shared, const Settings *settings, const char *cause);

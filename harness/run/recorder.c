@@ -1,0 +1,145 @@
+#include "harness/run/recorder.h"
+
+#include "harness/data/meaning.h"
+#include "harness/render/summary.h"
+#include "harness/support/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void begin(Recorder *recorder) {
+    const MbDevice *device = &recorder->shared->device;
+    identity_begin(&recorder->identity, device, recorder->label, recorder->settings->seed,
+                   recorder->anonymous);
+    recorder->rows = allocate_zeroed(recorder->plan->case_count, sizeof(Row));
+    recorder->progress = progress_begin();
+    fprintf(stderr, "%s: %u SMs, %s of L2, %s of memory\n", device->name, device->sm_count,
+            format_bytes((double)device->l2_bytes).text,
+            format_bytes((double)device->memory_bytes).text);
+}
+
+static void warn(Recorder *recorder, const Row *row, const char *what, const char *detail) {
+    progress_clear(&recorder->progress);
+    fprintf(stderr, "bench: %s %s at %s=%s%s%s %s: %s\n", row->experiment, row->variant,
+            row->x_name, text_or(row->x_text, format_count(row->x).text), row->params[0] ? " " : "",
+            row->params, what, detail);
+}
+
+static bool record(Recorder *recorder, const PlannedPoint *planned, size_t index,
+                   Problem *problem) {
+
+    Row *row = &recorder->rows[recorder->row_count++];
+    *row = recorder->shared->measurements[planned->first_case + index].row;
+    identity_stamp(&recorder->identity, planned, planned->variants[index], row);
+    if (is_failed(row)) {
+        recorder->failed_count++;
+        warn(recorder, row, "failed", row->note);
+    } else if (is_refuted(row)) {
+        recorder->refuted_count++;
+        warn(recorder, row, "is refuted by the counters", row->expected);
+    } else if (recorder->settings->profile && is_skipped(row)) {
+        warn(recorder, row, "is skipped", row->note);
+    }
+    return !recorder->file.destination || result_file_append(&recorder->file, row, problem);
+}
+
+// Without its tables the run stops, but rows that are finished still go to the file.
+static void summarise(Recorder *recorder, Problem *problem) {
+    size_t first = recorder->summarised_count;
+    recorder->summarised_count = recorder->row_count;
+    progress_clear(&recorder->progress);
+    if (!recorder->tables || first == recorder->row_count) {
+        return;
+    }
+    fputc('\n', recorder->tables);
+    Rows rows = rows_of(recorder->rows + first, recorder->row_count - first);
+    summary_print_experiments(recorder->tables, rows);
+    free(rows.at);
+    if (fflush(recorder->tables) != 0) {
+        problem_set(problem, "cannot write to standard output: %s", strerror(errno));
+        recorder->tables = NULL;
+        recorder->is_broken = true;
+    }
+}
+
+static bool record_finished(Recorder *recorder, bool pass_over_unfinished, Problem *problem) {
+    const Plan *plan = recorder->plan;
+    while (recorder->next_point < plan->point_count) {
+        const PlannedPoint *planned = &plan->points[recorder->next_point];
+        size_t index = recorder->next_case - planned->first_case;
+        if (recorder->shared->measurements[recorder->next_case].stage == STAGE_FINISHED) {
+            if (!record(recorder, planned, index, problem)) {
+                return false;
+            }
+        } else if (!pass_over_unfinished) {
+            return true;
+        }
+        recorder->next_case++;
+        if (index + 1 == planned->case_count && (++recorder->next_point == plan->point_count ||
+                                                 planned[1].experiment != planned->experiment)) {
+            summarise(recorder, problem);
+        }
+    }
+    return true;
+}
+
+static bool catch_up(Recorder *recorder, bool pass_over_unfinished, Problem *problem) {
+    if (!recorder->rows) {
+        begin(recorder);
+    }
+    if (!recorder->file_is_broken && !record_finished(recorder, pass_over_unfinished, problem)) {
+        recorder->is_broken = recorder->file_is_broken = true;
+    }
+    return !recorder->is_broken;
+}
+
+bool recorder_catch_up(void *context, Problem *problem) {
+    Recorder *recorder = context;
+    const Plan *plan = recorder->plan;
+    if (!catch_up(recorder, false, problem)) {
+        return false;
+    }
+    for (size_t i = recorder->next_point; i < plan->point_count; i++) {
+        const PlannedPoint *planned = &plan->points[i];
+        size_t last_case = planned->first_case + planned->case_count - 1;
+        if (recorder->shared->measurements[last_case].stage == STAGE_PENDING) {
+            progress_show(&recorder->progress, planned->experiment->name, planned->first_case,
+                          plan->case_count);
+            break;
+        }
+    }
+    return true;
+}
+
+static void sum_up(const Recorder *recorder) {
+    if (recorder->tables) {
+        Rows rows = rows_of(recorder->rows, recorder->row_count);
+        fputc('\n', recorder->tables);
+        summary_print_ending(recorder->tables, rows);
+        free(rows.at);
+        fflush(recorder->tables);
+    }
+    if (recorder->refuted_count) {
+        fprintf(stderr, "bench: the counters refute %zu of the cases\n", recorder->refuted_count);
+    }
+    if (recorder->file.path && !is_standard_output(recorder->file.destination)) {
+        fprintf(stderr, "Wrote %zu rows to %s\n", recorder->row_count, recorder->file.path);
+    }
+}
+
+bool recorder_finish(Recorder *recorder, Problem *problem) {
+    bool written = !recorder->shared->has_started || catch_up(recorder, true, problem);
+    progress_clear(&recorder->progress);
+    if (!recorder->file_is_broken && recorder->row_count) {
+        sum_up(recorder);
+    }
+    written = result_file_close(&recorder->file, problem) && written;
+    if (recorder->failed_count && !problem->text[0]) {
+        problem_set(problem, "%zu of %zu cases failed", recorder->failed_count,
+                    recorder->row_count);
+    }
+    free(recorder->rows);
+    list_free(&recorder->identity.texts);
+    return written && !recorder->failed_count;
+}

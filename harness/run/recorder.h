@@ -1,0 +1,39 @@
+// Turns finished measurements into rows, in plan order: into the result file, and onto the terminal
+// as each experiment ends.
+#pragma once
+
+#include "harness/measure/shared_state.h"
+#include "harness/run/identity.h"
+#include "harness/run/progress.h"
+#include "harness/run/result_file.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const Plan *plan;
+    const SharedState *shared;
+    const Settings *settings;
+    const char *label;
+    bool anonymous;
+    ResultFile file; // no destination: no file
+    FILE *tables;    // NULL: none
+
+    // The rest starts at zero.
+    RunIdentity identity;
+    Progress progress;
+
+    Row *rows;
+    size_t row_count, summarised_count;
+    size_t next_point, next_case;
+    size_t failed_count, refuted_count;
+    bool is_broken; // the file or the tables could not be written
+    bool file_is_broken;
+} Recorder;
+
+// Records what has been finished since the last call. `recorder` is a Recorder. False if output
+// could not be written.
+bool recorder_catch_up(void *recorder, Problem *problem);
+
+// Records what is left, passing over cases that never ran, and closes the file. False if output
+// could not be written or a case failed.
+bool recorder_finish(Recorder *recorder, Problem *problem);

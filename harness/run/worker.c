@@ -1,0 +1,135 @@
+#include "harness/run/worker.h"
+
+#include "harness/analysis/sweep.h"
+#include "harness/measure/batch.h"
+#include "harness/measure/counters.h"
+#include "harness/measure/gpu.h"
+#include "harness/measure/monitor.h"
+#include "harness/measure/timing.h"
+
+#include <math.h>
+#include <stdio.h>
+
+// A display's watchdog allows a few seconds. A sweep stops growing after a launch this long, so
+// that its next step, at most four times as large, stays under half a second.
+static const double LONGEST_DISPLAY_LAUNCH_US = 120000;
+
+typedef struct {
+    const Settings *settings;
+    SharedState *shared;
+    Batch batch;
+    const Plan *plan;
+    size_t largest_x[MAX_VARIANTS]; // that each variant may still run on a display GPU
+} Worker;
+
+static bool uses_counters(const Worker *worker) {
+    return worker->settings->counters != COUNTERS_OFF && !worker->settings->profile &&
+           !worker->shared->counters_are_lost;
+}
+
+static bool open_device(Worker *worker) {
+    SharedState *shared = worker->shared;
+    shared->device_count = gpu_count(&shared->cause);
+    if (!shared->device_count ||
+        !gpu_open(worker->settings->device, &shared->device, &shared->cause)) {
+        return false;
+    }
+    Problem cause;
+    if (!monitor_open(&shared->device, &cause) && !shared->has_started) {
+        fprintf(stderr, "bench: throttle reasons and the PCIe link stay unknown: %s\n", cause.text);
+    }
+    shared->is_in_profiler = true;
+    bool can_go_on = !uses_counters(worker) || counters_open(&cause) ||
+                     give_up_counters(shared, worker->settings, cause.text);
+    shared->is_in_profiler = false;
+    return can_go_on;
+}
+
+static WorkerEnd finish_batch(Worker *worker) {
+    SharedState *shared = worker->shared;
+    Problem cause;
+    shared->is_in_profiler = true;
+    if (uses_counters(worker) && !batch_count(&worker->batch, &cause)) {
+        if (gpu_finish(&shared->cause) == GPU_LOST) {
+            return WORKER_LOST_GPU;
+        }
+        if (!give_up_counters(shared, worker->settings, cause.text)) {
+            return WORKER_REFUSED;
+        }
+    }
+    shared->is_in_profiler = false;
+    shared_state_work_on(shared, 0, 0);
+    batch_finish(&worker->batch);
+    return WORKER_DONE;
+}
+
+static void skip_what_would_stall_the_display(const Worker *worker, ActivePoint *point) {
+    FOR_EACH_CASE(c, point) {
+        if (mb_axis(c, 0) > worker->largest_x[c->variant]) {
+            mb_skip(c, "one launch could take too long for a display's watchdog");
+        }
+    }
+}
+
+static void note_long_launches(Worker *worker, ActivePoint *point) {
+    FOR_EACH_CASE(c, point) {
+        // A case that an earlier worker finished has only its row.
+        if (mb_device(c)->has_watchdog && !case_variant(c)->host_bound &&
+            fmax(c->launch_us, c->measurement->row.time_us) > LONGEST_DISPLAY_LAUNCH_US) {
+            worker->largest_x[c->variant] = mb_axis(c, 0);
+        }
+    }
+}
+
+// Leaves the point in the batch, or `postponed` if the batch holds the memory that it needs.
+static bool add_point(Worker *worker, const PlannedPoint *planned, bool *postponed) {
+    ActivePoint *point =
+        active_point_create(worker->shared, worker->plan, planned, worker->settings->seed);
+    skip_what_would_stall_the_display(worker, point);
+    bool alive = active_point_set_up(point, worker->batch.count > 0);
+    *postponed = point->is_postponed;
+    if (!alive || *postponed) {
+        active_point_free(point);
+        return alive;
+    }
+    batch_add(&worker->batch, point);
+    alive = worker->settings->profile || time_point(point);
+    note_long_launches(worker, point);
+    return alive;
+}
+
+static WorkerEnd measure_plan(Worker *worker) {
+    const Plan *plan = worker->plan;
+    const MbExperiment *current = NULL;
+    for (size_t i = 0; i < plan->point_count;) {
+        const PlannedPoint *planned = &plan->points[i];
+        for (int variant = 0; planned->experiment != current && variant < MAX_VARIANTS; variant++) {
+            worker->largest_x[variant] = SIZE_MAX;
+        }
+        current = planned->experiment;
+        bool postponed;
+        if (!add_point(worker, planned, &postponed)) {
+            return WORKER_LOST_GPU;
+        }
+        i += !postponed;
+        bool is_good_moment = i == plan->point_count || (plan->points[i].experiment != current &&
+                                                         batch_is_worth_counting(&worker->batch));
+        if (postponed || is_good_moment || !uses_counters(worker) ||
+            batch_is_full(&worker->batch)) {
+            WorkerEnd end = finish_batch(worker);
+            if (end != WORKER_DONE) {
+                return end;
+            }
+        }
+    }
+    return WORKER_DONE;
+}
+
+WorkerEnd worker_run(const Plan *plan, const Settings *settings, SharedState *shared) {
+    Worker worker = {.settings = settings, .shared = shared, .plan = plan};
+    if (!open_device(&worker)) {
+        return WORKER_REFUSED;
+    }
+    shared->has_started = true;
+    return measure_plan(&worker);
+}

@@ -1,0 +1,70 @@
+#include "kernels/common/chase_case.h"
+
+Chain *set_up_chain(MbCase *c, ChaseSpace space, size_t line_bytes) {
+    Chain *chain = mb_state(c);
+    size_t bytes = mb_axis(c, 0);
+    *chain = (Chain){
+        .space = space,
+        .links = (uint32_t)(bytes / line_bytes),
+        .warps = 1,
+        // Small sets get more steps, so that filling L1 is a small part of what the counters see.
+        .timed_steps = CHASE_UNROLL * (bytes <= 512 * MB_KIB ? 541 : 137),
+        .seed = mb_seed(c),
+    };
+    mb_set_work(c, chain->timed_steps);
+    size_t result_bytes = MOST_CHASING_WARPS * sizeof(ChaseResult);
+    mb_allocate_output(c, result_bytes);
+    if (space != IN_LOCAL && space != IN_SHARED) {
+        chain->memory = mb_allocate_words(c, bytes, chain->seed);
+    }
+    if (chain->memory) {
+        build_chain(*chain);
+    }
+    return chain;
+}
+
+void prepare_chase_case(MbCase *c, cudaStream_t stream) {
+    prepare_chase(*(const Chain *)mb_state(c), stream);
+}
+
+MbKernel launch_chase_case(MbCase *c, cudaStream_t stream) {
+    return launch_chase(*(const Chain *)mb_state(c), mb_output(c), stream);
+}
+
+// Every sample is verified: a chase that went astray ends on another link.
+double cycles_per_step(MbCase *c) {
+    const Chain *chain = mb_state(c);
+    ChaseResult results[MOST_CHASING_WARPS];
+    cudaMemcpy(results, mb_output(c), sizeof results, cudaMemcpyDeviceToHost);
+    uint32_t expected = link_at_step(*chain, CHASE_WARM_STEPS + chain->timed_steps);
+    double cycles = 0;
+    for (uint32_t warp = 0; warp < chain->warps; warp++) {
+        if (results[warp].last_link != expected) {
+            mb_fail(c, "wrong answer: the chase ended at link %llu, not %u",
+                    (unsigned long long)results[warp].last_link, expected);
+        }
+        cycles += (double)results[warp].cycles;
+    }
+    return cycles / chain->warps / chain->timed_steps;
+}
+
+void verify_chase(MbCase *c) {
+    cycles_per_step(c);
+}
+
+double chase_steps(const MbCase *c) {
+    const Chain *chain = mb_state(c);
+    return (double)chain->warps * (CHASE_WARM_STEPS + chain->timed_steps);
+}
+
+const MbAxis chase_through_dram[1] = {
+    {"bytes",
+     "4Ki,16Ki,32Ki,64Ki,96Ki,128Ki,192Ki,224Ki,256Ki,320Ki,512Ki,1Mi,2Mi,4Mi,8Mi,16Mi,20Mi,24Mi,"
+     "28Mi,36Mi,44Mi,52Mi,64Mi,96Mi,128Mi,256Mi,512Mi",
+     "working set", MB_BYTES, .quick = "16Ki,8Mi,256Mi", .min = 256, .max = 2 * MB_GIB,
+     .multiple_of = CHASE_LINE_BYTES}};
+
+const char chase_analysis[] = "plateaus\n"
+                              "else values\n"
+                              "detail plateaus\n"
+                              "  measured: One SM gets the latency of {sizes}.";

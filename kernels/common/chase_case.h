@@ -1,0 +1,24 @@
+// The hooks that the experiments on chase.cu share.
+#pragma once
+
+#include "kernels/common/chase.h"
+
+extern const MbAxis chase_through_dram[1];
+extern const char chase_analysis[];
+
+Chain *set_up_chain(MbCase *c, ChaseSpace space, size_t line_bytes);
+void prepare_chase_case(MbCase *c, cudaStream_t stream);
+MbKernel launch_chase_case(MbCase *c, cudaStream_t stream);
+double cycles_per_step(MbCase *c);
+void verify_chase(MbCase *c);
+
+// All that one launch takes, timed or not.
+double chase_steps(const MbCase *c);
+
+#define CHASE_VARIANT(space_name)                                                                  \
+    { "chase", "a chain of dependent loads in random order", .space = (space_name) }
+
+#define CHASE_FIELDS                                                                               \
+    .quantity = MB_LATENCY, .work_name = "loads", .value_label = "latency per load",               \
+    .caches = MB_CACHES_PREPARED, .state_bytes = sizeof(Chain), .prepare = prepare_chase_case,     \
+    .launch = launch_chase_case, .verify = verify_chase, .read_value = cycles_per_step

@@ -1,0 +1,53 @@
+#include "kernels/constant/reads_case.h"
+
+enum { GLOBAL, CONSTANT };
+enum { BROADCAST_TABLE_BYTES = 1024 };
+
+static void set_up_case(MbCase *c) {
+    TableReads reads = {.row_words = MB_WARP_THREADS,
+                        .addresses = (unsigned)mb_axis(c, 0),
+                        .from_constant = mb_variant(c) == CONSTANT};
+    mb_set_work(c, set_up_reads(c, reads, BROADCAST_TABLE_BYTES));
+}
+
+static const MbAxis axes[] = {
+    {"addresses", "1,2,4,8,16,32", "addresses per warp", "addresses", .quick = "1,32", .min = 1,
+     .max = MB_WARP_THREADS},
+};
+
+static const MbVariant variants[] = {
+    [GLOBAL] = {"global", "plain loads that hit L1"},
+    [CONSTANT] = {"constant", "indexed loads from __constant__"},
+};
+
+static const char analysis[] =
+    "cost constant\n"
+    "  costs: It slows down: {a:x} per warp take {ratio} times as long as {b:number}.\n"
+    "  flat: It does not slow down.\n"
+    "and cost global\n"
+    "  flat: Plain loads do not mind.\n"
+    "  costs: Plain loads are up to {ratio} times slower.\n"
+    "else values\n"
+    "detail values constant global where addresses=1\n"
+    "  measured: With one address, indexed at run time, it gives {constant:value} G/s and plain "
+    "loads {global:value}.\n"
+    "detail cost constant\n"
+    "  costs: A warp's read takes {a:why} requests at {a:x}, and {b:why} at {b:number}.";
+
+static const MbExperiment experiment = {
+    .version = MB_INTERFACE_VERSION,
+    .name = "constant/broadcast",
+    .question = "How does constant memory fare when a warp's threads read different addresses?",
+    .revision = 1,
+    .quantity = MB_RATE,
+    .work_name = "reads",
+    .counters = "constant_requests",
+    .axes = MB_LIST(axes),
+    .awkward_points = "addresses=3,31",
+    .variants = MB_LIST(variants),
+    .analysis = analysis,
+    .set_up_case = set_up_case,
+    .expect = expect_requests,
+    READS_FIELDS,
+};
+MB_REGISTER(experiment)

@@ -1,0 +1,15 @@
+// The hooks that the experiments on reads.cu share.
+#pragma once
+
+#include "kernels/constant/reads.h"
+
+// Returns how many words the threads read in all.
+double set_up_reads(MbCase *c, TableReads reads, size_t table_bytes);
+void prepare_reads(MbCase *c, cudaStream_t stream);
+MbKernel launch_reads_case(MbCase *c, cudaStream_t stream);
+void verify_reads(MbCase *c);
+void expect_requests(MbCase *c);
+
+#define READS_FIELDS                                                                               \
+    .case_state_bytes = sizeof(TableReads), .prepare = prepare_reads, .launch = launch_reads_case, \
+    .verify = verify_reads

@@ -1,0 +1,34 @@
+#include "kernels/common/sweep_case.h"
+
+static void set_up_case(MbCase *c) {
+    set_up_sweep(c, (SweepPath)mb_variant(c));
+}
+
+static const MbVariant variants[] = {
+    [LOAD_16_BYTES] = {"16-byte", "plain 16-byte loads", .space = "global"},
+    [LOAD_4_BYTES] = {"4-byte", "plain 4-byte loads", .space = "global"},
+    [LOAD_READ_ONLY] = {"ldg", "16-byte loads by the read-only path", .space = "global"},
+    [LOAD_PAST_L1] = {"bypass-l1", "16-byte loads cached only in L2", .space = "global"},
+};
+
+static const char analysis[] =
+    "levels\n"
+    "  measured: Loads reach {rates}.\n"
+    "else values\n"
+    "detail duel 4-byte 16-byte margin 5%\n"
+    "  worse: 4-byte loads are up to {most_loss} times slower than 16-byte ones, at {a:x}.\n"
+    "detail duel ldg 16-byte margin 5%\n"
+    "  tie: __ldg makes no difference.\n"
+    "  better,mixed,worse: __ldg gives {ratio} times the speed of plain loads.";
+
+static const MbExperiment experiment = {
+    .version = MB_INTERFACE_VERSION,
+    .name = "global/bandwidth",
+    .question = "How fast are global loads from L1, L2 and DRAM?",
+    .revision = 1,
+    .variants = MB_LIST(variants),
+    .analysis = analysis,
+    .set_up_case = set_up_case,
+    SWEEP_FIELDS,
+};
+MB_REGISTER(experiment)

@@ -1,0 +1,146 @@
+#include "kernels/global/bloom.h"
+
+#include <string.h>
+
+// The queries are numbered as BloomPath is.
+enum { INSERT = QUERY_SHARED + 1 };
+// Ten bits per item is the usual fill. The limit keeps the host's own filter quick to build.
+enum { BITS_PER_ITEM = 10, INSERTS = 4 << 20, QUERIES = 16 << 20 };
+
+typedef struct {
+    Bloom bloom;
+    size_t table_bytes;
+    uint32_t *table;     // filled by the insert kernel, for the queries
+    uint32_t *reference; // filled by the host
+    cudaTextureObject_t texture;
+} State;
+
+static void build_on_host(Bloom bloom, uint32_t *table) {
+    memset(table, 0, bloom.bits / 8);
+    for (uint32_t item = 0; item < bloom.members; item++) {
+        for (uint32_t probe = 0; probe < BLOOM_PROBES; probe++) {
+            uint32_t bit = bloom_bit(bloom, item, probe);
+            table[bit / 32] |= 1U << bit % 32;
+        }
+    }
+}
+
+static void set_up_point(MbCase *c) {
+    State *state = mb_state(c);
+    uint32_t bits = (uint32_t)mb_axis(c, 0);
+    uint32_t members = bits / BITS_PER_ITEM < INSERTS ? bits / BITS_PER_ITEM : INSERTS;
+    state->bloom = (Bloom){bits, members, mb_seed(c)};
+    state->table_bytes = bits / 8;
+    state->table = mb_allocate(c, state->table_bytes);
+    state->reference = mb_allocate(c, state->table_bytes);
+    uint32_t *on_host = mb_allocate_pageable(c, state->table_bytes);
+    if (mb_fits(c)) {
+        cudaMemset(state->table, 0, state->table_bytes);
+        launch_bloom_insert(state->bloom, state->table, members, NULL);
+        build_on_host(state->bloom, on_host);
+        cudaMemcpy(state->reference, on_host, state->table_bytes, cudaMemcpyHostToDevice);
+    }
+}
+
+static void set_up_case(MbCase *c) {
+    State *state = mb_state(c);
+    bool inserts = mb_variant(c) == INSERT;
+    size_t output_bytes = inserts ? state->table_bytes : QUERIES;
+    mb_allocate_output(c, output_bytes);
+    mb_set_work(c, inserts ? INSERTS : QUERIES);
+    if (mb_variant(c) == QUERY_SHARED) {
+        mb_set_level(c, "shared");
+        mb_require_shared_bytes(c, state->table_bytes);
+        return;
+    }
+    mb_set_footprint(c, state->table_bytes);
+    if (mb_variant(c) == QUERY_TEXTURE) {
+        state->texture = mb_linear_texture(c, state->table, state->table_bytes, 1);
+    }
+}
+
+static void prepare(MbCase *c, cudaStream_t stream) {
+    if (mb_variant(c) == INSERT) {
+        cudaMemsetAsync(mb_output(c), 0, mb_output_bytes(c), stream);
+    }
+}
+
+static MbKernel launch(MbCase *c, cudaStream_t stream) {
+    const State *state = mb_state(c);
+    if (mb_variant(c) == INSERT) {
+        return launch_bloom_insert(state->bloom, mb_output(c), INSERTS, stream);
+    }
+    return launch_bloom_query(state->bloom, (BloomPath)mb_variant(c), state->table, state->texture,
+                              mb_output(c), QUERIES, stream);
+}
+
+static void verify(MbCase *c) {
+    const State *state = mb_state(c);
+    mb_require_no_mismatch(
+        c, mb_variant(c) == INSERT
+               ? mb_compare_words(mb_output(c), state->reference, state->bloom.bits / 32)
+               : check_bloom_answers(state->bloom, state->reference, mb_output(c), QUERIES));
+}
+
+static void expect(MbCase *c) {
+    double warps = mb_work(c) / MB_WARP_THREADS;
+    mb_explain_by(c, "L2 sectors per operation", mb_counter(c, "l2_sectors") / mb_work(c));
+    mb_expect_only_if(c, mb_variant(c) == QUERY_TEXTURE, "texture sectors per warp",
+                      mb_counter(c, "texture_sectors") / warps, BLOOM_PROBES);
+    if (mb_variant(c) == INSERT) {
+        mb_expect_at_least(c, "atomic sectors per warp", mb_counter(c, "atomic_sectors") / warps,
+                           BLOOM_PROBES);
+    } else if (mb_variant(c) != QUERY_TEXTURE) {
+        double loads = mb_variant(c) == QUERY_SHARED ? mb_counter(c, "shared_requests")
+                                                     : mb_counter(c, "load_requests");
+        mb_expect_near(c, "loads per warp", loads / warps, BLOOM_PROBES, 0.01);
+    }
+}
+
+static const MbAxis axes[] = {
+    {"bits", "64Ki,256Ki,1Mi,4Mi,16Mi,64Mi,256Mi,1Gi", "bits in the filter", "bits",
+     .quick = "256Ki,16Mi", .min = 128, .max = 2 * MB_GIB, .multiple_of = 128},
+};
+
+static const MbVariant variants[] = {
+    [QUERY_GLOBAL] = {"global", "queries by read-only global loads"},
+    [QUERY_TEXTURE] = {"texture", "queries by tex1Dfetch"},
+    [QUERY_SHARED] = {"shared", "queries of a copy in each block's shared memory"},
+    [INSERT] = {"insert", "inserts by atomicOr", .role = MB_REFERENCE},
+};
+
+static const char analysis[] =
+    "ranking global texture shared\n"
+    "  varies: The fastest is {leaders}. At {a:x}, {a:name} gives {a:value} against {b:value} "
+    "G/s.\n"
+    "  winner: The fastest is {a:name}, at {ratio} times the speed of {b:name}.\n"
+    "  baseline,tie: Nothing beats {a:name}, at {a:value} G/s for {a:x}.\n"
+    "detail duel texture global\n"
+    "  tie: A texture gains nothing over plain loads.\n"
+    "  worse: A texture never beats plain loads, and is up to {most_loss} times slower.\n"
+    "  better,mixed: A texture is {gain} times as fast as plain loads {ahead}.\n"
+    "detail cost global margin 50%\n"
+    "  costs: Plain loads fall from {b:value} G/s at {b:x} to {a:value} at {a:x}.";
+
+static const MbExperiment experiment = {
+    .version = MB_INTERFACE_VERSION,
+    .name = "global/bloom",
+    .question =
+        "Through which memory should a kernel query a Bloom filter that another has filled?",
+    .revision = 1,
+    .quantity = MB_RATE,
+    .work_name = "operations",
+    .counters = "texture_sectors,atomic_sectors,shared_requests",
+    .axes = MB_LIST(axes),
+    .awkward_points = "bits=128,100096",
+    .variants = MB_LIST(variants),
+    .analysis = analysis,
+    .state_bytes = sizeof(State),
+    .set_up_point = set_up_point,
+    .set_up_case = set_up_case,
+    .prepare = prepare,
+    .launch = launch,
+    .verify = verify,
+    .expect = expect,
+};
+MB_REGISTER(experiment)

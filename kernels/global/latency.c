@@ -1,0 +1,29 @@
+#include "kernels/common/chase_case.h"
+
+static void set_up_case(MbCase *c) {
+    set_up_chain(c, IN_GLOBAL, CHASE_LINE_BYTES);
+    mb_set_footprint(c, mb_axis(c, 0));
+}
+
+static void expect(MbCase *c) {
+    mb_explain_by(c, "L2 sectors per step", mb_counter(c, "l2_sectors") / chase_steps(c));
+    mb_expect_near(c, "global sectors per step", mb_counter(c, "load_sectors") / chase_steps(c), 1,
+                   0.01);
+}
+
+static const MbVariant variants[] = {CHASE_VARIANT("global")};
+
+static const MbExperiment experiment = {
+    .version = MB_INTERFACE_VERSION,
+    .name = "global/latency",
+    .question = "How long does one load from global memory take?",
+    .revision = 1,
+    .axes = MB_LIST(chase_through_dram),
+    .awkward_points = "bytes=640,1000064",
+    .variants = MB_LIST(variants),
+    .analysis = chase_analysis,
+    .set_up_case = set_up_case,
+    .expect = expect,
+    CHASE_FIELDS,
+};
+MB_REGISTER(experiment)

@@ -1,0 +1,21 @@
+#include "kernels/local/math_case.h"
+
+static void set_up_point(MbCase *c) {
+    set_up_math(c, MATH_COSINE, mb_axis(c, 0), MATH_USUAL_LIVE);
+}
+
+static const MbVariant variants[] = {MATH_VARIANTS("cosf")};
+
+static const MbExperiment experiment = {
+    .version = MB_INTERFACE_VERSION,
+    .name = "local/cosine",
+    .question = "How much faster is __cosf than cosf, and at what error?",
+    .revision = 1,
+    .axes = MB_LIST(angles),
+    .variants = MB_LIST(variants),
+    .analysis = function_analysis,
+    .set_up_point = set_up_point,
+    .expect = expect_function,
+    MATH_FIELDS,
+};
+MB_REGISTER(experiment)

@@ -1,0 +1,109 @@
+#include "kernels/local/math_case.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { ACCURATE, INTRINSIC };
+enum { EVALUATIONS_PER_THREAD = 384, SLOW_REDUCTION_FROM = 105615 };
+
+void set_up_math(MbCase *c, MathFunction function, size_t magnitude, size_t live) {
+    MathState *state = mb_state(c);
+    MathJob *job = &state->job;
+    state->magnitude = (double)magnitude;
+    *job = (MathJob){.function = function, .live = (unsigned)live};
+    job->rounds = EVALUATIONS_PER_THREAD / job->live;
+    job->step = (float)magnitude / 8 / EVALUATIONS_PER_THREAD;
+    job->starts = mb_allocate(c, MATH_DISTINCT_THREADS * sizeof(float));
+    job->totals = mb_allocate(c, MATH_THREADS * sizeof(float));
+    state->scratch = mb_allocate(c, MATH_DISTINCT_THREADS * sizeof(float));
+    mb_set_work(c, (double)MATH_THREADS * job->rounds * job->live);
+    mb_set_output(c, job->totals, MATH_THREADS * sizeof(float));
+    if (mb_fits(c)) {
+        draw_math_starts(*job, 0.5F * (float)magnitude, 0.874F * (float)magnitude, mb_seed(c));
+    }
+}
+
+static MathJob job_of(const MbCase *c) {
+    MathJob job = ((const MathState *)mb_state(c))->job;
+    job.is_intrinsic = mb_variant(c) == INTRINSIC;
+    return job;
+}
+
+MbKernel launch_math_case(MbCase *c, cudaStream_t stream) {
+    return launch_math(job_of(c), stream);
+}
+
+// The bounds of the CUDA programming guide. It gives none for __sinf and __cosf beyond pi. Its
+// units in the last place count from the correctly rounded result, which is itself half of one off.
+static double documented_error(MathJob job, double magnitude) {
+    if (job.function == MATH_EXP) {
+        return FLT_EPSILON * (2.5 + (job.is_intrinsic ? floor(1.173 * magnitude) : 0));
+    }
+    if (!job.is_intrinsic) {
+        return 2.5 * FLT_EPSILON / 2; // the last place of a value below 1
+    }
+    return magnitude <= M_PI ? exp2(job.function == MATH_SINE ? -21.41 : -21.19) : INFINITY;
+}
+
+void verify_math(MbCase *c) {
+    const MathState *state = mb_state(c);
+    MathJob job = job_of(c);
+    mb_require_error_within(c, largest_math_error(job), documented_error(job, state->magnitude));
+    mb_require_no_mismatch(c, check_math_totals(job, state->scratch));
+}
+
+void expect_instructions(MbCase *c) {
+    const MathState *state = mb_state(c);
+    double warp_evaluations = mb_work(c) / MB_WARP_THREADS;
+    double instructions = mb_counter(c, "instructions") / warp_evaluations;
+    const char *what = "instructions per evaluation";
+    if (mb_variant(c) == INTRINSIC) {
+        mb_expect_between(c, what, instructions, 3, 9);
+        mb_expect_near(c, "special-function instructions per evaluation",
+                       mb_counter(c, "special_instructions") / warp_evaluations, 1, 0.01);
+    } else if (state->job.function == MATH_EXP) {
+        mb_expect_at_least(c, what, instructions, 9);
+    } else if (state->magnitude <= SLOW_REDUCTION_FROM) {
+        mb_expect_between(c, what, instructions, 12, 50);
+    } else {
+        mb_expect_at_least(c, what, instructions,
+                           state->magnitude >= 2 * SLOW_REDUCTION_FROM ? 50 : 12);
+    }
+}
+
+// A frame that only argument reduction uses is never touched by small arguments. So only an absent
+// frame, or one with large arguments, says what traffic there must be.
+void expect_local_traffic(MbCase *c) {
+    const MathState *state = mb_state(c);
+    const char *what = "local bytes moved per evaluation";
+    double bytes = mb_counter(c, "local_sectors") * MB_SECTOR_BYTES / mb_work(c);
+    mb_explain_by(c, what, bytes);
+    if (mb_counter(c, "local_bytes") == 0 || mb_variant(c) == INTRINSIC ||
+        state->magnitude >= 2 * SLOW_REDUCTION_FROM) {
+        mb_expect_only_if(c, mb_counter(c, "local_bytes") > 0, what, bytes, 0.01);
+    }
+}
+
+void expect_function(MbCase *c) {
+    expect_instructions(c);
+    expect_local_traffic(c);
+}
+
+const MbAxis angles[1] = {{"magnitude", "1,3,10,100,1K,10K,100K,250K,1M,1G", "arguments up to",
+                           .quick = "3,1M", .min = 1, .max = 1000 * MB_GIB}};
+
+const char function_analysis[] =
+    "ranking where magnitude=..3\n"
+    "  winner: {a:name} is {ratio} times as fast for small arguments, with an error of "
+    "{a:max_error} instead of {b:max_error}.\n"
+    "  baseline,tie: It is no faster for small arguments: {a:name} gives {a:value} G/s, and "
+    "{b:name} {b:value}.\n"
+    "else ranking\n"
+    "detail values where magnitude=1K\n"
+    "  measured: At arguments up to 1000, the error of {b:name} is {b:max_error}, and that of "
+    "{a:name} {a:max_error}.\n"
+    "detail values where magnitude=1M\n"
+    "  measured: At a million, the error of {b:name} is {b:max_error}.\n"
+    "detail cost margin 50%\n"
+    "  costs: Large arguments slow {a:name} down {ratio} times[: {a:why} instructions per "
+    "evaluation instead of {b:why}].";

@@ -1,0 +1,30 @@
+// The hooks that the experiments on math.cu share.
+#pragma once
+
+#include "kernels/local/math.h"
+
+typedef struct {
+    MathJob job;
+    double magnitude; // arguments lie between half of it and all of it
+    float *scratch;
+} MathState;
+
+extern const MbAxis angles[1];
+extern const char function_analysis[]; // of an accurate function and its intrinsic
+
+void set_up_math(MbCase *c, MathFunction function, size_t magnitude, size_t live);
+MbKernel launch_math_case(MbCase *c, cudaStream_t stream);
+void verify_math(MbCase *c);
+void expect_instructions(MbCase *c);
+void expect_local_traffic(MbCase *c);
+void expect_function(MbCase *c); // both of those
+
+#define MATH_VARIANTS(function)                                                                    \
+    {function, "the accurate function"}, {                                                         \
+        "__" function, "the hardware intrinsic"                                                    \
+    }
+
+#define MATH_FIELDS                                                                                \
+    .quantity = MB_RATE, .work_name = "evaluations",                                               \
+    .counters = "local_sectors,instructions,special_instructions",                                 \
+    .state_bytes = sizeof(MathState), .launch = launch_math_case, .verify = verify_math

@@ -1,0 +1,71 @@
+# The built-in experiments, in the order in which they run. Each registers itself in NAME.c. Its
+# kernels are in NAME.cu, or else among those that several share.
+experiments = [
+  'global/stream',
+  'global/bandwidth',
+  'global/latency',
+  'global/stride',
+  'global/pitch',
+  'global/bloom',
+  'texture/search',
+  'texture/bandwidth',
+  'texture/latency',
+  'texture/locality',
+  'texture/filter',
+  'texture/handoff',
+  'local/sine',
+  'local/cosine',
+  'local/exp',
+  'local/spill',
+  'local/array',
+  'local/latency',
+  'shared/banks',
+  'shared/latency',
+  'shared/transpose',
+  'shared/staging',
+  'shared/cluster',
+  'constant/broadcast',
+  'constant/bandwidth',
+  'constant/latency',
+  'sync/iterate',
+  'sync/hazards',
+  'transfer/copy',
+]
+shared_sources = [
+  'common/chase.cu',
+  'common/chase_case.c',
+  'common/copy.cu',
+  'common/sweep.cu',
+  'common/sweep_case.c',
+  'constant/level.c',
+  'constant/reads.cu',
+  'constant/reads_case.c',
+  'local/math.cu',
+  'local/math_case.c',
+  'sync/stencil.cu',
+  'sync/stencil_case.c',
+  'texture/search_inputs.cu',
+  'texture/search_thrust.cu',
+]
+
+sources = []
+foreach name : experiments
+  sources += name + '.c'
+  sources += fs.exists(name + '.cu') ? name + '.cu' : []
+endforeach
+kernel_sources = []
+foreach source : sources + shared_sources
+  if source.endswith('.cu')
+    kernel_sources += custom_target(
+      input: source,
+      output: source.underscorify() + '.o',
+      depfile: source.underscorify() + '.d',
+      command: [nvcc_compile, kernel_args],
+    )
+  else
+    kernel_sources += files(source)
+  endif
+endforeach
+
+# Nothing refers to an experiment, so it must be linked whole.
+experiments_library = static_library('experiments', kernel_sources, include_directories: root, dependencies: cuda)

@@ -1,0 +1,108 @@
+#include "kernels/shared/transpose.h"
+#include "kernels/common/copy.h"
+
+enum { COPY = TRANSPOSE_SWIZZLED + 1 };
+
+// The yardstick is the best copy there is, which moves 16 bytes at a time.
+static void set_up_point(MbCase *c) {
+    size_t bytes = mb_axis(c, 0) * mb_axis(c, 0) * sizeof(uint32_t),
+           padded_bytes = (bytes + 15) / 16 * 16;
+    *(void **)mb_state(c) = mb_allocate_words(c, padded_bytes, mb_seed(c));
+    mb_allocate_output(c, padded_bytes);
+    mb_set_footprint(c, 2 * bytes);
+    mb_set_work(c, 2 * (double)bytes);
+}
+
+static void set_up_case(MbCase *c) {
+    if (mb_variant(c) == COPY && !mb_is_far_beyond_l2(mb_device(c), mb_footprint(c))) {
+        mb_set_shapes(c, USUAL_STREAM_SHAPE);
+    }
+}
+
+static MbKernel launch(MbCase *c, cudaStream_t stream) {
+    const void *in = *(void **)mb_state(c);
+    return mb_variant(c) == COPY
+               ? launch_copy(mb_output(c), in, mb_output_bytes(c), stream_shape(c), stream)
+               : launch_transpose((TransposeMethod)mb_variant(c), mb_output(c), in,
+                                  (unsigned)mb_axis(c, 0), stream);
+}
+
+static void verify(MbCase *c) {
+    mb_require_no_mismatch(
+        c, mb_variant(c) == COPY
+               ? mb_compare_words(mb_output(c), *(void **)mb_state(c),
+                                  mb_output_bytes(c) / sizeof(uint32_t))
+               : check_transpose(mb_output(c), (unsigned)mb_axis(c, 0), mb_seed(c)));
+}
+
+// The wavefront counter also sees loads that had to wait for global data on its way into the same
+// array, so a conflict-free tile shows a little over 1.
+static void expect(MbCase *c) {
+    double wavefronts = mb_counter(c, "shared_wavefronts") / mb_counter(c, "shared_requests");
+    if (mb_variant(c) == TRANSPOSE_TILE) {
+        mb_expect_between(c, "wavefronts per shared load", wavefronts, mb_axis(c, 0) % 64 ? 1 : 31,
+                          34);
+    } else if (mb_variant(c) == TRANSPOSE_PADDED || mb_variant(c) == TRANSPOSE_SWIZZLED) {
+        mb_expect_between(c, "wavefronts per shared load", wavefronts, 0.99, 1.5);
+    }
+    if (mb_axis(c, 0) % MB_WARP_THREADS == 0) {
+        double sectors = mb_variant(c) == TRANSPOSE_NAIVE ? 32 : mb_variant(c) == COPY ? 16 : 4;
+        mb_expect_near(c, "sectors per store",
+                       mb_counter(c, "store_sectors") / mb_counter(c, "store_requests"), sectors,
+                       0.01);
+    } else { // rows start inside sectors
+        mb_expect_at_least(c, "sector bytes stored per byte",
+                           mb_counter(c, "store_sectors") * MB_SECTOR_BYTES / (mb_work(c) / 2), 1);
+    }
+}
+
+static const MbAxis axes[] = {
+    {"width", "1Ki,2Ki,4Ki,8Ki,16Ki", .quick = "1Ki,8Ki", .min = 1, .max = 256 * MB_KIB},
+};
+
+static const MbVariant variants[] = {
+    [TRANSPOSE_NAIVE] = {"naive", "scattered writes, with no tile"},
+    [TRANSPOSE_TILE] = {"tile", "a tile in shared memory"},
+    [TRANSPOSE_PADDED] = {"padded", "a tile with one word of padding per row", .versus = "tile"},
+    [TRANSPOSE_SWIZZLED] = {"swizzled", "a tile with XOR-swizzled columns"},
+    [COPY] = {"copy", "a plain copy", STREAM_SHAPES, .role = MB_REFERENCE},
+};
+
+static const char analysis[] =
+    "duel padded copy margin 10% where width=4Ki..\n"
+    "  tie,better,mixed: Yes, within 10%: a padded tile reaches {share} of a copy's speed on large "
+    "arrays.\n"
+    "  worse: No. A padded tile reaches {share} of a copy's speed on large arrays.\n"
+    "else duel padded copy\n"
+    "  better,mixed,tie,worse: A padded tile reaches {share} of a copy's speed.\n"
+    "detail duel padded naive\n"
+    "  better,mixed: It is {gain} times as fast as a transpose without a tile.\n"
+    "detail duel padded tile\n"
+    "  better,mixed: Padding alone gains {gain} times[, with {a:why} wavefronts per load instead "
+    "of {b:why}].\n"
+    "detail duel swizzled padded margin 5%\n"
+    "  tie: Swizzling is as good as padding.\n"
+    "  better,mixed,worse: Swizzling gives {ratio} times the speed of padding.";
+
+static const MbExperiment experiment = {
+    .version = MB_INTERFACE_VERSION,
+    .name = "shared/transpose",
+    .question = "Can a transpose through shared memory be as fast as a copy?",
+    .revision = 2,
+    .quantity = MB_BANDWIDTH,
+    .work_name = "bytes",
+    .value_label = "bytes read plus written",
+    .is_timed_as_graph = true,
+    .counters = "store_requests,store_sectors,shared_requests,shared_wavefronts,shared_conflicts",
+    .axes = MB_LIST(axes),
+    .awkward_points = "width=1,65,1001",
+    .variants = MB_LIST(variants),
+    .analysis = analysis,
+    .state_bytes = sizeof(void *),
+    .set_up_point = set_up_point,
+    .set_up_case = set_up_case,
+    .launch = launch,
+    .verify = verify,
+    .expect = expect,
+};
+MB_REGISTER(experiment)

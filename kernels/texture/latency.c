@@ -1,0 +1,31 @@
+#include "kernels/common/chase_case.h"
+
+static void set_up_case(MbCase *c) {
+    Chain *chain = set_up_chain(c, IN_TEXTURE, CHASE_LINE_BYTES);
+    mb_set_footprint(c, mb_axis(c, 0));
+    chain->texture = mb_linear_texture(c, chain->memory, mb_axis(c, 0), 1);
+}
+
+static void expect(MbCase *c) {
+    mb_explain_by(c, "L2 sectors per step", mb_counter(c, "l2_sectors") / chase_steps(c));
+    mb_expect_near(c, "texture sectors per step", mb_counter(c, "texture_sectors") / chase_steps(c),
+                   1, 0.01);
+}
+
+static const MbVariant variants[] = {CHASE_VARIANT("texture")};
+
+static const MbExperiment experiment = {
+    .version = MB_INTERFACE_VERSION,
+    .name = "texture/latency",
+    .question = "How long does one load from texture memory take?",
+    .revision = 1,
+    .axes = MB_LIST(chase_through_dram),
+    .awkward_points = "bytes=640,1000064",
+    .counters = "texture_sectors",
+    .variants = MB_LIST(variants),
+    .analysis = chase_analysis,
+    .set_up_case = set_up_case,
+    .expect = expect,
+    CHASE_FIELDS,
+};
+MB_REGISTER(experiment)

@@ -1,0 +1,157 @@
+#include "kernels/common/copy.h"
+
+#include <membench/random.h>
+
+#include <string.h>
+
+enum { PAGEABLE, PINNED, PITCHED, MAPPED };
+enum { BYTES, DIRECTION };
+enum { TO_DEVICE, TO_HOST };
+
+// The 2D copy moves rows that are packed on the host and padded on the device.
+enum { ROW_BYTES = 4096, DEVICE_PITCH_BYTES = ROW_BYTES + 512, ROW_WORDS = ROW_BYTES / 4 };
+
+typedef struct {
+    size_t bytes, rows;
+    bool to_device;
+    void *on_device, *padded_on_device;
+    void *pageable, *pinned;
+} State;
+
+static void set_up_point(MbCase *c) {
+    State *state = mb_state(c);
+    state->bytes = mb_axis(c, BYTES);
+    state->rows = state->bytes / ROW_BYTES;
+    state->to_device = mb_axis(c, DIRECTION) == TO_DEVICE;
+    state->on_device = mb_allocate_words(c, state->bytes, mb_seed(c));
+    state->padded_on_device = mb_allocate(c, state->rows * DEVICE_PITCH_BYTES);
+    state->pageable = mb_allocate_pageable(c, state->bytes);
+    state->pinned = mb_allocate_pinned(c, state->bytes);
+    if (!mb_fits(c)) {
+        return;
+    }
+    if (state->to_device) {
+        cudaMemcpy(state->pinned, state->on_device, state->bytes, cudaMemcpyDeviceToHost);
+        memcpy(state->pageable, state->pinned, state->bytes);
+    } else {
+        mb_fill_rows(state->padded_on_device, ROW_WORDS, state->rows, DEVICE_PITCH_BYTES,
+                     mb_seed(c));
+    }
+}
+
+typedef struct {
+    void *memory;
+    size_t pitch_bytes;
+} End;
+
+static End host_end(const MbCase *c) {
+    const State *state = mb_state(c);
+    return (End){mb_variant(c) == PAGEABLE ? state->pageable : state->pinned, ROW_BYTES};
+}
+
+static End device_end(const MbCase *c) {
+    const State *state = mb_state(c);
+    return mb_variant(c) == PITCHED ? (End){state->padded_on_device, DEVICE_PITCH_BYTES}
+                                    : (End){state->on_device, ROW_BYTES};
+}
+
+static void set_up_case(MbCase *c) {
+    const State *state = mb_state(c);
+    End to = state->to_device ? device_end(c) : host_end(c);
+    (state->to_device ? mb_set_output : mb_set_host_output)(c, to.memory,
+                                                            state->rows * to.pitch_bytes);
+    mb_set_work(c, (double)state->bytes); // each byte crosses the link once
+    mb_set_level(c, "PCIe");
+}
+
+static MbKernel launch(MbCase *c, cudaStream_t stream) {
+    const State *state = mb_state(c);
+    End to = state->to_device ? device_end(c) : host_end(c);
+    End from = state->to_device ? host_end(c) : device_end(c);
+    if (mb_variant(c) == MAPPED) {
+        return launch_copy(to.memory, from.memory, state->bytes, stream_shape(c), stream);
+    }
+    if (mb_variant(c) == PITCHED) {
+        cudaMemcpy2DAsync(to.memory, to.pitch_bytes, from.memory, from.pitch_bytes, ROW_BYTES,
+                          state->rows, cudaMemcpyDefault, stream);
+    } else {
+        cudaMemcpyAsync(to.memory, from.memory, state->bytes, cudaMemcpyDefault, stream);
+    }
+    return NULL;
+}
+
+static MbMismatches check_on_host(const uint32_t *words, size_t count, uint32_t seed) {
+    MbMismatches found = {.checked = count};
+    for (size_t i = 0; i < count; i++) {
+        if (words[i] != mb_input_word(seed, i) && found.wrong++ == 0) {
+            found.first_wrong = i;
+        }
+    }
+    return found;
+}
+
+static void verify(MbCase *c) {
+    const State *state = mb_state(c);
+    uint32_t seed = mb_seed(c);
+    mb_require_no_mismatch(c, state->to_device
+                                  ? mb_check_rows(mb_output(c), ROW_WORDS, state->rows,
+                                                  device_end(c).pitch_bytes, seed)
+                                  : check_on_host(mb_output(c), state->rows * ROW_WORDS, seed));
+}
+
+// The copy engines pass the caches by, and only DRAM sees them. A kernel's traffic can stay in L2.
+static void expect(MbCase *c) {
+    mb_expect_dram_traffic(c, mb_axis(c, BYTES));
+    mb_expect_only_if(c, mb_variant(c) == MAPPED, "share loaded by a kernel",
+                      mb_counter(c, "load_sectors") * MB_SECTOR_BYTES / mb_work(c), 0.99);
+}
+
+static const MbAxis axes[] = {
+    [BYTES] = {"bytes", "4Ki,64Ki,1Mi,16Mi,256Mi", "size of the transfer", MB_BYTES,
+               .quick = "16Mi", .min = ROW_BYTES, .max = 16 * MB_GIB, .multiple_of = ROW_BYTES},
+    [DIRECTION] = {"direction", .quick = "to-device,to-host", .categories = "to-device,to-host"},
+};
+
+static const MbVariant variants[] = {
+    [PAGEABLE] = {"pageable", "cudaMemcpyAsync with memory from malloc", .host_bound = true},
+    [PINNED] = {"pinned", "cudaMemcpyAsync with pinned memory", .versus = "pageable"},
+    [PITCHED] = {"pitched", "cudaMemcpy2DAsync with pinned rows of 4 KiB"},
+    [MAPPED] = {"mapped", "a kernel that addresses pinned memory itself", USUAL_STREAM_SHAPE},
+};
+
+static const char analysis[] =
+    "values pinned pageable where direction=to-device\n"
+    "  measured: At {a:x}, pinned memory reaches the device at {pinned:value} GB/s, and pageable "
+    "memory at {pageable:value}.\n"
+    "and values pinned pageable where direction=to-host\n"
+    "  measured: To the host, they give {pinned:value} and {pageable:value} GB/s.\n"
+    "else values\n"
+    "detail duel pitched pinned margin 5% where bytes=16Mi..\n"
+    "  tie: A large 2D copy costs nothing extra.\n"
+    "  worse,mixed: A large 2D copy is up to {most_loss} times slower than a plain one.\n"
+    "detail duel mapped pinned where bytes=16Mi..\n"
+    "  better,mixed,tie,worse: A kernel on mapped memory reaches {share} of the speed of a large "
+    "copy.\n"
+    "detail duel pageable pinned margin 5%\n"
+    "  better,mixed: Pageable memory is faster {ahead}.";
+
+static const MbExperiment experiment = {
+    .version = MB_INTERFACE_VERSION,
+    .name = "transfer/copy",
+    .question = "How fast do pageable, pinned, 2D and mapped transfers cross to and from the host?",
+    .revision = 1,
+    .quantity = MB_BANDWIDTH,
+    .work_name = "bytes",
+    .value_label = "bytes moved, each counted once",
+    .axes = MB_LIST(axes),
+    .awkward_points = "bytes=4Ki,1004Ki",
+    .variants = MB_LIST(variants),
+    .analysis = analysis,
+    .state_bytes = sizeof(State),
+    .set_up_point = set_up_point,
+    .set_up_case = set_up_case,
+    .launch = launch,
+    .verify = verify,
+    .expect = expect,
+};
+MB_REGISTER(experiment)

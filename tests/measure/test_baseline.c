@@ -1,0 +1,60 @@
+#include "harness/measure/baseline.h"
+#include "tests/unit.h"
+
+#include <stdlib.h>
+
+// The second output's note, after the first has been the baseline's.
+static const char *note_of(MbTolerance tolerance, const void *first, const void *second,
+                           size_t bytes) {
+    static Measurement measurement;
+    PointData point = {.experiment = &(MbExperiment){.match_baseline = tolerance}};
+    BaselineOutput baseline = {0};
+    measurement_reset(&measurement);
+    for (int variant = 0; variant < 2; variant++) {
+        MbCase c = {&point, &measurement, variant, .output = (void *)(variant ? second : first),
+                    .output_bytes = bytes};
+        match_baseline(&c, &baseline);
+    }
+    free(baseline.data);
+    return measurement.row.note;
+}
+
+#define NOTE(type, element, relative, absolute, first, second)                                     \
+    note_of((MbTolerance){element, relative, absolute}, (type[]){1, first}, (type[]){1, second},   \
+            2 * sizeof(type))
+
+UNIT_TEST(each_type_is_read_as_its_numbers) {
+    assert_string_equal(NOTE(uint16_t, MB_HALF, 1e-3, 0, 0xBC00, 0xBC01), "");
+    assert_contains(NOTE(uint16_t, MB_HALF, 1e-3, 0, 0xBC00, 0xBC02), "is -1.00195312 and not -1");
+    assert_contains(NOTE(uint16_t, MB_HALF, 0, 0, 0x0001, 0x7C00), "is inf and not 5.96046448e-08");
+    assert_string_equal(NOTE(uint16_t, MB_BFLOAT16, 1e-2, 0, 0x4000, 0x4001), "");
+    assert_contains(NOTE(uint16_t, MB_BFLOAT16, 1e-2, 0, 0x4000, 0x4002), "is 2.03125 and not 2");
+    assert_string_equal(NOTE(double, MB_DOUBLE, 0, 1e-12, 0, 1e-12), "");
+    assert_contains(NOTE(double, MB_DOUBLE, 1, 1e-12, 0, 2e-12), "1 of 2 elements differ");
+    assert_contains(NOTE(int, MB_EXACT, 0, 0, 7, 8), "1 of 8 bytes differ");
+}
+
+UNIT_TEST(infinity_and_nan_match_only_themselves) {
+    assert_string_equal(NOTE(float, MB_FLOAT, 0, 0, 0.0F, -0.0F), "");
+    assert_string_equal(NOTE(float, MB_FLOAT, 1, 0, NAN, -NAN), "");
+    assert_contains(NOTE(float, MB_FLOAT, 1, 0, INFINITY, 1e30F), "differ");
+    assert_contains(NOTE(float, MB_FLOAT, 1, 0, NAN, 1), "differ");
+}
+
+UNIT_TEST(poison_is_a_result_only_among_integers) {
+    assert_contains(NOTE(uint32_t, MB_FLOAT, 0, 0, UINT32_MAX, UINT32_MAX),
+                    "1 of 2 elements were not written");
+    assert_contains(NOTE(uint32_t, MB_FLOAT, 0, 0, 0x7FFFFFFF, UINT32_MAX), "not written");
+    assert_string_equal(NOTE(int, MB_EXACT, 0, 0, -1, -1), "");
+    assert_contains(note_of((MbTolerance){MB_EXACT}, &(int){-1}, &(int){-1}, sizeof(int)),
+                    "not written");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_type_is_read_as_its_numbers),
+        cmocka_unit_test(infinity_and_nan_match_only_themselves),
+        cmocka_unit_test(poison_is_a_result_only_among_integers),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
