@@ -27,6 +27,7 @@ plot_files = files(
   'plots/chart.gp',
   'plots/curves.gp',
   'plots/heading.gp',
+  'plots/method.html',
   'plots/page.css',
   'plots/panel.gp',
   'plots/style.gp',

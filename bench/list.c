@@ -62,6 +62,7 @@ static void write_experiment(Json *json, const MbExperiment *experiment) {
     json_open(json, NULL, '{');
     json_text(json, "name", experiment->name);
     json_text(json, "question", experiment->question);
+    json_text(json, "advice", text_or(experiment->advice, ""));
     json_number(json, "revision", experiment_revision(experiment));
     json_text(json, "quantity", quantities[experiment->quantity].name);
     json_text(json, "unit", experiment_unit(experiment));

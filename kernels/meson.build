@@ -37,7 +37,6 @@ shared_sources = [
   'common/copy.cu',
   'common/sweep.cu',
   'common/sweep_case.c',
-  'constant/level.c',
   'constant/reads.cu',
   'constant/reads_case.c',
   'local/math.cu',

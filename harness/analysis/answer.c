@@ -1,48 +1,22 @@
 #include "harness/analysis/answer.h"
 
 #include "harness/analysis/caveats.h"
+#include "harness/analysis/filter.h"
 #include "harness/analysis/script.h"
 #include "harness/analysis/sentence.h"
 #include "harness/data/meaning.h"
 #include "harness/support/memory.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-// One of a filter's values: a word, a number, or a range such as 4Ki..1Mi that may lack either end.
-static bool admits(const char *allowed, const char *value) {
-    const char *dots = strstr(allowed, "..");
-    Phrase from = phrase("%.*s", dots ? (int)(dots - allowed) : (int)strlen(allowed), allowed);
-    const char *to = dots ? dots + 2 : allowed;
-    double number, low = -INFINITY, high = INFINITY;
-    return same_text(allowed, value) ||
-           (parse_count(value, &number) && (!*from.text || parse_count(from.text, &low)) &&
-            (!*to || parse_count(to, &high)) && number >= low && number <= high);
-}
-
-static bool passes(const Row *row, const char *filter) {
-    List settings = list_split(row->params, " "), allowed = list_split(strchr(filter, '='), "=,");
-    list_add(&settings, "%s=%s", row->x_name, text_or(row->x_text, format_count(row->x).text));
-    size_t length = strcspn(filter, "=") + 1;
-    bool found = false;
-    for (size_t i = 0; i < settings.count; i++) {
-        for (size_t j = 0; strncmp(settings.items[i], filter, length) == 0 && j < allowed.count;
-             j++) {
-            found |= admits(allowed.items[j], settings.items[i] + length);
-        }
-    }
-    list_free(&settings);
-    list_free(&allowed);
-    return found;
-}
-
 // The first line for the outcome whose blanks can all be filled, or NULL.
-static char *word_outcome(const List *wording, const char *name, const Sweep *sweep,
-                          const Outcome *outcome) {
+static char *word_outcome(const List *wording, const Sweep *sweep, const Outcome *outcome,
+                          size_t *line) {
     char *sentence = NULL;
     for (size_t i = 0; !sentence && i < wording->count; i++) {
-        const char *text = wording_for(wording->items[i], name);
+        const char *text = wording_for(wording->items[i], text_or(outcome->name, "missing"));
+        *line = i;
         sentence = text ? write_sentence(text, sweep, outcome) : NULL;
     }
     return sentence;
@@ -50,18 +24,8 @@ static char *word_outcome(const List *wording, const char *name, const Sweep *sw
 
 // A finding with no wording of its own takes its analysis's. One that has some says nothing of the
 // outcomes that it leaves out.
-static char *evaluate(const Finding *finding, Rows rows, const char **outcome_name) {
-    Rows chosen = {0};
-    for (size_t i = 0; i < rows.count; i++) {
-        size_t passed = 0;
-        while (passed < finding->filters.count &&
-               passes(rows.at[i], finding->filters.items[passed])) {
-            passed++;
-        }
-        if (passed == finding->filters.count) {
-            rows_append(&chosen, rows.at[i]);
-        }
-    }
+static char *evaluate(const Finding *finding, Rows rows, Phrase *verdict) {
+    Rows chosen = rows_passing(rows, &finding->filters);
     Sweep sweep = chosen.count ? sweep_of(chosen) : (Sweep){0};
     Outcome outcome = {0};
     Question question = finding->question;
@@ -70,9 +34,12 @@ static char *evaluate(const Finding *finding, Rows rows, const char **outcome_na
         finding->analysis->decide(&question, &outcome);
     }
     List usual = list_split(finding->analysis->wording, "|");
-    *outcome_name = text_or(outcome.name, "missing");
-    char *sentence = word_outcome(finding->wording.count ? &finding->wording : &usual,
-                                  *outcome_name, &sweep, &outcome);
+    size_t line = 0;
+    char *sentence =
+        word_outcome(finding->wording.count ? &finding->wording : &usual, &sweep, &outcome, &line);
+    bool has_winner = outcome.a && same_text(text_or(outcome.name, ""), "winner");
+    *verdict =
+        outcome.name ? phrase("%zu%s", line, has_winner ? outcome.a->variant : "") : no_phrase;
     list_free(&usual);
     list_free(&outcome.blanks);
     sweep_free(&sweep);
@@ -102,11 +69,13 @@ static void run_script(const Script *script, Rows rows, Answer *answer) {
             is_detail = finding->placement == PLACE_DETAIL;
             is_said = false;
         }
-        const char *outcome;
-        char *sentence = is_said ? NULL : evaluate(finding, rows, &outcome);
+        Phrase verdict = no_phrase;
+        char *sentence = is_said ? NULL : evaluate(finding, rows, &verdict);
         if (sentence && !is_detail) {
             append_sentence(&answer->text, sentence);
-            append_sentence(&answer->verdict, outcome);
+            if (*verdict.text) {
+                list_add(&answer->verdicts, "%td=%s", finding - script->at, verdict.text);
+            }
         } else if (sentence && answer->details.count < MAX_DETAILS) {
             list_add_once(&answer->details, sentence);
         }
@@ -119,7 +88,7 @@ Answer answer_of(Rows rows) {
     Rows sorted = {0};
     rows_extend(&sorted, rows);
     qsort(sorted.at, sorted.count, sizeof(const Row *), in_standard_order);
-    Answer answer = {sorted.at[0], allocate_text("%s", ""), allocate_text("%s", "")};
+    Answer answer = {sorted.at[0], allocate_text("%s", "")};
     const char *usual =
         measures(answer.any, MB_ERROR_RATE)
             ? "errors"
@@ -146,9 +115,22 @@ Answer answer_of(Rows rows) {
     return answer;
 }
 
+bool answers_disagree(const Answer *a, const Answer *b) {
+    bool differ = false;
+    for (size_t i = 0; same_text(a->any->analysis, b->any->analysis) && i < a->verdicts.count;
+         i++) {
+        const char *own = a->verdicts.items[i];
+        for (size_t j = 0; j < b->verdicts.count; j++) {
+            const char *other = b->verdicts.items[j];
+            differ |= strncmp(own, other, strcspn(own, "=") + 1) == 0 && !same_text(own, other);
+        }
+    }
+    return differ;
+}
+
 void answer_free(Answer *answer) {
     free(answer->text);
-    free(answer->verdict);
+    list_free(&answer->verdicts);
     list_free(&answer->details);
     list_free(&answer->caveats);
 }

@@ -10,7 +10,7 @@ enum { MAX_DETAILS = 4 };
 typedef struct {
     const Row *any; // for the experiment's name and question
     char *text;     // one or two sentences
-    char *verdict;  // the outcomes behind them: where two runs' differ, they disagree
+    List verdicts;  // for each finding in it, the wording that the rows chose
     List details;
     Phrase doubt; // one line, if cases failed, were refuted or were contended
     List caveats; // cases that were skipped, failed, refuted or flagged
@@ -18,4 +18,7 @@ typedef struct {
 
 // Borrows `rows`: at least one. Their order does not matter.
 Answer answer_of(Rows rows);
+// Whether both have one analysis, and a finding of it came out differently, figures aside.
+bool answers_disagree(const Answer *a, const Answer *b);
+
 void answer_free(Answer *answer);

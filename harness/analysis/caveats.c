@@ -32,7 +32,8 @@ static void describe_cases(List *caveats, const Sweep *sweep, const char *openin
 }
 
 static void describe_flags(List *caveats, const Sweep *sweep) {
-    static const char *const flags[] = {"contended", "throttled", "noisy", "host-bound"};
+    static const char *const flags[] = {"contended", "throttled", "noisy", "placement",
+                                        "host-bound"};
     char line[1024] = "";
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         Rows flagged = {0};
@@ -62,6 +63,8 @@ List list_caveats(const Sweep *sweep) {
     List caveats = {0};
     describe_cases(&caveats, sweep, "FAILED:", is_failed);
     describe_cases(&caveats, sweep, "Warning: the counters refute", is_refuted);
+    describe_cases(&caveats, sweep, "Warning: the hardware does not allow the rate of",
+                   is_over_limit);
     describe_cases(&caveats, sweep, "Skipped", is_skipped);
     describe_flags(&caveats, sweep);
     return caveats;
@@ -73,6 +76,7 @@ Phrase name_doubt(Rows rows) {
         const char *what;
     } kinds[] = {{is_failed, "FAILED"},
                  {is_refuted, "refuted by the counters"},
+                 {is_over_limit, "over a hardware limit"},
                  {is_contended, "contended"}};
     Phrase doubt = no_phrase;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {

@@ -145,7 +145,7 @@ static void decide_levels(const Question *question, Outcome *outcome) {
     for (size_t i = 0; i < levels.count; i++) {
         const Row *best = best_bandwidth(levels.at[i], levels.at[i].at[0]->level);
         rates = phrase("%s%s%s%s from %s", rates.text, joiner(i, levels.count),
-                       format_figure(best->value).text, i ? "" : " GB/s", best->level);
+                       format_figure(served_rate(best)).text, i ? "" : " GB/s", best->level);
         outcome->name = "measured";
         outcome->a = i ? outcome->a : best;
         outcome->b = best;

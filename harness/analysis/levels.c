@@ -18,15 +18,26 @@ bool is_latency(const Row *row) {
     return is_comparable(row) && measures(row, MB_LATENCY) && x_is_bytes(row);
 }
 
+double served_rate(const Row *row) {
+    if (same_text(row->level, "L2")) { // without counters, fmin gives the value
+        double bytes = row->l2_sectors * MB_SECTOR_BYTES - row->dram_read_bytes;
+        return fmin(row->value, row->value * bytes / row->work);
+    }
+    // Constant memory has an L1 of its own, which these counters do not see.
+    bool is_data_l1 =
+        same_text(row->level, "L1") && row->l1_sectors * MB_SECTOR_BYTES > row->work / 2;
+    return is_data_l1 ? fmin(row->value, row->value * row->l1_hit_pct / 100) : row->value;
+}
+
 // A rate above what DRAM was counted to deliver owes the rest to a cache.
 static double rate_from_own_level(const Row *row) {
     double delivered = row->peak_pct / 100 * row->dram_peak_gbs;
-    return same_text(row->level, "DRAM") ? fmin(row->value, delivered) : row->value;
+    return same_text(row->level, "DRAM") ? fmin(row->value, delivered) : served_rate(row);
 }
 
 bool is_bandwidth(const Row *row) {
     return has_pure_level(row) && measures(row, MB_BANDWIDTH) &&
-           row->value <= rate_from_own_level(row) * (1 + TIE_FRACTION);
+           served_rate(row) <= rate_from_own_level(row) * (1 + TIE_FRACTION);
 }
 
 const Row *best_bandwidth(Rows rows, const char *level) {
@@ -83,7 +94,7 @@ static Plateaus plateaus_of_curve(Rows curve) {
         if (!has_pure_level(stretch.at[0])) {
             continue;
         }
-        Plateau plateau = {median_row(stretch), curve.at[end - 1], false};
+        Plateau plateau = {median_row(stretch), curve.at[first], curve.at[end - 1], false};
         plateau.steps = curve.at[curve.count - 1]->value > plateau.typical->value * (1 + DISTINCT);
         Plateau *previous = found.count ? &found.at[found.count - 1] : NULL;
         bool same_level = previous && same_text(previous->typical->level, plateau.typical->level);

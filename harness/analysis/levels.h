@@ -4,9 +4,9 @@
 #include "harness/data/rows.h"
 
 typedef struct {
-    const Row *typical; // the point of median latency
-    const Row *last;    // the largest working set on it
-    bool steps;         // the curve was seen to rise after it
+    const Row *typical;      // the point of median latency
+    const Row *first, *last; // the smallest and largest working sets on it
+    bool steps;              // the curve was seen to rise after it
 } Plateau;
 
 enum { MAX_PLATEAUS = 12 };
@@ -21,6 +21,9 @@ bool has_pure_level(const Row *row);
 
 bool is_latency(const Row *row);   // cycles at a working set
 bool is_bandwidth(const Row *row); // GB/s from one level
+
+// Its GB/s, less what other levels served. A row is named after a level that served nearly all.
+double served_rate(const Row *row);
 
 // The best bandwidth that the rows show for a level, or NULL.
 const Row *best_bandwidth(Rows rows, const char *level);

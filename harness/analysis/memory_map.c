@@ -1,6 +1,7 @@
 #include "harness/analysis/memory_map.h"
 
 #include "harness/analysis/levels.h"
+#include "harness/analysis/matching.h"
 #include "harness/data/meaning.h"
 #include "harness/support/memory.h"
 
@@ -25,8 +26,8 @@ static void add_entry(MemoryMap *map, const Row *any, size_t step, const Plateau
             plateau->steps && !same_text(any->level, "DRAM") ? plateau->last->x : NAN;
     }
     if (bandwidth) {
-        entry.gbs = bandwidth->value;
-        entry.limit_pct = bandwidth->peak_pct;
+        entry.gbs = served_rate(bandwidth);
+        entry.limit_pct = bandwidth->peak_pct * entry.gbs / bandwidth->value;
     }
     map->at = grow_by_one(map->at, map->count, sizeof entry);
     map->at[map->count++] = entry;
@@ -47,13 +48,13 @@ static void add_level(MemoryMap *map, Rows rows, const Plateaus *plateaus) {
     }
 }
 
-static bool has_space(const Row *row) {
-    return *row->space;
+static bool belongs_in_map(const Row *row) {
+    return *row->space && !is_contended(row);
 }
 
 MemoryMap memory_map_of(Rows run) {
     MemoryMap map = {0};
-    Rows rows = rows_where(run, has_space);
+    Rows rows = rows_where(run, belongs_in_map);
     Groups spaces = group_rows(rows, BY_SPACE);
     for (const Rows *space = spaces.at; space < spaces.at + spaces.count; space++) {
         Plateaus plateaus = find_plateaus(*space);
@@ -69,6 +70,9 @@ MemoryMap memory_map_of(Rows run) {
     }
     for (size_t i = 0; i < rows.count; i++) {
         map.is_inferred |= has_word(rows.at[i]->flags, "inferred");
+    }
+    for (size_t i = 0; i < run.count; i++) {
+        map.contended_count += *run.at[i]->space && is_contended(run.at[i]);
     }
     free(spaces.at);
     free(rows.at);

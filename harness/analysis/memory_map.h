@@ -13,7 +13,8 @@ typedef struct {
 typedef struct {
     MapEntry *at; // space by space, from the nearest level; the caller frees it
     size_t count;
-    bool is_inferred; // some levels go by sizes, for lack of counters
+    bool is_inferred;       // some levels go by sizes, for lack of counters
+    size_t contended_count; // rows left out, because another process was using the GPU
 } MemoryMap;
 
 // Borrows from the rows of one run.

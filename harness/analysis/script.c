@@ -21,19 +21,12 @@ static bool find_analysis(const char *name, const Analysis **found, Problem *pro
     return *found || problem_unknown_name(problem, "analysis", name, names, COUNT_OF(names));
 }
 
-// [and | else | detail] ANALYSIS VARIANT... [of FIGURE] [margin PCT%] [where AXIS=V,V...]
-static bool parse_finding(Finding *finding, Problem *problem) {
-    const char **word = finding->words.items, **end = word + finding->words.count;
-    finding->placement = same_text(*word, "else")     ? PLACE_ELSE
-                         : same_text(*word, "detail") ? PLACE_DETAIL
-                                                      : PLACE_ANSWER;
-    word += word + 1 < end && has_word("and else detail", *word);
+// VARIANT... [of FIGURE] [margin PCT%] [where AXIS=V,V...]
+static bool parse_operands(Finding *finding, const char **word, Problem *problem) {
+    const char **end = finding->words.items + finding->words.count;
     Question *question = &finding->question;
     *question = (Question){.figure = "", .margin = TIE_FRACTION};
-    if (!find_analysis(*word, &finding->analysis, problem)) {
-        return false;
-    }
-    while (++word < end) {
+    for (; word < end; word++) {
         if (same_text(*word, "of") && word + 1 < end) {
             question->figure = *++word;
         } else if (same_text(*word, "margin") && word + 1 < end) {
@@ -45,6 +38,21 @@ static bool parse_finding(Finding *finding, Problem *problem) {
         } else if (!same_text(*word, "where")) {
             list_add_once(strchr(*word, '=') ? &finding->filters : &question->variants, *word);
         }
+    }
+    return true;
+}
+
+// [and | else | detail] ANALYSIS, and its operands.
+static bool parse_finding(Finding *finding, Problem *problem) {
+    const char **word = finding->words.items, **end = word + finding->words.count;
+    finding->placement = same_text(*word, "else")     ? PLACE_ELSE
+                         : same_text(*word, "detail") ? PLACE_DETAIL
+                                                      : PLACE_ANSWER;
+    word += word + 1 < end && has_word("and else detail", *word);
+    const Question *question = &finding->question;
+    if (!find_analysis(*word, &finding->analysis, problem) ||
+        !parse_operands(finding, word + 1, problem)) {
+        return false;
     }
     const Analysis *analysis = finding->analysis;
     if (question->variants.count < analysis->fewest_variants ||
@@ -95,6 +103,20 @@ void script_free(Script *script) {
         finding_free(&script->at[i]);
     }
     free(script->at);
+}
+
+ChartChoice chart_choice_parse(const char *text) {
+    ChartChoice choice = {.finding = {.question.figure = "", .words = list_split(text, " ")}};
+    const List *words = &choice.finding.words;
+    if (words->count) {
+        choice.bars = same_text(words->items[0], "bars");
+        parse_operands(&choice.finding, words->items + choice.bars, &(Problem){""});
+    }
+    return choice;
+}
+
+void chart_choice_free(ChartChoice *choice) {
+    finding_free(&choice->finding);
 }
 
 const char *wording_for(const char *line, const char *outcome) {
@@ -173,4 +195,12 @@ bool script_check(const char *text, const Vocabulary *vocabulary, Problem *probl
     }
     script_free(&script);
     return ok || problem_set(problem, "in .analysis, %s", cause.text);
+}
+
+bool chart_choice_check(const char *text, const Vocabulary *vocabulary, Problem *problem) {
+    ChartChoice choice = chart_choice_parse(text);
+    Problem cause;
+    bool ok = check_finding(&choice.finding, vocabulary, &cause);
+    chart_choice_free(&choice);
+    return ok || problem_set(problem, "in .chart, %s", cause.text);
 }

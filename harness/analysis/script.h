@@ -29,6 +29,15 @@ typedef struct {
 bool script_parse(Script *script, const char *text, Problem *problem);
 void script_free(Script *script);
 
+// An experiment's `chart`: [bars] VARIANT... [of FIGURE] [where AXIS=V,V...]
+typedef struct {
+    bool bars;
+    Finding finding; // with no analysis
+} ChartChoice;
+
+ChartChoice chart_choice_parse(const char *text);
+void chart_choice_free(ChartChoice *choice);
+
 // What an experiment declares, and so what its analysis may name.
 typedef struct {
     List variants, axes, figures;
@@ -36,6 +45,7 @@ typedef struct {
 
 // Whether the text, which may be NULL, parses and names only what there is.
 bool script_check(const char *text, const Vocabulary *vocabulary, Problem *problem);
+bool chart_choice_check(const char *text, const Vocabulary *vocabulary, Problem *problem);
 
 // The text of a line of wording if it is for this outcome, or NULL.
 const char *wording_for(const char *line, const char *outcome);

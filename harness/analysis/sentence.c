@@ -36,7 +36,7 @@ static Phrase describe_case(const Sweep *sweep, const Row *row, const char *name
     if (column && column->is_text) {
         return phrase("%s", row_text(row, column));
     }
-    Formatter format = has_word("value why", name) ? format_figure : formatter_for(name);
+    Formatter format = has_word("value low high why", name) ? format_figure : formatter_for(name);
     return phrase("%s", format_if_known(row_figure(row, name), format).text);
 }
 

@@ -25,18 +25,28 @@ bool sweeps_fit(Rows rows, Problem *problem) {
     return fit;
 }
 
-static Phrase distinctive_params(const char *params, Groups panels) {
+// A file's numbers join the params as a hash, which people know better by the file's name.
+static const char *name_setting(const Row *row, const char *word) {
+    const char *value = word + strcspn(word, "=");
+    bool is_hash = strncmp(value, "=h", 2) == 0 && strspn(value + 2, "0123456789abcdef") == 12;
+    return is_hash && *row->input ? row->input : word;
+}
+
+static Phrase distinctive_params(const Row *row, Groups panels) {
     Phrase heading = {""};
-    List words = list_split(params, " ");
+    List words = row_settings(row);
     list_sort(&words);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         size_t sharing = 0;
-        while (sharing < panels.count && has_word(panels.at[sharing].at[0]->params, word)) {
+        while (sharing < panels.count &&
+               (has_word(panels.at[sharing].at[0]->params, word) ||
+                has_word(panels.at[sharing].at[0]->default_params, word))) {
             sharing++;
         }
         if (sharing < panels.count) {
-            heading = phrase("%s%s%s", heading.text, *heading.text ? " " : "", word);
+            heading =
+                phrase("%s%s%s", heading.text, *heading.text ? " " : "", name_setting(row, word));
         }
     }
     list_free(&words);
@@ -66,7 +76,7 @@ Sweep sweep_of(Rows rows) {
     for (; sweep.panel_count < panels.count; sweep.panel_count++) {
         Rows members = panels.at[sweep.panel_count];
         Panel *panel = &sweep.panels[sweep.panel_count];
-        panel->heading = distinctive_params(members.at[0]->params, panels);
+        panel->heading = distinctive_params(members.at[0], panels);
         panel->first = sweep.point_count;
         rows_sort_by_x(members);
         Groups points = group_rows(members, BY_X);

@@ -108,4 +108,8 @@
     TEXT(value_label)                                                                              \
     TEXT(x_label)                                                                                  \
     TEXT(x_unit)                                                                                   \
-    TEXT(analysis)
+    TEXT(analysis)                                                                                 \
+    TEXT(advice)                                                                                   \
+    TEXT(chart)                                                                                    \
+    TEXT(default_params)                                                                           \
+    TEXT(input)

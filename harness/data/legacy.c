@@ -8,7 +8,7 @@
 #include <string.h>
 
 // The columns of legacy.csv.
-enum { EXPERIMENT, VALUE_LABEL, X_LABEL, X_UNIT, ANALYSIS, COLUMN_COUNT };
+enum { EXPERIMENT, VALUE_LABEL, X_LABEL, X_UNIT, ANALYSIS, ADVICE, CHART, COLUMN_COUNT };
 
 static const List *legacy_cells(void) {
     static List cells;
@@ -44,6 +44,8 @@ void supply_declarations(Row *row) {
             row->x_label = line[X_LABEL];
             row->x_unit = line[X_UNIT];
             row->analysis = line[ANALYSIS];
+            row->advice = line[ADVICE];
+            row->chart = line[CHART];
         }
     }
 }

@@ -1,7 +1,9 @@
 #include "harness/data/meaning.h"
 #include "harness/support/list.h"
+#include "harness/support/memory.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 const Quantity quantities[] = {
     [MB_BANDWIDTH] = {"bandwidth", "GB/s", MB_HIGHER},
@@ -20,6 +22,13 @@ bool has_word(const char *words, const char *word) {
     return has_item(words, " ", word);
 }
 
+List row_settings(const Row *row) {
+    char *all = allocate_text("%s %s", row->params, row->default_params);
+    List settings = list_split(all, " ");
+    free(all);
+    return settings;
+}
+
 bool is_measured(const Row *row) {
     return row && same_text(row->status, "ok") && isfinite(row->value);
 }
@@ -34,6 +43,10 @@ bool is_skipped(const Row *row) {
 
 bool is_refuted(const Row *row) {
     return row && same_text(row->evidence, "refuted");
+}
+
+bool is_over_limit(const Row *row) {
+    return row && has_word(row->flags, "over-limit");
 }
 
 bool is_wrong(const Row *row) {

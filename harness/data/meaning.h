@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/data/rows.h"
+#include "harness/support/list.h"
 #include "harness/support/text.h"
 
 #include <membench/experiment.h>
@@ -22,11 +23,15 @@ bool measures(const Row *row, MbQuantity quantity);
 // Whether `word` is among the space-separated `words`, such as a row's flags or params.
 bool has_word(const char *words, const char *word);
 
+// Each "AXIS=VALUE" but x: its params, and those that are left out of them by default.
+List row_settings(const Row *row);
+
 // The is_ functions take NULL for a case that was not run, and return false for it.
 bool is_measured(const Row *row); // ok, with a value
 bool is_failed(const Row *row);
 bool is_skipped(const Row *row);
 bool is_refuted(const Row *row);
+bool is_over_limit(const Row *row);
 bool is_wrong(const Row *row); // failed, or has wrong elements though its behaviour is defined
 bool is_undefined(const Row *row);
 bool is_reference(const Row *row);

@@ -160,6 +160,7 @@ static void inherit(MbCase *c, const MbCase *all) {
     c->output_bytes = all->output_bytes;
     c->output_on_host = all->output_on_host;
     c->footprint_bytes = all->footprint_bytes;
+    c->placements = all->placements;
     for (size_t i = 0; i < all->shapes.count; i++) {
         list_add_once(&c->shapes, all->shapes.items[i]);
     }

@@ -1,6 +1,7 @@
 #include "harness/measure/case.h"
 
 #include "harness/measure/gpu.h"
+#include "harness/measure/sampling.h"
 #include "harness/plan/descriptor.h"
 
 #include <stdarg.h>
@@ -149,6 +150,17 @@ void mb_set_shapes(MbCase *c, const char *format, ...) {
     } else if (case_is_open(c)) {
         SET_TEXT(c->measurement, shape, "%s", c->shapes.count ? c->shapes.items[0] : "");
     }
+}
+
+void mb_set_placements(MbCase *c, unsigned count) {
+    c->placements = count;
+    if (count > MAX_SAMPLES) {
+        mb_fail(c, "it has %u placements, and the limit is %d", count, MAX_SAMPLES);
+    }
+}
+
+unsigned mb_placement(const MbCase *c) {
+    return c->placement;
 }
 
 void mb_set_figure(MbCase *c, const char *name, double value) {

@@ -27,6 +27,7 @@ struct MbCase {
     bool output_on_host;
     size_t footprint_bytes;
     List shapes;
+    unsigned placements, placement;
     double launch_us; // roughly, once known
 };
 

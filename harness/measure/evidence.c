@@ -12,19 +12,15 @@ double mb_counter(MbCase *c, const char *name) {
     return row_figure(&c->measurement->row, name);
 }
 
-void mb_explain_by(MbCase *c, const char *what, double counted) {
-    if (case_is_open(c) && !*c->measurement->row.why_name && isfinite(counted)) {
-        SET_TEXT(c->measurement, why_name, "%s", what);
-        c->measurement->row.why = counted;
-    }
-}
-
 void mb_expect_between(MbCase *c, const char *what, double counted, double low, double high) {
     if (isnan(counted) || !case_is_open(c)) {
         return;
     }
-    mb_explain_by(c, what, counted);
     Measurement *measurement = c->measurement;
+    if (!*measurement->row.why_name && isfinite(counted)) {
+        SET_TEXT(measurement, why_name, "%s", what);
+        measurement->row.why = counted;
+    }
     bool holds = counted >= low && counted <= high;
     if (!same_text(measurement->row.evidence, "refuted")) {
         measurement->row.evidence = holds ? "confirmed" : "refuted";

@@ -1,5 +1,6 @@
 #include "harness/measure/level.h"
 
+#include "harness/data/wording.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 
@@ -76,7 +77,26 @@ static double share_of_limit(const MbCase *c) {
         double bytes_per_cycle = device->sm_version < 80 ? 64 : 128;
         return row->value / (bytes_per_cycle * device->sm_count * row->clock_mhz / 1000);
     }
+    // A GPU with another link to its host reports a single lane, or none.
+    if (strcmp(row->level, "PCIe") == 0 && row->pcie_generation >= 3 && row->pcie_width > 1) {
+        return row->value / (row->pcie_width * exp2(row->pcie_generation - 3) * 128 / 130);
+    }
     return NAN;
+}
+
+// Either the declared work, the timing or the limit is then wrong.
+static void flag_if_over_limit(MbCase *c) {
+    const Row *row = &c->measurement->row;
+    const double clock_error = 0.01;
+    // Caches may have served a little of what is called DRAM.
+    double declared_pct = 100 * row->value / c->point->device->dram_peak_gbs;
+    bool is_dram_too_fast =
+        same_text(row->level, "DRAM") && declared_pct * (1 - 2 * named_share(MB_BANDWIDTH)) > 100;
+    if (is_dram_too_fast || row->peak_pct > 100 * (1 + clock_error)) {
+        Phrase reason = phrase("%.0f%% of the limit of %s",
+                               is_dram_too_fast ? declared_pct : row->peak_pct, row->level);
+        measurement_flag(c->measurement, "over-limit", reason.text);
+    }
 }
 
 void attribute_level(MbCase *c) {
@@ -93,5 +113,6 @@ void attribute_level(MbCase *c) {
     }
     if (quantity == MB_BANDWIDTH) {
         row->peak_pct = 100 * share_of_limit(c);
+        flag_if_over_limit(c);
     }
 }

@@ -17,6 +17,7 @@ bool sampler_take(Sampler *sampler, ActivePoint *point, MbCase *c) {
     }
     const MbExperiment *experiment = c->point->experiment;
     double began = seconds_now();
+    c->placement = c->placements ? (unsigned)sampler->samples.count % c->placements : 0;
     active_case_prepare(point, c);
     gpu_start_timer(!case_variant(c)->host_bound && !experiment->read_value);
     if (sampler->graph) {
@@ -28,6 +29,7 @@ bool sampler_take(Sampler *sampler, ActivePoint *point, MbCase *c) {
     c->launch_us = timing.microseconds / sampler->launches;
     sampler->gate_timeouts += timing.gate_timed_out;
     double value = experiment->read_value ? experiment->read_value(c) : c->launch_us;
+    c->placement = 0;
     sampler->samples.values[sampler->samples.count++] = value;
     sampler->samples.seconds_spent += seconds_now() - began;
     bool alive = active_case_settle(point, c);
@@ -45,8 +47,9 @@ bool sampler_begin(Sampler *sampler, ActivePoint *point, MbCase *c) {
     }
     bool can_repeat = experiment->caches == MB_CACHES_WARM && !experiment->read_value;
     *sampler = (Sampler){.launches = can_repeat ? launches_per_sample(c->launch_us) : 1};
-    if (!case_is_open(c) || !experiment->is_timed_as_graph || sampler->launches == 1 ||
-        case_variant(c)->host_bound) {
+    sampler->samples.placements = c->placements;
+    if (!case_is_open(c) || !experiment->is_timed_as_graph || c->placements ||
+        sampler->launches == 1 || case_variant(c)->host_bound) {
         return true;
     }
     gpu_begin_graph();

@@ -15,7 +15,12 @@ int launches_per_sample(double launch_us) {
 
 Estimate samples_estimate(const Samples *samples) {
     Samples sorted = *samples;
-    return estimate_median(sorted.values, sorted.count);
+    Estimate estimate = estimate_median(sorted.values, sorted.count);
+    for (size_t i = 0; samples->placements && i < samples->count; i++) {
+        estimate.low = fmin(estimate.low, samples->values[i]);
+        estimate.high = fmax(estimate.high, samples->values[i]);
+    }
+    return estimate;
 }
 
 static bool is_wider_than(Estimate estimate, double share) {
@@ -23,6 +28,9 @@ static bool is_wider_than(Estimate estimate, double share) {
 }
 
 bool samples_are_exhausted(const Samples *samples) {
+    if (samples->placements) {
+        return samples->count >= samples->placements;
+    }
     return samples->count == MAX_SAMPLES ||
            (samples->count >= FEWEST_SAMPLES && samples->seconds_spent > POINT_SECONDS);
 }
@@ -31,7 +39,7 @@ bool samples_want_more(const Samples *samples, double point_seconds) {
     if (samples_are_exhausted(samples)) {
         return false;
     }
-    return samples->count < USUAL_SAMPLES ||
+    return samples->placements || samples->count < USUAL_SAMPLES ||
            (point_seconds < POINT_SECONDS && is_wider_than(samples_estimate(samples), TIGHT));
 }
 

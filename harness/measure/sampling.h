@@ -10,6 +10,7 @@ typedef struct {
     double values[MAX_SAMPLES];
     size_t count;
     double seconds_spent;
+    size_t placements; // if not 0, there is one sample of each, and their range is the interval
 } Samples;
 
 // Enough that the events' own cost is small, and few enough to queue behind the gate.

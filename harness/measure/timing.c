@@ -60,7 +60,7 @@ static void record_figures(MbCase *c, const Sampler *sampler, const Conditions *
 static void record_flags(MbCase *c, const Sampler *sampler, const Conditions *conditions) {
     Measurement *measurement = c->measurement;
     if (estimate_is_noisy(samples_estimate(&sampler->samples))) {
-        measurement_flag(measurement, "noisy", NULL);
+        measurement_flag(measurement, c->placements ? "placement" : "noisy", NULL);
     }
     if (case_variant(c)->host_bound) {
         measurement_flag(measurement, "host-bound", NULL);
@@ -77,6 +77,16 @@ static void record_flags(MbCase *c, const Sampler *sampler, const Conditions *co
                    conditions->clock_mhz, peak_mhz);
         measurement_flag(measurement, "throttled", reason.text);
     }
+}
+
+// The one that most needs the counters to explain it.
+static unsigned worst_placement(const MbCase *c, const Samples *samples) {
+    double sign = c->point->experiment->better == MB_HIGHER ? -1 : 1;
+    unsigned worst = 0;
+    for (unsigned i = 1; i < c->placements; i++) {
+        worst = sign * samples->values[i] > sign * samples->values[worst] ? i : worst;
+    }
+    return worst;
 }
 
 static bool time_cases(ActivePoint *point, Sampler *samplers) {
@@ -107,6 +117,7 @@ static bool time_cases(ActivePoint *point, Sampler *samplers) {
         if (case_is_open(c)) {
             record_figures(c, &samplers[c - point->cases], &conditions);
             record_flags(c, &samplers[c - point->cases], &conditions);
+            c->placement = worst_placement(c, &samplers[c - point->cases].samples);
         }
         // A card may go wrong only once it is hot, and a kernel only when it is repeated.
         if (!active_case_verify(point, c)) {

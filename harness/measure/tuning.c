@@ -6,6 +6,9 @@
 
 enum { ROUNDS = 3 };
 
+// A shape that is this far behind the best after one round is dropped.
+static const double HOPELESS = 0.1;
+
 // The earliest shape that comes this close to the best is chosen. Shapes that tie then give one
 // choice in every run, and where noise does tip the choice, the figure moves by no more than this.
 static const double NEAR_TIE = 0.003;
@@ -34,17 +37,21 @@ bool tune_case(ActivePoint *point, MbCase *c) {
         use_shape(c, i);
         alive = (i == 0 || active_case_verify(point, c)) && sampler_begin(&samplers[i], point, c);
     }
-    for (size_t i = 0; alive && i < ROUNDS * count; i++) {
-        use_shape(c, i % count);
-        alive = sampler_take(&samplers[i % count], point, c);
-    }
-    double costs[MAX_SHAPES], least = INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        costs[i] = cost_of(c, &samplers[i]);
-        least = fmin(least, costs[i]);
+    double costs[MAX_SHAPES] = {0}, least = INFINITY;
+    for (int round = 0; alive && round < ROUNDS; round++) {
+        double hopeless = least * (1 + HOPELESS);
+        least = INFINITY;
+        for (size_t i = 0; alive && i < count; i++) {
+            if (costs[i] <= hopeless) {
+                use_shape(c, i);
+                alive = sampler_take(&samplers[i], point, c);
+                costs[i] = cost_of(c, &samplers[i]);
+            }
+            least = fmin(least, costs[i]);
+        }
     }
     size_t chosen = 0;
-    while (costs[chosen] > least * (1 + NEAR_TIE)) {
+    while (chosen + 1 < count && costs[chosen] > least * (1 + NEAR_TIE)) {
         chosen++;
     }
     use_shape(c, chosen);

@@ -152,7 +152,8 @@ static bool check_lists(const MbExperiment *experiment, Problem *problem) {
     }
     ok = ok && check_figures(experiment, &words.figures, problem) &&
          check_points(experiment, &words.axes, problem) &&
-         script_check(experiment->analysis, &words, problem);
+         script_check(experiment->analysis, &words, problem) &&
+         chart_choice_check(experiment->chart, &words, problem);
     list_free(&inputs);
     list_free(&words.axes);
     list_free(&words.variants);
@@ -208,7 +209,8 @@ static bool check_experiment(const MbExperiment *experiment, Problem *problem) {
            check_text("value_label", experiment->value_label, problem) &&
            check_text("unit", experiment->unit, problem) &&
            check_text("analysis", experiment->analysis, problem) &&
-           check_lists(experiment, problem);
+           check_text("advice", experiment->advice, problem) &&
+           check_text("chart", experiment->chart, problem) && check_lists(experiment, problem);
 }
 
 bool validate_experiments(const MbExperiment *const *experiments, Problem *problem) {

@@ -1,5 +1,6 @@
 #include "harness/render/chart.h"
 
+#include "harness/analysis/filter.h"
 #include "harness/data/meaning.h"
 #include "harness/render/chart_plan.h"
 
@@ -58,40 +59,87 @@ static void write_axis(FILE *out, const char *name, const Axis *axis, Phrase lab
     }
 }
 
-static void write_curve(FILE *out, const ChartPlan *plan, const Curve *curve, bool of_errors) {
+static Phrase name_figure_axis(const Row *any, const char *figure) {
+    Phrase name = phrase("%s", same_text(figure, "why") ? any->why_name : figure);
+    for (char *at = name.text; (at = strchr(at, '_'));) {
+        *at = ' ';
+    }
+    return name;
+}
+
+// One drawing of a panel: of its values, or of the chart's other figure.
+typedef struct {
+    const ChartPlan *plan;
+    const ChartPanel *panel;
+    const char *figure;
+    const Axis *y;
+} View;
+
+static double height_of(const View *view, const Row *row) {
+    return share_along(view->y, row_figure(row, view->figure));
+}
+
+// Bars stand side by side. A point that would cover those of earlier curves steps aside.
+static double position_of(const View *view, size_t curve, const Row *row) {
+    const double step_pixels = 5, covering_share = 0.02;
+    const ChartPanel *panel = view->panel;
+    const Axis *x = &view->plan->x;
+    double count = (double)panel->curve_count, position = axis_position(x, row->x);
+    if (panel->shape != SHAPE_CURVES) {
+        return panel->shape == SHAPE_BARS
+                   ? (double)curve + 1
+                   : position + ((double)curve - (count - 1) / 2) / (count + 1);
+    }
+    int covered = 0;
+    for (const Curve *other = panel->curves; other < panel->curves + curve; other++) {
+        for (size_t i = 0; i < other->rows.count; i++) {
+            covered +=
+                other->rows.at[i]->x == row->x &&
+                fabs(height_of(view, other->rows.at[i]) - height_of(view, row)) < covering_share;
+        }
+    }
+    int steps = covered % 2 ? (covered + 1) / 2 : -covered / 2;
+    double share = share_along(x, position) + steps * step_pixels / view->plan->panel_pixels;
+    return covered ? position_at_share(x, fmin(fmax(share, 0.001), 0.999)) : position;
+}
+
+static void write_curve(FILE *out, const View *view, size_t number) {
+    const Curve *curve = &view->panel->curves[number];
     for (size_t i = 0; i < curve->rows.count; i++) {
         const Row *row = curve->rows.at[i];
-        Range interval = {fmin(row->low, row->value), fmax(row->high, row->value)};
-        double value = row->value;
-        if (of_errors) {
-            value = interval.low = interval.high = row->max_error;
-        }
+        double value = row_figure(row, view->figure);
+        Range interval = same_text(view->figure, "value")
+                             ? (Range){fmin(row->low, value), fmax(row->high, value)}
+                             : (Range){value, value};
         fprintf(out, "%zu\t%.12g\t%g\t%g\t%g\t%.12g\n", curve->entry + 1,
-                axis_position(&plan->x, row->x), value, interval.low, interval.high, row->x);
+                position_of(view, number, row), value, interval.low, interval.high, row->x);
     }
 }
 
 static void write_panel(FILE *out, const ChartPlan *plan, size_t number) {
-    bool of_errors = number > plan->panel_count;
+    bool of_figure = *plan->figure.text && (number > plan->panel_count) != plan->figure_leads;
     const ChartPanel *panel = &plan->panels[(number - 1) % plan->panel_count];
-    size_t mark_count = of_errors ? 0 : panel->mark_count;
-    begin_block(out, phrase("panel %zu", number).text, "curves, marks, bars, axis, title");
-    fprintf(out, "%zu\t%zu\t%d", panel->curve_count, mark_count, panel->bars);
-    put_text(out, of_errors ? "error" : "y");
+    View view = {plan, panel, of_figure ? plan->figure.text : "value",
+                 of_figure ? &plan->figure_y : &plan->y};
+    size_t mark_count = of_figure ? 0 : panel->marks.count;
+    begin_block(out, phrase("panel %zu", number).text, "curves, marks, shape, axis, title");
+    fprintf(out, "%zu\t%zu\t%d", panel->curve_count, mark_count, panel->shape);
+    put_text(out, of_figure ? "figure" : panel->shape == SHAPE_BARS ? "bar" : "y");
     put_text(out, panel->title.text);
     fputc('\n', out);
     if (mark_count) {
-        begin_block(out, phrase("marks %zu", number).text, "number, upright, position, label");
+        begin_block(out, phrase("marks %zu", number).text, "number, kind, x, y, label");
     }
     for (size_t i = 0; i < mark_count; i++) {
-        fprintf(out, "%zu\t%d\t%.9g", i + 1, panel->marks[i].upright, panel->marks[i].at);
-        put_text(out, panel->marks[i].label.text);
+        const Mark *mark = &panel->marks.at[i];
+        fprintf(out, "%zu\t%d\t%.9g\t%.9g", i + 1, mark->kind, mark->x, mark->y);
+        put_text(out, mark->label.text);
         fputc('\n', out);
     }
     for (size_t i = 0; i < panel->curve_count; i++) {
         begin_block(out, phrase("curve %zu.%zu", number, i + 1).text,
                     "legend entry, position, value, low, high, x");
-        write_curve(out, plan, &panel->curves[i], of_errors);
+        write_curve(out, &view, i);
     }
 }
 
@@ -102,35 +150,62 @@ bool chart_can_show(Rows rows) {
     return panels > 0 && panels <= MAX_CHART_PANELS;
 }
 
-void chart_write_data(FILE *out, Rows rows, ChartContext *context) {
+// All that were measured, if the run has none of those that the experiment would choose.
+static Rows chosen_rows(Rows rows, const ChartChoice *choice) {
+    const List *variants = &choice->finding.question.variants;
     Rows measured = rows_where(rows, is_measured);
-    const Row *any = measured.at[0];
-    ChartPlan plan = chart_plan(measured, context);
-    size_t panel_count = plan.panel_count * (plan.shows_errors ? 2 : 1);
+    Rows passing = rows_passing(measured, &choice->finding.filters), chosen = {0};
+    for (size_t i = 0; i < passing.count; i++) {
+        if (!variants->count || list_has(variants, passing.at[i]->variant)) {
+            rows_append(&chosen, passing.at[i]);
+        }
+    }
+    free(passing.at);
+    free(chosen.count ? measured.at : chosen.at);
+    return chosen.count ? chosen : measured;
+}
 
-    fputs("# chart: panels, columns, legend entries, curves are GPUs, title, subtitle\n", out);
-    fprintf(out, "%zu\t%zu\t%zu\t%d", panel_count, plan.columns, plan.legend_count,
-            plan.curves_are_gpus);
-    put_text(out, phrase("%s", *any->question ? any->question : any->experiment).text);
-    put_text(out, name_subtitle(measured, context).text);
-    fputc('\n', out);
+static void write_heading(FILE *out, const ChartPlan *plan, Rows rows, int width,
+                          const ChartContext *context) {
+    bool has_named_bars = false;
+    for (size_t i = 0; i < plan->panel_count; i++) {
+        has_named_bars |= plan->panels[i].shape == SHAPE_BARS;
+    }
+    fputs("# chart: panels, columns, legend entries, curves are GPUs, title, subtitle, width, "
+          "named bars\n",
+          out);
+    fprintf(out, "%zu\t%zu\t%zu\t%d", plan->panel_count * (*plan->figure.text ? 2 : 1),
+            plan->columns, plan->legend_count, plan->curves_are_gpus);
+    put_text(out, phrase("%s", text_or(rows.at[0]->question, rows.at[0]->experiment)).text);
+    put_text(out, name_subtitle(rows, context).text);
+    fprintf(out, "\t%d\t%d\n", width, has_named_bars);
     begin_block(out, "legend", "number, colour, role, name");
-    for (size_t i = 0; i < plan.legend_count; i++) {
-        fprintf(out, "%zu\t%zu", i + 1, plan.legend[i].colour + 1);
-        put_text(out, phrase("%s", plan.legend[i].role).text);
-        put_text(out, plan.legend[i].name.text);
+    for (size_t i = 0; i < plan->legend_count; i++) {
+        fprintf(out, "%zu\t%zu", i + 1, plan->legend[i].colour + 1);
+        put_text(out, phrase("%s", plan->legend[i].role).text);
+        put_text(out, plan->legend[i].name.text);
         fputc('\n', out);
     }
+}
+
+void chart_write_data(FILE *out, Rows rows, int width, ChartContext *context) {
+    ChartChoice choice = chart_choice_parse(rows.at[0]->chart);
+    Rows chosen = chosen_rows(rows, &choice);
+    const Row *any = chosen.at[0];
+    ChartPlan plan = chart_plan(chosen, &choice, width, context);
+    write_heading(out, &plan, chosen, width, context);
     write_axis(out, "x", &plan.x, name_x_axis(any));
     write_axis(out, "y", &plan.y, name_y_axis(any));
-    if (plan.shows_errors) {
-        write_axis(out, "error", &plan.error, phrase("max error"));
+    write_axis(out, "bar", &plan.bar_y, name_y_axis(any));
+    if (*plan.figure.text) {
+        write_axis(out, "figure", &plan.figure_y, name_figure_axis(any, plan.figure.text));
     }
-    for (size_t number = 1; number <= panel_count; number++) {
+    for (size_t number = 1; number <= plan.panel_count * (*plan.figure.text ? 2 : 1); number++) {
         write_panel(out, &plan, number);
     }
     chart_plan_free(&plan);
-    free(measured.at);
+    chart_choice_free(&choice);
+    free(chosen.at);
 }
 
 void chart_context_free(ChartContext *context) {

@@ -9,6 +9,9 @@ typedef struct {
     size_t colour;
 } VariantColour;
 
+// In pixels. A narrow chart is for phones, and has one panel in each row.
+enum { WIDE_CHART = 900, NARROW_CHART = 400 };
+
 // What the charts of one report share. Set the first two fields, and leave the rest 0.
 typedef struct {
     const Report *report;
@@ -21,6 +24,6 @@ enum { MAX_CHART_PANELS = 64 };
 
 // `rows` are one experiment's, from all of the report's series.
 bool chart_can_show(Rows rows);
-void chart_write_data(FILE *out, Rows rows, ChartContext *context); // only if it can show them
+void chart_write_data(FILE *out, Rows rows, int width, ChartContext *context); // if it can
 
 void chart_context_free(ChartContext *context);

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double CHARACTER_PIXELS = 6.6;
+static const double CHARACTER_PIXELS = 6.6, SLANTED_PIXELS = 16;
+enum { MOST_ROUND_TICS = 23 };
 static const double SIDE_ROOM = 0.04; // of the range, beyond the first and last x
 static const double LOG_SPAN = 30;    // values further apart get a log scale
 
@@ -17,11 +18,16 @@ double axis_position(const Axis *axis, double value) {
     return value;
 }
 
-// From 0 at the axis's low end to 1 at its high end.
-static double share_along(const Axis *axis, double at) {
+double share_along(const Axis *axis, double at) {
     Range range = axis->range;
     return axis->scale == SCALE_LOG ? log(at / range.low) / log(range.high / range.low)
                                     : (at - range.low) / (range.high - range.low);
+}
+
+double position_at_share(const Axis *axis, double share) {
+    Range range = axis->range;
+    return axis->scale == SCALE_LOG ? range.low * pow(range.high / range.low, share)
+                                    : range.low + share * (range.high - range.low);
 }
 
 static void add_tic(Axis *axis, double at, ShortText label) {
@@ -83,7 +89,7 @@ static void set_range(Axis *axis, double low, double high) {
     }
 }
 
-static void choose_x_axis(Axis *axis, Groups xs, double width_pixels) {
+static void choose_x_axis(Axis *axis, Groups xs, double width_pixels, bool listed) {
     const Row *any = xs.at[0].at[0];
     double low = any->x;
     double high = xs.at[xs.count - 1].at[0]->x;
@@ -99,9 +105,9 @@ static void choose_x_axis(Axis *axis, Groups xs, double width_pixels) {
         powers_of_two += is_power_of_two(x);
         crowded |= i && share_along(axis, x) - share_along(axis, xs.at[i - 1].at[0]->x) < 0.012;
     }
-    if (xs.count <= MAX_TICS && (*any->x_text || (crowded && !x_is_bytes(any)))) {
+    if (xs.count <= MAX_TICS && (listed || *any->x_text || (crowded && !x_is_bytes(any)))) {
         axis->scale = SCALE_LIST;
-        set_range(axis, 0, (double)xs.count - 1);
+        axis->range = (Range){-0.6, (double)xs.count - 0.4};
     }
     for (size_t i = 0; xs.count <= MAX_TICS && i < xs.count; i++) {
         const Row *row = xs.at[i].at[0];
@@ -109,24 +115,31 @@ static void choose_x_axis(Axis *axis, Groups xs, double width_pixels) {
         add_tic(axis, axis->scale == SCALE_LIST ? (double)i : row->x, format_x(row));
     }
     if (axis->scale == SCALE_LIST) {
-        axis->slanted = !labels_fit(axis, width_pixels);
+        // Where even slanted labels would touch, only some keep theirs.
+        size_t every = (size_t)ceil((double)xs.count * SLANTED_PIXELS / width_pixels);
+        every += every > 1 && every % 2; // so that those of 1, 2, 3 and so on are round
+        for (size_t i = 0; i < axis->tic_count; i++) {
+            *axis->tics[i].label.text = (char)((i + 1) % every ? '\0' : *axis->tics[i].label.text);
+        }
+        axis->slanted = !labels_fit(axis, width_pixels * (double)every);
         return;
     }
     double base = x_is_bytes(any) || 2 * powers_of_two > xs.count ? 2 : 10;
     for (int stride = 1;
-         stride < 64 && (axis->tic_count % MAX_TICS == 0 || !labels_fit(axis, width_pixels));
+         stride < 64 && (axis->tic_count % MAX_TICS == 0 || axis->tic_count > MOST_ROUND_TICS ||
+                         !labels_fit(axis, width_pixels));
          stride++) {
         add_round_tics(axis, any, base, stride);
     }
 }
 
-Axis axis_for_x(Rows rows, double width_pixels) {
+Axis axis_for_x(Rows rows, double width_pixels, bool listed) {
     Rows sorted = {0};
     rows_extend(&sorted, rows);
     rows_sort_by_x(sorted);
     Groups xs = group_rows(sorted, BY_X);
     Axis axis = {0};
-    choose_x_axis(&axis, xs, width_pixels);
+    choose_x_axis(&axis, xs, width_pixels, listed);
     free(xs.at);
     free(sorted.at);
     return axis;

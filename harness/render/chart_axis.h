@@ -15,7 +15,7 @@ typedef struct {
     ShortText label;
 } Tic;
 
-enum { MAX_TICS = 24 };
+enum { MAX_TICS = 40 };
 
 typedef struct {
     Scale scale;
@@ -26,11 +26,15 @@ typedef struct {
     double listed[MAX_TICS]; // the values of a SCALE_LIST
 } Axis;
 
-// For the x of `rows` (at least one), in a panel of this width.
-Axis axis_for_x(Rows rows, double width_pixels);
+// For the x of `rows` (at least one), in a panel of this width. Bars need a SCALE_LIST.
+Axis axis_for_x(Rows rows, double width_pixels, bool listed);
 
 // With room above the highest value for a label. Bars need a linear scale.
 Axis axis_for_values(Range values, bool linear);
 
 // Where a value lies on the axis.
 double axis_position(const Axis *axis, double value);
+
+// From 0 at the axis's low end to 1 at its high end, and back.
+double share_along(const Axis *axis, double at);
+double position_at_share(const Axis *axis, double share);

@@ -1,14 +1,12 @@
 #include "harness/render/chart_plan.h"
 
-#include "harness/analysis/levels.h"
 #include "harness/data/meaning.h"
 #include "harness/support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { PLOT_PIXELS = 820, MOST_GPUS_SIDE_BY_SIDE = 3 };
+enum { MARGIN_PIXELS = 62, GAP_PIXELS = 40, MOST_GPUS_SIDE_BY_SIDE = 3 };
 
 static Phrase name_variant(const Row *row) {
     return phrase("%s%s", row->variant, is_undefined(row) ? " (undefined)" : "");
@@ -81,111 +79,110 @@ static void add_curve(ChartPanel *panel, size_t entry, Rows gpu, const char *var
     }
 }
 
-// Marks that nearly coincide are drawn once, and of those for one level only the last is named.
-static void add_mark(ChartPanel *panel, Mark mark) {
-    for (const Mark *other = panel->marks; other < panel->marks + panel->mark_count; other++) {
-        if (other->upright == mark.upright && fabs(other->at / mark.at - 1) < 0.04) {
-            return;
-        }
-    }
-    for (Mark *other = panel->marks; other < panel->marks + panel->mark_count; other++) {
-        if (same_text(other->label.text, mark.label.text)) {
-            *(other->at < mark.at ? other : &mark)->label.text = '\0';
-        }
-    }
-    if (panel->mark_count < MAX_MARKS) {
-        panel->marks[panel->mark_count++] = mark;
-    }
-}
-
-static void mark_hardware(ChartPanel *panel, Rows rows) {
-    for (size_t i = 0; i < rows.count; i++) {
-        const Row *row = rows.at[i];
-        if (is_bandwidth(row) && row->peak_pct > 0) {
-            double limit = same_text(row->level, "DRAM") && row->dram_peak_gbs > 0
-                               ? row->dram_peak_gbs
-                               : row->value / row->peak_pct * 100;
-            add_mark(panel, (Mark){false, limit, phrase("%s limit", row->level)});
-        }
-        // Only a working set that passes through L2 has the cache's size as a landmark.
-        if (x_is_bytes(row) && strstr(row->level, "L2") && row->l2_bytes > rows.at[0]->x &&
-            row->l2_bytes < rows.at[rows.count - 1]->x) {
-            add_mark(panel, (Mark){true, row->l2_bytes, phrase("L2 size")});
-        }
-    }
-}
-
-// The panel for one set of params, and either one variant or one GPU.
+// The panel for one set of params, and either one variant or one GPU, unless it would be empty.
 static void add_panel(ChartPlan *plan, const Sweep *sweep, const Panel *params, Groups gpus,
-                      size_t facet, size_t facet_count) {
-    ChartPanel *panel = &plan->panels[plan->panel_count++];
+                      size_t facet, bool names_facet) {
+    ChartPanel panel = {.curves = allocate_zeroed(plan->legend_count, sizeof(Curve))};
     const Row *any = sweep->points[params->first].any;
-    panel->curves = allocate_zeroed(plan->legend_count, sizeof(Curve));
     for (size_t entry = 0; entry < plan->legend_count; entry++) {
-        add_curve(panel, entry, gpus.at[plan->curves_are_gpus ? entry : facet],
+        add_curve(&panel, entry, gpus.at[plan->curves_are_gpus ? entry : facet],
                   sweep->variants.at[plan->curves_are_gpus ? facet : entry]->variant, any->params);
     }
-    for (size_t i = 0; i < panel->curve_count; i++) {
-        mark_hardware(panel, panel->curves[i].rows);
+    if (!panel.curve_count) {
+        free(panel.curves);
+        return;
     }
-    panel->bars = params->end - params->first == 1;
+    for (size_t i = 0; i < panel.curve_count; i++) {
+        marks_add_curve(&panel.marks, panel.curves[i].rows);
+    }
+    panel.shape = params->end - params->first == 1 ? SHAPE_BARS : SHAPE_CURVES;
     Phrase owner = plan->curves_are_gpus ? name_variant(sweep->variants.at[facet])
                                          : phrase("%s", gpus.at[facet].at[0]->label);
-    bool needs_owner = facet_count > 1 || (plan->curves_are_gpus && is_undefined(any));
-    const char *const parts[] = {needs_owner ? owner.text : "", params->heading.text};
-    Phrase place = panel->bars ? name_x(any) : no_phrase;
-    panel->title =
-        phrase("%s%s%s%s%s", parts[0], *parts[0] && (*parts[1] || panel->bars) ? ": " : "",
-               parts[1], *parts[1] && panel->bars ? " " : "", place.text);
+    names_facet |= plan->curves_are_gpus && is_undefined(any);
+    const char *heading = text_or(params->heading.text, any->input);
+    Phrase place = panel.shape == SHAPE_BARS ? name_x(any) : no_phrase;
+    Phrase rest = phrase("%s%s%s", heading, *heading && *place.text ? ", " : "", place.text);
+    panel.title = phrase("%s%s%s", names_facet ? owner.text : "",
+                         names_facet && *rest.text ? ": " : "", rest.text);
+    plan->panels[plan->panel_count++] = panel;
 }
 
-// Only a spread of runs widens the value axis: one noisy interval would flatten all curves.
-static void choose_axes(ChartPlan *plan, bool shows_spread) {
-    Range values = EMPTY_RANGE;
-    Range errors = EMPTY_RANGE;
-    bool all_have_errors = true;
-    Rows on_curves = {0};
+static Rows rows_in_panels(const ChartPlan *plan, PanelShape shape) {
+    Rows rows = {0};
     for (const ChartPanel *panel = plan->panels; panel < plan->panels + plan->panel_count;
          panel++) {
-        for (const Curve *curve = panel->curves; curve < panel->curves + panel->curve_count;
-             curve++) {
-            for (size_t i = 0; i < curve->rows.count; i++) {
-                const Row *row = curve->rows.at[i];
-                range_include(&values, row->value);
-                range_include(&values, shows_spread ? row->low : NAN);
-                range_include(&values, shows_spread ? row->high : NAN);
-                range_include(&errors, row->max_error);
-                all_have_errors &= isfinite(row->max_error) != 0;
-            }
-            if (!panel->bars) {
-                rows_extend(&on_curves, curve->rows);
-            }
+        for (size_t i = 0; panel->shape == shape && i < panel->curve_count; i++) {
+            rows_extend(&rows, panel->curves[i].rows);
         }
     }
-    // A limit far above all values would only flatten them, and falls outside the chart.
+    return rows;
+}
+
+// Only a spread of runs widens the axis: one noisy interval would flatten all curves. So would a
+// limit far above all values, which falls outside the chart.
+static Axis value_axis(const ChartPlan *plan, Rows rows, bool shows_spread, bool from_zero) {
+    Range values = EMPTY_RANGE;
+    for (size_t i = 0; i < rows.count; i++) {
+        range_include(&values, rows.at[i]->value);
+        range_include(&values, shows_spread ? rows.at[i]->low : NAN);
+        range_include(&values, shows_spread ? rows.at[i]->high : NAN);
+    }
     double highest_value = values.high;
     for (const ChartPanel *panel = plan->panels; panel < plan->panels + plan->panel_count;
          panel++) {
-        for (const Mark *mark = panel->marks; mark < panel->marks + panel->mark_count; mark++) {
-            range_include(&values, !mark->upright && mark->at < 2 * highest_value ? mark->at : NAN);
+        for (const Mark *mark = panel->marks.at; mark < panel->marks.at + panel->marks.count;
+             mark++) {
+            range_include(&values,
+                          mark->kind == MARK_LIMIT && mark->y < 2 * highest_value ? mark->y : NAN);
         }
     }
-    plan->y = axis_for_values(values, on_curves.count == 0);
-    plan->error = axis_for_values(errors, false);
-    plan->shows_errors =
-        all_have_errors && errors.high > 0 && plan->panel_count % plan->columns == 0;
-    if (on_curves.count) {
-        plan->x = axis_for_x(on_curves, (double)PLOT_PIXELS / (double)plan->columns - 26);
-    }
-    free(on_curves.at);
+    return axis_for_values(values, from_zero);
 }
 
-ChartPlan chart_plan(Rows measured, ChartContext *context) {
+static void choose_axes(ChartPlan *plan, bool wants_bars, bool shows_spread) {
+    Rows swept = rows_in_panels(plan, SHAPE_CURVES), lone = rows_in_panels(plan, SHAPE_BARS);
+    if (swept.count) {
+        plan->x = axis_for_x(swept, plan->panel_pixels, wants_bars);
+    }
+    bool has_groups = wants_bars && plan->x.scale == SCALE_LIST;
+    for (ChartPanel *panel = plan->panels; panel < plan->panels + plan->panel_count; panel++) {
+        panel->shape =
+            has_groups && panel->shape == SHAPE_CURVES ? SHAPE_GROUPED_BARS : panel->shape;
+    }
+    plan->y = value_axis(plan, swept, shows_spread, has_groups);
+    plan->bar_y = value_axis(plan, lone, shows_spread, true);
+    free(swept.at);
+    free(lone.at);
+}
+
+// Speed is never shown without the error that it costs.
+static void choose_figure(ChartPlan *plan, Rows measured, const char *chosen) {
+    const char *name = text_or(chosen, "max_error");
+    Range figures = EMPTY_RANGE;
+    bool all_have_it = true, has_bars = false;
+    for (size_t i = 0; i < measured.count; i++) {
+        range_include(&figures, row_figure(measured.at[i], name));
+        all_have_it &= isfinite(row_figure(measured.at[i], name)) != 0;
+    }
+    for (size_t i = 0; i < plan->panel_count; i++) {
+        has_bars |= plan->panels[i].shape != SHAPE_CURVES;
+    }
+    if (all_have_it && figures.high > 0 && plan->panel_count % plan->columns == 0 &&
+        (*chosen || count_groups(measured, BY_PARAMS) == 1)) {
+        plan->figure = phrase("%s", name);
+        plan->figure_leads = *chosen;
+        plan->figure_y = axis_for_values(figures, has_bars);
+    }
+}
+
+ChartPlan chart_plan(Rows measured, const ChartChoice *choice, int width, ChartContext *context) {
     Sweep sweep = sweep_of(measured);
     Groups gpus = group_rows(measured, BY_LABEL);
     ChartPlan plan = {0};
+    // Runs on different data have nothing to set side by side.
+    bool runs_overlap = count_groups(measured, BY_LABEL | BY_PARAMS) > sweep.panel_count;
     plan.curves_are_gpus =
-        gpus.count > MOST_GPUS_SIDE_BY_SIDE || (gpus.count > 1 && sweep.variants.count == 1);
+        runs_overlap && (gpus.count > MOST_GPUS_SIDE_BY_SIDE || sweep.variants.count == 1);
     plan.legend = allocate_zeroed(gpus.count + sweep.variants.count, sizeof(LegendEntry));
     if (plan.curves_are_gpus) {
         colour_gpus(&plan, gpus, context->report);
@@ -194,14 +191,21 @@ ChartPlan chart_plan(Rows measured, ChartContext *context) {
     }
 
     size_t facets = plan.curves_are_gpus ? sweep.variants.count : gpus.count;
+    bool names_facet =
+        facets > 1 && (runs_overlap || !*sweep.any->input || count_groups(measured, BY_GPU) > 1);
     plan.panels = allocate_zeroed(sweep.panel_count * facets, sizeof(ChartPanel));
     for (size_t i = 0; i < sweep.panel_count * facets; i++) {
-        add_panel(&plan, &sweep, &sweep.panels[i / facets], gpus, i % facets, facets);
+        add_panel(&plan, &sweep, &sweep.panels[i / facets], gpus, i % facets, names_facet);
     }
-    size_t across = facets > 1 ? facets : sweep.panel_count;
-    plan.columns = across <= 3 ? across : across == 4 ? 2 : across == 7 || across == 8 ? 4 : 3;
-    choose_axes(&plan, context->report->models != NULL);
-    plan.shows_errors &= sweep.panel_count == 1;
+    size_t across = facets > 1 && runs_overlap ? facets : plan.panel_count;
+    plan.columns = width == NARROW_CHART        ? 1
+                   : across <= 3                ? across
+                   : across == 4                ? 2
+                   : across == 7 || across == 8 ? 4
+                                                : 3;
+    plan.panel_pixels = (double)(width - MARGIN_PIXELS) / (double)plan.columns - GAP_PIXELS;
+    choose_axes(&plan, choice->bars, context->report->models != NULL);
+    choose_figure(&plan, measured, choice->finding.question.figure);
     free(gpus.at);
     sweep_free(&sweep);
     return plan;

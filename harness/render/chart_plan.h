@@ -1,8 +1,10 @@
 // What a chart shows: its panels, their curves and marks, and the legend.
 #pragma once
 
+#include "harness/analysis/script.h"
 #include "harness/render/chart.h"
 #include "harness/render/chart_axis.h"
+#include "harness/render/chart_marks.h"
 
 typedef struct {
     Phrase name;
@@ -15,22 +17,14 @@ typedef struct {
     Rows rows;    // measured, in rising x
 } Curve;
 
-// A hardware limit (across) or a cache size (upright).
-typedef struct {
-    bool upright;
-    double at;
-    Phrase label;
-} Mark;
-
-enum { MAX_MARKS = 8 };
+typedef enum { SHAPE_CURVES, SHAPE_BARS, SHAPE_GROUPED_BARS } PanelShape;
 
 typedef struct {
     Phrase title;
-    bool bars; // it has only one x
+    PanelShape shape; // SHAPE_BARS if it has only one x
     Curve *curves;
-    size_t curve_count; // 0 leaves a gap in the grid
-    Mark marks[MAX_MARKS];
-    size_t mark_count;
+    size_t curve_count;
+    Marks marks;
 } ChartPanel;
 
 typedef struct {
@@ -40,9 +34,12 @@ typedef struct {
     ChartPanel *panels;
     size_t panel_count;
     size_t columns;
-    bool shows_errors; // the panels are repeated below, with max_error for the value
-    Axis x, y, error;
+    double panel_pixels;
+    Phrase figure;     // if not "", each panel comes twice: once with this in place of the value
+    bool figure_leads; // its panels come first
+    Axis x, y, bar_y, figure_y;
 } ChartPlan;
 
-ChartPlan chart_plan(Rows measured, ChartContext *context);
+// `measured` are the rows that the choice leaves.
+ChartPlan chart_plan(Rows measured, const ChartChoice *choice, int width, ChartContext *context);
 void chart_plan_free(ChartPlan *plan);

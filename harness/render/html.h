@@ -17,4 +17,5 @@ void html_list(FILE *out, const char *class_name, const List *lines);
 void html_table(FILE *out, Table table);
 
 // The picture, embedded. As an image it can neither run a script nor clash with another's ids.
-void html_svg(FILE *out, const char *path, const char *description);
+// A narrow screen shows the one at `narrow_path`.
+void html_svg(FILE *out, const char *path, const char *narrow_path, const char *description);

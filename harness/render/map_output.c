@@ -41,13 +41,14 @@ Table map_table(const MemoryMap *map) {
     return table;
 }
 
-#define LEGEND                                                                                     \
-    "Bandwidth is the best measured. A level holds the largest working set measured before "       \
-    "latency steps up."
-
-const char *map_legend(const MemoryMap *map) {
-    return map->is_inferred ? LEGEND " Levels are inferred from sizes where no counters were read."
-                            : LEGEND;
+char *map_legend(const MemoryMap *map) {
+    size_t count = map->contended_count;
+    return allocate_text(
+        "Bandwidth is the best measured, which for DRAM may be of writes. For L1 and L2 it counts "
+        "only what they served. A level holds the largest working set measured before latency "
+        "steps up.%s%s",
+        map->is_inferred ? " Levels are inferred from sizes where no counters were read." : "",
+        count ? phrase(" It leaves out %zu contended row%s.", count, plural(count)).text : "");
 }
 
 void map_write_json(Json *json, const MemoryMap *map) {

@@ -9,6 +9,6 @@
 Table map_table(const MemoryMap *map);
 
 // What a reader must know about it.
-const char *map_legend(const MemoryMap *map);
+char *map_legend(const MemoryMap *map); // the caller frees it
 
 void map_write_json(Json *json, const MemoryMap *map);

@@ -2,6 +2,7 @@
 
 #include "harness/analysis/answer.h"
 #include "harness/data/meaning.h"
+#include "harness/render/hierarchy.h"
 #include "harness/render/html.h"
 #include "harness/render/map_output.h"
 #include "harness/render/setup.h"
@@ -14,7 +15,7 @@
 #include <string.h>
 
 // The findings of further series are folded away with their tables.
-enum { FINDINGS_SHOWN = 2 };
+enum { MOST_CARDS = 4 };
 
 #define COUNTER_COLUMN(name) NUMBER_COLUMN_OF(name),
 static const Column counters[] = {COUNTER_COLUMNS(COUNTER_COLUMN) COUNTER_COLUMN(l1_hit_pct)
@@ -81,63 +82,134 @@ static void put_counters(FILE *out, const Sweep *sweep) {
     free(checked.at);
 }
 
-static void put_finding(FILE *out, const Sweep *sweep) {
-    Answer answer = answer_of(sweep->rows);
-    html_element(out, "p class=answer", answer.text);
-    html_list(out, "details", &answer.details);
-    html_list(out, "caveats", &answer.caveats);
-    answer_free(&answer);
+static void put_finding(FILE *out, const Answer *answer, bool in_full) {
+    html_element(out, "p class=answer", answer->text);
+    if (in_full) {
+        html_list(out, "details", &answer->details);
+    } else if (*answer->doubt.text) {
+        html_element(out, "p class=caveats", answer->doubt.text);
+    }
+}
+
+static bool series_disagree(const Answer *answers, size_t count) {
+    bool disagree = false;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < i; j++) {
+            disagree |= answers_disagree(&answers[i], &answers[j]);
+        }
+    }
+    return disagree;
+}
+
+// Each series' answer, side by side.
+static void put_cards(FILE *out, const Report *report, const Exhibit *exhibit, bool in_full) {
+    Groups series = group_rows(exhibit->rows, BY_LABEL);
+    Answer *answers = allocate_zeroed(series.count, sizeof *answers);
+    for (size_t i = 0; i < series.count; i++) {
+        answers[i] = answer_of(series.at[i]);
+    }
+    bool disagree = series_disagree(answers, series.count);
+    fputs(disagree ? "<p class=differ>The answers differ.</p><div class=\"cards differing\">"
+                   : "<div class=cards>",
+          out);
+    for (size_t i = 0; i < series.count; i++) {
+        if (i < MOST_CARDS) {
+            fputs("<div>", out);
+            if (report->series.count > 1 || !in_full) {
+                html_element(out, "b", answers[i].any->label);
+            }
+            put_finding(out, &answers[i], in_full);
+            html_list(out, "caveats", in_full ? &answers[i].caveats : &(List){0});
+            fputs("</div>\n", out);
+        }
+        answer_free(&answers[i]);
+    }
+    fputs("</div>\n", out);
+    free(answers);
+    free(series.at);
+}
+
+static void put_advice(FILE *out, const Row *any) {
+    if (*any->advice) {
+        fputs("<p class=advice>Old advice: ", out);
+        html_element(out, "q", any->advice);
+        fputs("</p>\n", out);
+    }
+}
+
+static void put_overview(FILE *out, const Report *report, const Exhibit *exhibit) {
+    const Row *any = exhibit->rows.at[0];
+    fputs("<article><h3>", out);
+    html_element(out, phrase("a href=\"#%s\"", exhibit->stem.text).text,
+                 text_or(any->question, any->experiment));
+    fputs("</h3>\n", out);
+    put_advice(out, any);
+    put_cards(out, report, exhibit, false);
+    fputs("</article>\n", out);
+}
+
+static void put_variants(FILE *out, Rows rows) {
+    Groups variants = group_rows(rows, BY_VARIANT);
+    fputs("<details><summary>What each variant does</summary><dl>\n", out);
+    for (size_t i = 0; i < variants.count; i++) {
+        html_element(out, "dt", variants.at[i].at[0]->variant);
+        html_element(out, "dd", variants.at[i].at[0]->about);
+    }
+    fputs("</dl></details>\n", out);
+    free(variants.at);
+}
+
+static void put_figures(FILE *out, Rows rows, bool with_finding) {
+    Sweep sweep = sweep_of(rows);
+    fputs("<details><summary>", out);
+    html_text(out, sweep.any->label);
+    fprintf(out, ": %sfigures and counters</summary>\n", with_finding ? "finding, " : "");
+    if (with_finding) {
+        Answer answer = answer_of(rows);
+        put_finding(out, &answer, true);
+        html_list(out, "caveats", &answer.caveats);
+        answer_free(&answer);
+    }
+    html_element(out, "p class=note", phrase("In %s:", name_value(sweep.any).text).text);
+    html_table(out, sweep_table(&sweep, NULL));
+    Phrase title;
+    Table traffic = traffic_table(&sweep, &title);
+    html_element(out, "p class=note", title.text);
+    html_table(out, traffic);
+    put_counters(out, &sweep);
+    fputs("</details>\n", out);
+    sweep_free(&sweep);
 }
 
 static void put_exhibit(FILE *out, const Report *report, const Exhibit *exhibit) {
     const Row *any = exhibit->rows.at[0];
     fprintf(out, "<section id=\"%s\">", exhibit->stem.text);
-    html_element(out, "h2", any->experiment);
-    html_element(out, "p class=question", any->question);
+    html_element(out, "h2", text_or(any->question, any->experiment));
     if (count_groups(exhibit->rows, BY_REVISION) > 1) {
         html_element(out, "p class=caveats",
                      "These runs hold different revisions of the experiment, so their "
                      "figures are not comparable.");
     }
-    Groups series = group_rows(exhibit->rows, BY_LABEL);
-    Sweep *sweeps = allocate_zeroed(series.count, sizeof *sweeps);
-    for (size_t i = 0; i < series.count; i++) {
-        sweeps[i] = sweep_of(series.at[i]);
-        if (i < FINDINGS_SHOWN) {
-            if (report->series.count > 1) {
-                html_element(out, "h3", sweeps[i].any->label);
-            }
-            put_finding(out, &sweeps[i]);
-        }
-    }
+    put_cards(out, report, exhibit, true);
     if (exhibit->drawn) {
         html_svg(out, phrase("%s.svg", exhibit->stem.text).text,
+                 phrase("%s.svg", narrow_stem(exhibit).text).text,
                  phrase("Chart of %s", any->experiment).text);
     }
+    fputs("<p class=note>From ", out);
+    html_element(out, "code", any->experiment);
+    fputs(". <a href=\"#_method\">Method</a></p>\n", out);
+    put_variants(out, exhibit->rows);
+    Groups series = group_rows(exhibit->rows, BY_LABEL);
     for (size_t i = 0; i < series.count; i++) {
-        fputs("<details><summary>", out);
-        html_text(out, sweeps[i].any->label);
-        fprintf(out, ": %sfigures and counters</summary>\n", i < FINDINGS_SHOWN ? "" : "finding, ");
-        if (i >= FINDINGS_SHOWN) {
-            put_finding(out, &sweeps[i]);
-        }
-        html_element(out, "p class=note", phrase("In %s:", name_value(sweeps[i].any).text).text);
-        html_table(out, sweep_table(&sweeps[i], NULL));
-        Phrase title;
-        Table traffic = traffic_table(&sweeps[i], &title);
-        html_element(out, "p class=note", title.text);
-        html_table(out, traffic);
-        put_counters(out, &sweeps[i]);
-        fputs("</details>\n", out);
-        sweep_free(&sweeps[i]);
+        put_figures(out, series.at[i], i >= MOST_CARDS);
     }
     fputs("</section>\n", out);
-    free(sweeps);
     free(series.at);
 }
 
 static void put_machines(FILE *out, const Report *report) {
-    html_element(out, "h2", "Machines");
+    html_element(out, "h2 id=_machines", "Machines");
     Table machines = setup_table(report->machines, false);
     for (size_t i = 0; report->models && i < report->series.count; i++) {
         char **heading = &machines.columns[machines.key_columns + i].heading;
@@ -145,22 +217,28 @@ static void put_machines(FILE *out, const Report *report) {
         *heading = must_have(strdup(report->model_labels[i]));
     }
     html_table(out, machines);
-    html_list(out, "caveats", &report->warnings);
+
     if (report->models) {
         html_element(out, "p class=note",
-                     "Each figure below is the median of a model's runs. "
+                     "Each figure is the median of a model's runs. "
                      "bench check names a card that stands out.");
     }
 }
 
-static void put_memory_map(FILE *out, const Report *report) {
+static void put_memory_maps(FILE *out, const Report *report) {
+    fputs("<div id=_hierarchy></div>\n", out);
     for (size_t i = 0; i < report->series.count; i++) {
+        const Row *any = report->series.at[i].at[0];
         MemoryMap map = memory_map_of(report->series.at[i]);
-        if (map.count) {
-            html_element(out, "h2",
-                         phrase("Memory map of %s", report->series.at[i].at[0]->label).text);
-            html_element(out, "p class=note", map_legend(&map));
+        if (map.count || map.contended_count) {
+            html_element(out, "h2", phrase("Memory map of %s", any->label).text);
+            hierarchy_write(out, &map, any);
+            char *legend = map_legend(&map);
+            html_element(out, "p class=note", legend);
+            free(legend);
+            fputs("<details><summary>As a table</summary>\n", out);
             html_table(out, map_table(&map));
+            fputs("</details>\n", out);
         }
         free(map.at);
     }
@@ -173,23 +251,20 @@ void page_write(FILE *out, const Report *report, const char *title, const Exhibi
           "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n",
           out);
     html_element(out, "title", title);
-    for (const Asset *asset = assets; asset->name; asset++) {
-        if (strstr(asset->name, ".css")) {
-            fprintf(out, "\n<style>\n%s</style>\n", asset->text);
-        }
-    }
+    fprintf(out, "\n<style>\n%s</style>\n", find_asset("page.css"));
     html_element(out, "h1", title);
-    fputs("\n<nav>\n", out);
+    // No experiment's anchor starts with an underscore and a letter.
+    fputs("\n<nav><a href=\"#_hierarchy\">Memory map</a> <a href=\"#_machines\">Machines</a> <a "
+          "href=\"#_method\">Method</a></nav>\n",
+          out);
+    html_list(out, "caveats", &report->warnings);
     for (size_t i = 0; i < exhibit_count; i++) {
-        html_element(out, phrase("a href=\"#%s\"", exhibits[i].stem.text).text,
-                     exhibits[i].rows.at[0]->experiment);
-        fputc('\n', out);
+        put_overview(out, report, &exhibits[i]);
     }
-    fputs("</nav>\n", out);
-    put_machines(out, report);
-    put_memory_map(out, report);
+    put_memory_maps(out, report);
     for (size_t i = 0; i < exhibit_count; i++) {
         put_exhibit(out, report, &exhibits[i]);
     }
-    fputs("</html>\n", out);
+    put_machines(out, report);
+    fprintf(out, "%s</html>\n", find_asset("method.html"));
 }

@@ -56,11 +56,12 @@ static Phrase file_stem(const char *experiment, const Exhibit *earlier, size_t e
     return taken ? phrase("%s_%zu", stem, earlier_count + 1) : phrase("%s", stem);
 }
 
-static bool write_chart_data(const Exhibit *exhibit, ChartContext *context, Problem *problem) {
-    Phrase path = phrase("data/%s.tsv", exhibit->stem.text);
+static bool write_chart_data(Rows rows, const char *stem, int width, ChartContext *context,
+                             Problem *problem) {
+    Phrase path = phrase("data/%s.tsv", stem);
     FILE *file = fopen(path.text, "w");
     if (file) {
-        chart_write_data(file, exhibit->rows, context);
+        chart_write_data(file, rows, width, context);
     }
     return finish_file(file, path.text, problem);
 }
@@ -73,9 +74,13 @@ static bool write_charts(const Report *report, const ReportOptions *options, Exh
         if (!chart_can_show(exhibit->rows)) {
             continue;
         }
-        written = write_chart_data(exhibit, &context, problem);
+        Phrase narrow = narrow_stem(exhibit);
+        written =
+            write_chart_data(exhibit->rows, exhibit->stem.text, WIDE_CHART, &context, problem) &&
+            write_chart_data(exhibit->rows, narrow.text, NARROW_CHART, &context, problem);
         exhibit->drawn = written && !*drawing->text &&
                          gnuplot_draw(exhibit->stem.text, "svg", drawing) &&
+                         gnuplot_draw(narrow.text, "svg", drawing) &&
                          (!options->png || gnuplot_draw(exhibit->stem.text, "png", drawing));
     }
     chart_context_free(&context);
@@ -115,6 +120,10 @@ bool report_write(const Report *report, const ReportOptions *options, Problem *p
     Problem drawing = {""};
     bool written = write_charts(report, options, exhibits, experiments.count, &drawing, problem) &&
                    write_page(report, options->title, exhibits, experiments.count, problem);
+    for (size_t i = 0; i < experiments.count; i++) { // only the page needs these
+        remove(phrase("data/%s.tsv", narrow_stem(&exhibits[i]).text).text);
+        remove(phrase("%s.svg", narrow_stem(&exhibits[i]).text).text);
+    }
     if (written && *drawing.text) {
         written =
             problem_set(problem, "%s. %s/index.html has the answers and tables, but lacks charts",

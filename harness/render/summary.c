@@ -59,11 +59,13 @@ void summary_print_ending(FILE *out, Rows run) {
     }
     free(experiments.at);
     MemoryMap map = memory_map_of(run);
-    if (map.count) {
+    if (map.count || map.contended_count) {
         fputs("\nMemory map\n", out);
         print_table(out, "", map_table(&map));
         fputc('\n', out);
-        print_wrapped(out, "  ", map_legend(&map));
+        char *legend = map_legend(&map);
+        print_wrapped(out, "  ", legend);
+        free(legend);
     }
     fputc('\n', out);
     free(map.at);

@@ -1,6 +1,7 @@
 #include "harness/run/identity.h"
 
 #include "harness/data/meaning.h"
+#include "harness/data/wording.h"
 #include "harness/plan/axis.h"
 #include "harness/plan/descriptor.h"
 #include "harness/support/memory.h"
@@ -81,6 +82,29 @@ static const char *keep_declared(List *texts, const char *text, char separator) 
     return kept;
 }
 
+static Phrase omitted_params(const PlannedPoint *planned) {
+    Phrase words = no_phrase;
+    for (size_t i = 1; i < planned->experiment->axes.count; i++) {
+        const MbAxis *axis = &planned->experiment->axes.items[i];
+        if (axis->omit_default && planned->axis[i] == axis_default(axis)) {
+            append_text(words.text, sizeof words.text, "%s%s=%s", *words.text ? " " : "",
+                        axis->name, axis_format(axis, planned->axis[i]).text);
+        }
+    }
+    return words;
+}
+
+static Phrase input_names(const Inputs *inputs, const MbExperiment *experiment) {
+    Phrase names = no_phrase;
+    for (size_t i = 0; i < inputs->count; i++) {
+        if (experiment_input(experiment, inputs->at[i].name)) {
+            names = phrase("%s%s%s", names.text, *names.text ? " and " : "",
+                           basename(inputs->at[i].path));
+        }
+    }
+    return names;
+}
+
 static void stamp_case(List *texts, const PlannedPoint *planned, size_t position, Row *row) {
     const MbExperiment *experiment = planned->experiment;
     const MbVariant *variant = &experiment->variants.items[position];
@@ -96,6 +120,9 @@ static void stamp_case(List *texts, const PlannedPoint *planned, size_t position
         text_or(experiment->work_name, experiment->quantity == MB_BANDWIDTH ? "bytes" : "");
     row->value_label = text_or(experiment->value_label, "");
     row->analysis = keep_declared(texts, experiment->analysis, '|');
+    row->advice = keep_declared(texts, experiment->advice, ' ');
+    row->chart = text_or(experiment->chart, "");
+    row->default_params = keep(texts, omitted_params(planned).text);
     row->x_name = x->name;
     row->x_label = text_or(x->label, "");
     row->x_unit = text_or(x->unit, "");
@@ -136,5 +163,7 @@ void identity_stamp(RunIdentity *identity, const PlannedPoint *planned, size_t v
         row->uuid = identity->device->uuid;
         row->pci_address = identity->device->pci_address;
         row->host = identity->host;
+        row->input =
+            keep(&identity->texts, input_names(&identity->inputs, planned->experiment).text);
     }
 }

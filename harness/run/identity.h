@@ -10,6 +10,7 @@ typedef struct {
     const MbDevice *device;
     uint32_t seed;
     bool anonymous;
+    Inputs inputs; // borrowed; rows name their files
     const char *label;
     char short_name[64];
     char host[256];

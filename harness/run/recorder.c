@@ -12,6 +12,7 @@ static void begin(Recorder *recorder) {
     const MbDevice *device = &recorder->shared->device;
     identity_begin(&recorder->identity, device, recorder->label, recorder->settings->seed,
                    recorder->anonymous);
+    recorder->identity.inputs = recorder->plan->inputs;
     recorder->rows = allocate_zeroed(recorder->plan->case_count, sizeof(Row));
     recorder->progress = progress_begin();
     fprintf(stderr, "%s: %u SMs, %s of L2, %s of memory\n", device->name, device->sm_count,
@@ -38,6 +39,8 @@ static bool record(Recorder *recorder, const PlannedPoint *planned, size_t index
     } else if (is_refuted(row)) {
         recorder->refuted_count++;
         warn(recorder, row, "is refuted by the counters", row->expected);
+    } else if (is_over_limit(row)) {
+        warn(recorder, row, "is faster than the hardware allows", row->note);
     } else if (recorder->settings->profile && is_skipped(row)) {
         warn(recorder, row, "is skipped", row->note);
     }

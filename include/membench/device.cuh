@@ -76,4 +76,17 @@ template <typename Function> MbKernel as_kernel(Function *kernel) {
     return reinterpret_cast<MbKernel>(kernel);
 }
 
+// Calls `use` with whichever of the constants equals `value`, so that a launch shape can become a
+// template argument: with_constant<2, 4>(n, [](auto n) { return kernel<n>; }). If none does, the
+// last.
+template <unsigned FIRST, unsigned... REST, typename Use>
+auto with_constant(unsigned value, Use use) {
+    if constexpr (sizeof...(REST) > 0) {
+        if (value != FIRST) {
+            return with_constant<REST...>(value, use);
+        }
+    }
+    return use(std::integral_constant<unsigned, FIRST>{});
+}
+
 } // namespace membench

@@ -120,6 +120,7 @@ typedef struct {
     int version;          // required: MB_INTERFACE_VERSION
     const char *name;     // required: suite/experiment
     const char *question; // required
+    const char *advice;   // what people usually say, for the page to set beside the answer
     int revision;         // 1 by default; raise it when figures stop being comparable
 
     MbQuantity quantity;
@@ -147,6 +148,8 @@ typedef struct {
     // How the rows answer the question, such as "duel tiled naive". By default, "ranking".
     // docs/analysis.md has the analyses, and how to word their outcomes.
     const char *analysis;
+    // What the chart shows, if not curves of all rows: "[bars] VARIANT... [of FIGURE] [where ...]".
+    const char *chart;
     const char *figures;  // the names that mb_set_figure may use, as "build_us,index_bytes"
     const char *counters; // more counter columns, and CUPTI metrics such as "lts__t_requests.sum"
 
@@ -265,6 +268,12 @@ MB_EXTERN_C void mb_set_level(MbCase *c, const char *level);
 // Replaces the variant's `shapes`, where they depend on the size or the GPU.
 MB_EXTERN_C void mb_set_shapes(MbCase *c, const char *format, ...) MB_PRINTF_LIKE(2);
 
+// For a case whose speed depends on where its data lies. Each of `count` samples (at most 64) then
+// has its own mb_placement, and the row's interval is their range. The worst is verified and
+// counted.
+MB_EXTERN_C void mb_set_placements(MbCase *c, unsigned count);
+MB_EXTERN_C unsigned mb_placement(const MbCase *c);
+
 // Records one of `figures`. A name ends in its unit: _bytes, _us or _pct.
 MB_EXTERN_C void mb_set_figure(MbCase *c, const char *name, double value);
 
@@ -312,6 +321,3 @@ MB_EXTERN_C void mb_expect_only_if(MbCase *c, bool present, const char *what, do
 
 // Where the data is far larger than L2, all of the case's bytes must have crossed the DRAM pins.
 MB_EXTERN_C void mb_expect_dram_traffic(MbCase *c, size_t data_bytes);
-
-// Offers a figure as the row's `why` without a prediction for it.
-MB_EXTERN_C void mb_explain_by(MbCase *c, const char *what, double counted);

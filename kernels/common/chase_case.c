@@ -57,6 +57,21 @@ double chase_steps(const MbCase *c) {
     return (double)chain->warps * (CHASE_WARM_STEPS + chain->timed_steps);
 }
 
+// A set that fits L1 reaches L2 once per line, and a much larger one at every step. In between, it
+// depends on the replacement. A local chain is also stored, through L2.
+void expect_l2_traffic(MbCase *c) {
+    const Chain *chain = mb_state(c);
+    size_t l1_bytes = mb_device(c)->shared_bytes_per_block;
+    double lines = chain->warps * chain->links / chase_steps(c),
+           sectors = mb_counter(c, "l2_sectors") / chase_steps(c);
+    if (mb_footprint(c) <= l1_bytes * 3 / 4) {
+        mb_expect_between(c, "L2 sectors per step", sectors, 0.9 * lines, 1.1 * lines + 0.002);
+    } else if (mb_footprint(c) >= 4 * l1_bytes) {
+        mb_expect_near(c, "L2 sectors per step", sectors, 1 + (chain->space == IN_LOCAL) * lines,
+                       0.05);
+    }
+}
+
 const MbAxis chase_through_dram[1] = {
     {"bytes",
      "4Ki,16Ki,32Ki,64Ki,96Ki,128Ki,192Ki,224Ki,256Ki,320Ki,512Ki,1Mi,2Mi,4Mi,8Mi,16Mi,20Mi,24Mi,"

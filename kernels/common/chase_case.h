@@ -12,6 +12,8 @@ MbKernel launch_chase_case(MbCase *c, cudaStream_t stream);
 double cycles_per_step(MbCase *c);
 void verify_chase(MbCase *c);
 
+void expect_l2_traffic(MbCase *c);
+
 // All that one launch takes, timed or not.
 double chase_steps(const MbCase *c);
 

@@ -9,8 +9,6 @@ using namespace membench;
 
 namespace {
 
-constexpr unsigned THREADS = 256;
-
 template <typename Vector> struct PlainLoad {
     static constexpr unsigned BYTES = sizeof(Vector);
     __device__ static uint32_t sum(const Sweep &sweep, size_t index) {
@@ -49,7 +47,7 @@ template <typename Texel> struct TextureFetch {
     }
 };
 
-template <typename Load>
+template <typename Load, unsigned THREADS>
 __global__ void __launch_bounds__(THREADS) sweep_tiles(Sweep sweep, uint32_t *checksum) {
     constexpr unsigned LOADS_PER_TILE = SWEEP_TILE_BYTES / Load::BYTES;
     unsigned tile = blockIdx.x * sweep.tiles_per_block % sweep.tile_count;
@@ -68,13 +66,15 @@ __global__ void __launch_bounds__(THREADS) sweep_tiles(Sweep sweep, uint32_t *ch
 
 } // namespace
 
-MbKernel launch_sweep(Sweep sweep, uint32_t *checksum, cudaStream_t stream) {
-    void (*const kernels[])(Sweep, uint32_t *) = {
-        sweep_tiles<PlainLoad<uint4>>,     sweep_tiles<PlainLoad<uint32_t>>,
-        sweep_tiles<ReadOnlyLoad>,         sweep_tiles<LoadPastL1>,
-        sweep_tiles<TextureFetch<float>>,  sweep_tiles<TextureFetch<float2>>,
-        sweep_tiles<TextureFetch<float4>>,
-    };
-    kernels[sweep.path]<<<sweep.blocks, THREADS, 0, stream>>>(sweep, checksum);
-    return as_kernel(kernels[sweep.path]);
+MbKernel launch_sweep(Sweep sweep, uint32_t *checksum, unsigned threads, cudaStream_t stream) {
+    return with_constant<256, 512>(threads, [&](auto n) {
+        void (*const kernels[])(Sweep, uint32_t *) = {
+            sweep_tiles<PlainLoad<uint4>, n>,     sweep_tiles<PlainLoad<uint32_t>, n>,
+            sweep_tiles<ReadOnlyLoad, n>,         sweep_tiles<LoadPastL1, n>,
+            sweep_tiles<TextureFetch<float>, n>,  sweep_tiles<TextureFetch<float2>, n>,
+            sweep_tiles<TextureFetch<float4>, n>,
+        };
+        kernels[sweep.path]<<<sweep.blocks, threads, 0, stream>>>(sweep, checksum);
+        return as_kernel(kernels[sweep.path]);
+    });
 }

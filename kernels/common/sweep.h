@@ -25,4 +25,6 @@ typedef struct {
     unsigned blocks;
 } Sweep;
 
-MB_EXTERN_C MbKernel launch_sweep(Sweep sweep, uint32_t *checksum, cudaStream_t stream);
+// In blocks of 256 or 512 threads.
+MB_EXTERN_C MbKernel launch_sweep(Sweep sweep, uint32_t *checksum, unsigned threads,
+                                  cudaStream_t stream);

@@ -1,7 +1,10 @@
 #include "kernels/common/sweep_case.h"
 
+#include <math.h>
+
 void set_up_sweep_point(MbCase *c) {
     *(void **)mb_state(c) = mb_allocate_words(c, mb_axis(c, 0), mb_seed(c));
+    mb_set_shapes(c, "threads=256,512");
 }
 
 // Launches last about a millisecond, whichever level serves them.
@@ -32,7 +35,8 @@ Sweep *set_up_sweep(MbCase *c, SweepPath path) {
 }
 
 MbKernel launch_sweep_case(MbCase *c, cudaStream_t stream) {
-    return launch_sweep(*(const Sweep *)mb_case_state(c), mb_output(c), stream);
+    return launch_sweep(*(const Sweep *)mb_case_state(c), mb_output(c), mb_shape(c, "threads"),
+                        stream);
 }
 
 void verify_sweep(MbCase *c) {
@@ -44,13 +48,20 @@ void verify_sweep(MbCase *c) {
                             mb_sum_input_words(seed, 0, words % set_words, 1));
 }
 
+// Blocks start all over the set, so L1 hits about as often as it has room for a share of it.
+static void expect_l1_hits(MbCase *c, SweepPath path) {
+    const MbDevice *device = mb_device(c);
+    double room_pct = 100.0 * (double)device->shared_bytes_per_block / (double)mb_footprint(c);
+    bool is_short_block = mb_footprint(c) > device->l2_bytes / 2; // too short to fill L1
+    double low = room_pct >= 200 ? 99 : is_short_block ? 0 : fmin(room_pct, 100) / 8;
+    double high = fmin(2 * room_pct + 0.1, 100);
+    mb_expect_between(c, "percent of L1 hits", mb_counter(c, "l1_hit_pct"),
+                      path == LOAD_PAST_L1 ? 0 : low, path == LOAD_PAST_L1 ? 0.1 : high);
+}
+
 void expect_sweep(MbCase *c) {
     SweepPath path = ((const Sweep *)mb_case_state(c))->path;
-    const MbDevice *device = mb_device(c);
-    bool fits_l1 = mb_footprint(c) <= device->shared_bytes_per_block / 2;
-    bool passes_l1 = path == LOAD_PAST_L1;
-    mb_expect_between(c, "percent of L1 hits", mb_counter(c, "l1_hit_pct"),
-                      fits_l1 && !passes_l1 ? 99 : 0, passes_l1 ? 0.1 : 100);
+    expect_l1_hits(c, path);
     double sectors =
         path >= FETCH_FLOAT ? mb_counter(c, "texture_sectors") : mb_counter(c, "load_sectors");
     mb_expect_near(c, "sector bytes divided by the declared bytes",

@@ -4,38 +4,60 @@
 enum { LINE_BYTES = 64 };
 
 static void set_up_case(MbCase *c) {
-    TableReads reads = {.row_words = 1, .addresses = 1, .from_constant = true};
-    mb_set_work(c, set_up_reads(c, reads, mb_axis(c, 0)) * sizeof(uint32_t));
-    guess_constant_level(c, mb_axis(c, 0));
+    size_t bytes = mb_axis(c, 0);
+    ReadPath path = (ReadPath)(CONSTANT_HIDDEN + mb_variant(c));
+    mb_set_work(c, set_up_reads(c, path, bytes, 1) * sizeof(uint32_t));
+    if (path == CONSTANT_HIDDEN) {
+        set_constant_level(c, bytes, 4 * CONSTANT_L1_BYTES - 1);
+    } else if (path == CONSTANT_FIXED && bytes != 512 && bytes != MB_KIB && bytes != 2 * MB_KIB) {
+        mb_skip(c, "only tables of 512 B, 1 KiB and 2 KiB are unrolled");
+    }
 }
 
-// An SM's warps stay together, so it needs each line once a lap.
+// Warps stay together, so when one misses a line, many that follow wait for it too.
 static void expect(MbCase *c) {
-    double lines = mb_work(c) / CONSTANT_THREADS / LINE_BYTES;
-    count_constant_level(c, mb_counter(c, "constant_misses") / lines);
     expect_requests(c);
+    size_t bytes = mb_axis(c, 0);
+    if (mb_variant(c) == 0 && (bytes <= CONSTANT_L1_BYTES || bytes >= 4 * CONSTANT_L1_BYTES)) {
+        bool fits = bytes <= CONSTANT_L1_BYTES;
+        mb_expect_between(c, "share of requests that miss the constant L1",
+                          mb_counter(c, "constant_misses") / mb_counter(c, "constant_requests"),
+                          fits ? 0 : 0.05, fits ? 0.005 : 1);
+    }
 }
 
 static const MbAxis axes[] = {
     {"bytes", "512,1Ki,2Ki,4Ki,8Ki,16Ki,32Ki,64Ki", "size of the table", MB_BYTES,
-     .quick = "1Ki,16Ki", .min = LINE_BYTES, .max = CONSTANT_BYTES, .multiple_of = LINE_BYTES},
+     .quick = "512,1Ki,16Ki", .min = LINE_BYTES, .max = CONSTANT_BYTES, .multiple_of = LINE_BYTES},
 };
 
 static const MbVariant variants[] = {
-    {"broadcast", "one word for the whole warp", .space = "constant"}};
+    {"broadcast", "an index that the compiler cannot see to be uniform", READS_SHAPES,
+     .space = "constant"},
+    {"broadcast-uniform", "an index that it can see to be uniform", READS_SHAPES},
+    {"broadcast-fixed", "addresses known at compile time", READS_SHAPES},
+};
 
-static const char analysis[] = "levels\n"
-                               "  measured: Indexed at run time, it gives {rates}.\n"
-                               "else values";
+static const char analysis[] =
+    "levels broadcast\n"
+    "  measured: Behind a hidden index, {rates}.\n"
+    "else values\n"
+    "and values broadcast-uniform broadcast-fixed where bytes=..512\n"
+    "  measured: An index known to be uniform gives at least {broadcast-uniform:value}[, and fixed "
+    "addresses {broadcast-fixed:value}].\n"
+    "detail values broadcast-fixed where bytes=..512\n"
+    "  measured: Those two are limited by the arithmetic that uses each word, and not by the "
+    "cache.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "constant/bandwidth",
     .question = "How fast does constant memory feed threads that all read the same word?",
-    .revision = 1,
+    .advice = "A constant that all threads read is as fast as a register.",
+    .revision = 2,
     .quantity = MB_BANDWIDTH,
     .value_label = "bytes delivered, counting each thread's copy",
-    .counters = "constant_requests,constant_misses",
+    .counters = "constant_requests,constant_misses,instructions",
     .axes = MB_LIST(axes),
     .awkward_points = "bytes=192,64Ki",
     .variants = MB_LIST(variants),

@@ -1,13 +1,10 @@
 #include "kernels/constant/reads_case.h"
 
-enum { GLOBAL, CONSTANT };
 enum { BROADCAST_TABLE_BYTES = 1024 };
 
 static void set_up_case(MbCase *c) {
-    TableReads reads = {.row_words = MB_WARP_THREADS,
-                        .addresses = (unsigned)mb_axis(c, 0),
-                        .from_constant = mb_variant(c) == CONSTANT};
-    mb_set_work(c, set_up_reads(c, reads, BROADCAST_TABLE_BYTES));
+    mb_set_work(c, set_up_reads(c, (ReadPath)mb_variant(c), BROADCAST_TABLE_BYTES,
+                                (unsigned)mb_axis(c, 0)));
 }
 
 static const MbAxis axes[] = {
@@ -16,8 +13,8 @@ static const MbAxis axes[] = {
 };
 
 static const MbVariant variants[] = {
-    [GLOBAL] = {"global", "plain loads that hit L1"},
-    [CONSTANT] = {"constant", "indexed loads from __constant__"},
+    [GLOBAL_BY_LANE] = {"global", "plain loads that hit L1", READS_SHAPES},
+    [CONSTANT_BY_LANE] = {"constant", "indexed loads from __constant__", READS_SHAPES},
 };
 
 static const char analysis[] =
@@ -25,11 +22,11 @@ static const char analysis[] =
     "  costs: It slows down: {a:x} per warp take {ratio} times as long as {b:number}.\n"
     "  flat: It does not slow down.\n"
     "and cost global\n"
-    "  flat: Plain loads do not mind.\n"
+    "  flat: Plain loads within one 128-byte line do not.\n"
     "  costs: Plain loads are up to {ratio} times slower.\n"
     "else values\n"
     "detail values constant global where addresses=1\n"
-    "  measured: With one address, indexed at run time, it gives {constant:value} G/s and plain "
+    "  measured: With one address, behind a hidden index, it gives {constant:value} G/s and plain "
     "loads {global:value}.\n"
     "detail cost constant\n"
     "  costs: A warp's read takes {a:why} requests at {a:x}, and {b:why} at {b:number}.";
@@ -38,7 +35,8 @@ static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "constant/broadcast",
     .question = "How does constant memory fare when a warp's threads read different addresses?",
-    .revision = 1,
+    .advice = "Put small tables in constant memory.",
+    .revision = 2,
     .quantity = MB_RATE,
     .work_name = "reads",
     .counters = "constant_requests",

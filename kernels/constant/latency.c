@@ -3,11 +3,17 @@
 
 static void set_up_case(MbCase *c) {
     set_up_chain(c, IN_CONSTANT, CONSTANT_LINE_BYTES);
-    guess_constant_level(c, mb_axis(c, 0));
+    set_constant_level(c, mb_axis(c, 0), CONSTANT_L1_BYTES * 3 / 2 - 1);
 }
 
 static void expect(MbCase *c) {
-    count_constant_level(c, mb_counter(c, "constant_misses") / chase_steps(c));
+    size_t bytes = mb_axis(c, 0);
+    if (bytes <= CONSTANT_L1_BYTES || bytes >= CONSTANT_L1_BYTES * 3 / 2) {
+        double misses = bytes > CONSTANT_L1_BYTES;
+        mb_expect_between(c, "constant L1 misses per step",
+                          mb_counter(c, "constant_misses") / chase_steps(c), 0.95 * misses,
+                          misses + 0.01);
+    }
     mb_expect_near(c, "constant requests per step",
                    mb_counter(c, "constant_requests") / chase_steps(c), 1, 0.05);
 }
@@ -24,6 +30,7 @@ static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "constant/latency",
     .question = "How long does one load from constant memory take?",
+    .advice = "Constant memory has a cache of 8 KiB.",
     .revision = 1,
     .axes = MB_LIST(axes),
     .awkward_points = "bytes=320,64Ki",

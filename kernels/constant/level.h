@@ -4,8 +4,10 @@
 
 #include <membench/experiment.h>
 
-// For runs without counters.
-void guess_constant_level(MbCase *c, size_t bytes);
+// As on every GPU from Turing to Blackwell that has been described. The counters check it.
+enum { CONSTANT_L1_BYTES = 2048 };
 
-// `misses_a_line` is the share of the lines asked for that were not in L1.
-void count_constant_level(MbCase *c, double misses_per_line);
+// A set up to `mixed_bytes` is still served in part by L1.
+static inline void set_constant_level(MbCase *c, size_t bytes, size_t mixed_bytes) {
+    mb_set_level(c, bytes <= CONSTANT_L1_BYTES ? "L1" : bytes <= mixed_bytes ? "L1+L1.5" : "L1.5");
+}

@@ -1,7 +1,9 @@
 // When is constant memory faster than global memory?
 //
 // The constant cache serves a warp one address at a time, and hands the word to every thread that
-// asked for it. L1 serves any 32 words of a line at once.
+// asked for it. L1 serves any 32 words of a line at once. Where the compiler knows that all
+// threads share an address, it uses uniform loads or constant operands, which are faster than an SM
+// can use them.
 #include "kernels/constant/reads.h"
 
 #include <membench/device.cuh>
@@ -10,7 +12,7 @@ using namespace membench;
 
 namespace {
 
-__constant__ uint32_t constant_table[CONSTANT_BYTES / sizeof(uint32_t)];
+__constant__ __align__(16) uint32_t constant_table[CONSTANT_BYTES / sizeof(uint32_t)];
 
 template <bool FROM_CONSTANT, unsigned ROW_WORDS>
 __global__ void __launch_bounds__(CONSTANT_THREADS)
@@ -30,6 +32,38 @@ __global__ void __launch_bounds__(CONSTANT_THREADS)
     add_to_checksum(checksum, sum);
 }
 
+// Nothing in the index depends on the thread, and the compiler can see that it is aligned.
+__global__ void __launch_bounds__(CONSTANT_THREADS)
+    read_uniformly(TableReads reads, uint32_t *checksum) {
+    unsigned row = 0, rows = reads.table_words / CONSTANT_READS_PER_ROUND;
+    // The weight is 1, but each thread must work with its own: else one could add for the warp.
+    uint32_t sum = 0, weight = 1 + threadIdx.x % WARP % reads.addresses;
+#pragma unroll 4
+    for (unsigned round = 0; round < reads.rounds; round++) {
+#pragma unroll
+        for (unsigned i = 0; i < CONSTANT_READS_PER_ROUND; i++) {
+            sum = sum * weight + constant_table[row * CONSTANT_READS_PER_ROUND + i];
+        }
+        row = row + 1 == rows ? 0 : row + 1;
+    }
+    add_to_checksum(checksum, sum);
+}
+
+// Sums of floats cannot be regrouped, so each word is an operand of an addition in every lap.
+template <unsigned WORDS>
+__global__ void __launch_bounds__(CONSTANT_THREADS)
+    read_fixed(TableReads reads, uint32_t *checksum) {
+    float sum = 0;
+#pragma unroll 1
+    for (unsigned lap = 0; lap < reads.rounds * CONSTANT_READS_PER_ROUND / WORDS; lap++) {
+#pragma unroll
+        for (unsigned i = 0; i < WORDS; i++) {
+            sum += __uint_as_float(constant_table[i]);
+        }
+    }
+    add_to_checksum(checksum, __float_as_uint(sum));
+}
+
 } // namespace
 
 void copy_table_to_constant(TableReads reads, cudaStream_t stream) {
@@ -38,9 +72,10 @@ void copy_table_to_constant(TableReads reads, cudaStream_t stream) {
 }
 
 MbKernel launch_table_reads(TableReads reads, uint32_t *checksum, cudaStream_t stream) {
-    auto kernel = !reads.from_constant   ? read_table<false, WARP>
-                  : reads.row_words == 1 ? read_table<true, 1>
-                                         : read_table<true, WARP>;
+    void (*const kernels[])(TableReads, uint32_t *) = {
+        read_table<false, WARP>, read_table<true, WARP>, read_table<true, 1>, read_uniformly,
+        with_constant<FIXED_TABLE_WORDS>(reads.table_words, [](auto n) { return read_fixed<n>; })};
+    auto kernel = kernels[reads.path];
     kernel<<<reads.blocks, CONSTANT_THREADS, 0, stream>>>(reads, checksum);
     return as_kernel(kernel);
 }

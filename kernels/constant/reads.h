@@ -5,16 +5,25 @@
 
 enum { CONSTANT_THREADS = 1024, CONSTANT_READS_PER_ROUND = 8, CONSTANT_BYTES = 64 << 10 };
 
-// Every warp goes round and round the table. Its i-th read is of the `addresses` words from word
-// i * row_words on.
+// Code that names each address of a larger table would measure the instruction cache.
+#define FIXED_TABLE_WORDS 128, 256, 512
+
+typedef enum {
+    GLOBAL_BY_LANE,   // rows of 32 words, in which each thread has its column
+    CONSTANT_BY_LANE, // the same
+    CONSTANT_HIDDEN,  // rows of one word, but the compiler cannot see that all threads share it
+    CONSTANT_UNIFORM, // it can
+    CONSTANT_FIXED,   // it even knows each address. The table holds floats, which are added up
+} ReadPath;
+
+// Every warp goes round and round the table, row by row.
 typedef struct {
+    ReadPath path;
     const uint32_t *table; // on the device
-    unsigned table_words;  // a multiple of row_words * CONSTANT_READS_A_ROUND
-    unsigned row_words;    // 32, or from constant memory also 1
-    unsigned addresses;    // at most that
+    unsigned table_words;  // whole rounds of rows
+    unsigned addresses;    // how many columns a warp reads
     unsigned rounds;
     unsigned blocks;
-    bool from_constant;
 } TableReads;
 
 MB_EXTERN_C void copy_table_to_constant(TableReads reads, cudaStream_t stream);

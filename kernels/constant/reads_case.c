@@ -1,43 +1,87 @@
 #include "kernels/constant/reads_case.h"
 
+#include <string.h>
+
 enum { ROUNDS = 4096 };
 
-double set_up_reads(MbCase *c, TableReads reads, size_t table_bytes) {
-    reads.table = mb_allocate_words(c, table_bytes, mb_seed(c));
-    reads.table_words = (unsigned)(table_bytes / sizeof(uint32_t));
-    reads.rounds = ROUNDS / (reads.from_constant ? reads.addresses : 1) | 1;
-    reads.blocks = mb_device(c)->sm_count;
-    *(TableReads *)mb_case_state(c) = reads;
+double set_up_reads(MbCase *c, ReadPath path, size_t table_bytes, unsigned addresses) {
+    TableReads *reads = mb_case_state(c);
+    size_t words = table_bytes / sizeof(uint32_t);
+    *reads = (TableReads){
+        .path = path,
+        .table = path == CONSTANT_FIXED ? (void *)mb_allocate_floats(c, words, mb_seed(c))
+                                        : mb_allocate_words(c, table_bytes, mb_seed(c)),
+        .table_words = (unsigned)words,
+        .addresses = addresses,
+        .rounds = ROUNDS / (path == CONSTANT_BY_LANE ? addresses : 1) / 2 *
+                  2, // fewer where each takes longer
+        .blocks = mb_device(c)->sm_count,
+    };
     mb_allocate_checksum(c);
-    return (double)reads.blocks * CONSTANT_THREADS * reads.rounds * CONSTANT_READS_PER_ROUND;
+    return (double)reads->blocks * CONSTANT_THREADS * reads->rounds * CONSTANT_READS_PER_ROUND;
+}
+
+// The same work, for one or two blocks per SM.
+static TableReads shaped_reads(MbCase *c) {
+    TableReads reads = *(const TableReads *)mb_case_state(c);
+    reads.blocks *= mb_shape(c, "blocks_per_sm");
+    reads.rounds /= mb_shape(c, "blocks_per_sm");
+    return reads;
 }
 
 void prepare_reads(MbCase *c, cudaStream_t stream) {
-    copy_table_to_constant(*(TableReads *)mb_case_state(c), stream);
+    copy_table_to_constant(shaped_reads(c), stream);
 }
 
 MbKernel launch_reads_case(MbCase *c, cudaStream_t stream) {
-    return launch_table_reads(*(TableReads *)mb_case_state(c), mb_output(c), stream);
+    return launch_table_reads(shaped_reads(c), mb_output(c), stream);
+}
+
+static uint32_t sum_of_floats(TableReads reads) {
+    float table[CONSTANT_BYTES / sizeof(float)], sum = 0;
+    cudaMemcpy(table, reads.table, reads.table_words * sizeof(float), cudaMemcpyDeviceToHost);
+    for (unsigned read = 0; read < reads.rounds * CONSTANT_READS_PER_ROUND; read++) {
+        sum += table[read % reads.table_words];
+    }
+    uint32_t bits;
+    memcpy(&bits, &sum, sizeof bits);
+    return bits;
+}
+
+static uint32_t sum_of_warp(TableReads reads, uint32_t seed) {
+    unsigned row_words = reads.path <= CONSTANT_BY_LANE ? MB_WARP_THREADS : 1;
+    uint32_t sum = 0;
+    for (unsigned read = 0; read < reads.rounds * CONSTANT_READS_PER_ROUND; read++) {
+        for (unsigned lane = 0; lane < MB_WARP_THREADS; lane++) {
+            sum +=
+                mb_input_word(seed, read * row_words % reads.table_words + lane % reads.addresses);
+        }
+    }
+    return sum;
 }
 
 void verify_reads(MbCase *c) {
-    const TableReads *reads = mb_case_state(c);
-    uint32_t warp_sum = 0;
-    for (unsigned read = 0; read < reads->rounds * CONSTANT_READS_PER_ROUND; read++) {
-        unsigned row = read * reads->row_words % reads->table_words;
-        for (unsigned lane = 0; lane < MB_WARP_THREADS; lane++) {
-            warp_sum += mb_input_word(mb_seed(c), row + lane % reads->addresses);
-        }
-    }
-    mb_require_checksum(c, warp_sum * (CONSTANT_THREADS / MB_WARP_THREADS) * reads->blocks);
+    TableReads reads = shaped_reads(c);
+    uint32_t warp_sum = reads.path == CONSTANT_FIXED ? sum_of_floats(reads) * MB_WARP_THREADS
+                                                     : sum_of_warp(reads, mb_seed(c));
+    mb_require_checksum(c, warp_sum * (CONSTANT_THREADS / MB_WARP_THREADS) * reads.blocks);
 }
 
+// Uniform loads and operands bypass the request counter. Each word still takes an instruction.
 void expect_requests(MbCase *c) {
     const TableReads *reads = mb_case_state(c);
     double warp_reads = (double)reads->blocks * CONSTANT_THREADS / MB_WARP_THREADS * reads->rounds *
                         CONSTANT_READS_PER_ROUND;
     double requests =
-        reads->from_constant ? mb_counter(c, "constant_requests") : mb_counter(c, "load_requests");
-    mb_expect_near(c, "cache requests per warp read", requests / warp_reads,
-                   reads->from_constant ? reads->addresses : 1, 0.02);
+        mb_counter(c, reads->path == GLOBAL_BY_LANE ? "load_requests" : "constant_requests") /
+        warp_reads;
+    const char *what = "cache requests per warp read";
+    if (reads->path >= CONSTANT_UNIFORM) {
+        mb_expect_between(c, "instructions per warp read",
+                          mb_counter(c, "instructions") / warp_reads, 1, 2.5);
+        mb_expect_between(c, what, requests, 0, 0.51);
+    } else {
+        mb_expect_near(c, what, requests, reads->path == GLOBAL_BY_LANE ? 1 : reads->addresses,
+                       0.02);
+    }
 }

@@ -3,8 +3,10 @@
 
 #include "kernels/constant/reads.h"
 
+#define READS_SHAPES "blocks_per_sm=1,2"
+
 // Returns how many words the threads read in all.
-double set_up_reads(MbCase *c, TableReads reads, size_t table_bytes);
+double set_up_reads(MbCase *c, ReadPath path, size_t table_bytes, unsigned addresses);
 void prepare_reads(MbCase *c, cudaStream_t stream);
 MbKernel launch_reads_case(MbCase *c, cudaStream_t stream);
 void verify_reads(MbCase *c);

@@ -9,8 +9,6 @@ using namespace membench;
 
 namespace {
 
-constexpr unsigned THREADS = 1024;
-
 __global__ void insert(Bloom bloom, uint32_t *table, uint32_t count) {
     uint32_t i = thread_index();
 #pragma unroll
@@ -24,24 +22,27 @@ __device__ uint32_t item_asked(Bloom bloom, uint32_t query) {
     return query % 2 == 0 ? __umulhi(query * 0x9E3779B1, bloom.members) : bloom.members + query;
 }
 
-// All probes are in flight at once. Stopping at the first clear bit would make each wait its turn.
-template <typename Load> __device__ bool may_contain(Bloom bloom, uint32_t item, Load load_word) {
+// To stop at the first clear bit saves traffic, but each probe then waits for the last.
+template <bool STOPS, typename Load>
+__device__ bool may_contain(Bloom bloom, uint32_t item, Load load_word) {
     uint32_t all_set = 1;
 #pragma unroll
     for (uint32_t probe = 0; probe < BLOOM_PROBES; probe++) {
         uint32_t bit = bloom_bit(bloom, item, probe);
-        all_set &= load_word(bit / 32) >> bit % 32;
+        if (!STOPS || all_set) {
+            all_set &= load_word(bit / 32) >> bit % 32;
+        }
     }
     return all_set;
 }
 
-template <BloomPath PATH>
-__global__ void __launch_bounds__(THREADS)
+template <BloomPath PATH, unsigned UNROLL, bool STOPS>
+__global__ void __launch_bounds__(1024)
     query(Bloom bloom, const uint32_t *__restrict__ table, cudaTextureObject_t texture,
           uint8_t *__restrict__ answers, uint32_t count) {
     extern __shared__ uint4 shared_table[];
     if (PATH == QUERY_SHARED) {
-        for (uint32_t i = threadIdx.x; i < bloom.bits / 128; i += THREADS) {
+        for (uint32_t i = threadIdx.x; i < bloom.bits / 128; i += blockDim.x) {
             shared_table[i] = reinterpret_cast<const uint4 *>(table)[i];
         }
         __syncthreads();
@@ -56,8 +57,17 @@ __global__ void __launch_bounds__(THREADS)
             return table[word];
         }
     };
-    for (uint32_t i = thread_index(); i < count; i += gridDim.x * THREADS) {
-        answers[i] = may_contain(bloom, item_asked(bloom, i), load_word);
+    for (uint32_t first = thread_index(); first < count / UNROLL; first += gridDim.x * blockDim.x) {
+        bool found[UNROLL];
+#pragma unroll
+        for (uint32_t i = 0; i < UNROLL; i++) {
+            found[i] = may_contain<STOPS>(bloom, item_asked(bloom, first + i * (count / UNROLL)),
+                                          load_word);
+        }
+#pragma unroll
+        for (uint32_t i = 0; i < UNROLL; i++) {
+            answers[first + i * (count / UNROLL)] = found[i];
+        }
     }
 }
 
@@ -70,14 +80,19 @@ MbKernel launch_bloom_insert(Bloom bloom, uint32_t *table, uint32_t count, cudaS
 
 MbKernel launch_bloom_query(Bloom bloom, BloomPath path, const uint32_t *table,
                             cudaTextureObject_t texture, uint8_t *answers, uint32_t count,
-                            cudaStream_t stream) {
-    auto kernel = path == QUERY_GLOBAL    ? query<QUERY_GLOBAL>
-                  : path == QUERY_TEXTURE ? query<QUERY_TEXTURE>
-                                          : query<QUERY_SHARED>;
+                            QueryShape shape, cudaStream_t stream) {
+    auto kernel = with_constant<1, 4>(shape.queries, [&](auto n) {
+        return with_constant<0, 1>(shape.stops, [&](auto stops) {
+            constexpr unsigned N = decltype(n)::value;
+            return path == QUERY_GLOBAL    ? query<QUERY_GLOBAL, N, stops>
+                   : path == QUERY_TEXTURE ? query<QUERY_TEXTURE, N, stops>
+                                           : query<QUERY_SHARED, N, stops>;
+        });
+    });
     size_t shared_bytes = path == QUERY_SHARED ? bloom.bits / 8 : 0;
     allow_shared_bytes(kernel, shared_bytes);
-    kernel<<<resident_blocks(kernel, THREADS, shared_bytes), THREADS, shared_bytes, stream>>>(
-        bloom, table, texture, answers, count);
+    kernel<<<resident_blocks(kernel, shape.threads, shared_bytes), shape.threads, shared_bytes,
+             stream>>>(bloom, table, texture, answers, count);
     return as_kernel(kernel);
 }
 

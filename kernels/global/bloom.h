@@ -25,10 +25,16 @@ MB_HOST_DEVICE uint32_t bloom_bit(Bloom bloom, uint32_t item, uint32_t probe) {
 MB_EXTERN_C MbKernel launch_bloom_insert(Bloom bloom, uint32_t *table, uint32_t count,
                                          cudaStream_t stream);
 
+typedef struct {
+    unsigned threads;
+    unsigned queries; // in flight per thread: 1 or 4, which must divide their count
+    bool stops;       // at the first clear bit
+} QueryShape;
+
 // Even queries ask for a member, and odd ones for an item that is none.
 MB_EXTERN_C MbKernel launch_bloom_query(Bloom bloom, BloomPath path, const uint32_t *table,
                                         cudaTextureObject_t texture, uint8_t *answers,
-                                        uint32_t count, cudaStream_t stream);
+                                        uint32_t count, QueryShape shape, cudaStream_t stream);
 
 // No member is denied, and the other answers are those of `reference_table`.
 MB_EXTERN_C MbMismatches check_bloom_answers(Bloom bloom, const uint32_t *reference_table,

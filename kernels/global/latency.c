@@ -6,7 +6,7 @@ static void set_up_case(MbCase *c) {
 }
 
 static void expect(MbCase *c) {
-    mb_explain_by(c, "L2 sectors per step", mb_counter(c, "l2_sectors") / chase_steps(c));
+    expect_l2_traffic(c);
     mb_expect_near(c, "global sectors per step", mb_counter(c, "load_sectors") / chase_steps(c), 1,
                    0.01);
 }
@@ -17,6 +17,7 @@ static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "global/latency",
     .question = "How long does one load from global memory take?",
+    .advice = "A global load takes 400 to 600 cycles.",
     .revision = 1,
     .axes = MB_LIST(chase_through_dram),
     .awkward_points = "bytes=640,1000064",

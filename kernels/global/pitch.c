@@ -1,62 +1,79 @@
 #include "kernels/global/pitch.h"
 
-enum { LINEAR, PITCHED };
+enum { LINEAR, PITCHED, LINEAR_TUNED, PITCHED_TUNED, LINEAR_LOADS, LINEAR_STORES };
 enum { WIDTH, ACCESS, ELEMENTS };
 
-static void *allocate_rows(MbCase *c, Grid2d *grid) {
-    size_t row_bytes = grid->width * sizeof(uint32_t);
-    if (mb_variant(c) == PITCHED) {
-        return mb_allocate_pitched(c, row_bytes, grid->height, &grid->pitch_bytes);
-    }
-    grid->pitch_bytes = row_bytes;
-    return mb_allocate(c, row_bytes * grid->height);
-}
+// The same arrays with packed and with pitched rows.
+typedef struct {
+    Grid2d packed, pitched;
+} State;
 
-static void set_up_case(MbCase *c) {
-
-    Grid2d *grid = mb_case_state(c);
-    grid->access = (PitchAccess)mb_axis(c, ACCESS);
-    grid->width = (unsigned)mb_axis(c, WIDTH);
-    grid->height = (unsigned)(mb_axis(c, ELEMENTS) / mb_axis(c, WIDTH));
-    uint32_t *in = allocate_rows(c, grid);
-    grid->in = in;
-    grid->out = allocate_rows(c, grid);
+static void set_up_point(MbCase *c) {
+    State *state = mb_state(c);
+    Grid2d *packed = &state->packed, *pitched = &state->pitched;
+    unsigned width = (unsigned)mb_axis(c, WIDTH), height = (unsigned)(mb_axis(c, ELEMENTS) / width);
+    size_t row_bytes = width * sizeof(uint32_t);
+    *packed = *pitched =
+        (Grid2d){(PitchAccess)mb_axis(c, ACCESS), NULL, NULL, width, height, row_bytes, row_bytes};
+    packed->in = mb_allocate_words(c, row_bytes * height, mb_seed(c));
+    packed->out = mb_allocate(c, row_bytes * height);
+    uint32_t *rows = mb_allocate_pitched(c, row_bytes, height, &pitched->in_pitch_bytes);
+    pitched->in = rows;
+    pitched->out = mb_allocate_pitched(c, row_bytes, height, &pitched->out_pitch_bytes);
     if (mb_fits(c)) {
-        mb_fill_rows(in, grid->width, grid->height, grid->pitch_bytes, mb_seed(c));
+        mb_fill_rows(rows, width, height, pitched->in_pitch_bytes, mb_seed(c));
     }
-    mb_set_output(c, grid->out, grid->pitch_bytes * grid->height);
     // Each word is read once and written once. Padding is not traffic.
-    mb_set_footprint(c, 2 * sizeof(uint32_t) * grid->width * grid->height);
+    mb_set_footprint(c, 2 * row_bytes * height);
     mb_set_work(c, (double)mb_footprint(c));
 }
 
+static void set_up_case(MbCase *c) {
+    const State *state = mb_state(c);
+    int variant = mb_variant(c);
+    bool is_linear = variant == LINEAR || variant == LINEAR_TUNED;
+    const Grid2d *to = is_linear || variant == LINEAR_STORES ? &state->packed : &state->pitched;
+    Grid2d *grid = mb_case_state(c);
+    *grid = is_linear || variant == LINEAR_LOADS ? state->packed : state->pitched;
+    grid->out = to->out;
+    grid->out_pitch_bytes = to->out_pitch_bytes;
+    mb_set_output(c, grid->out, grid->out_pitch_bytes * grid->height);
+    if (variant == LINEAR_TUNED || variant == PITCHED_TUNED) {
+        mb_set_shapes(c, "threads=128,256,512 words=1,2,4,8,16 aligns=%s",
+                      grid->access == ACCESS_COPY ? "0,1" : "0");
+    } else {
+        mb_set_shapes(c, "threads=128 words=%d aligns=0", grid->access == ACCESS_COLUMN ? 16 : 8);
+    }
+}
+
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
-    return launch_pitch(*(const Grid2d *)mb_case_state(c), stream);
+    PitchShape shape = {mb_shape(c, "threads"), mb_shape(c, "words"), mb_shape(c, "aligns")};
+    return launch_pitch(*(const Grid2d *)mb_case_state(c), shape, stream);
 }
 
 static void verify(MbCase *c) {
     mb_require_no_mismatch(c, check_pitch(*(const Grid2d *)mb_case_state(c), mb_seed(c)));
 }
 
-// Each warp stores 128 bytes of a row. After eight rows their offsets within a sector repeat.
-static double sectors_per_store(const Grid2d *grid) {
+// Each warp stores up to 128 bytes of a row. After 32 rows their offsets within a line repeat.
+static double sectors_per_store(const Grid2d *grid, bool aligns) {
     const size_t warp_bytes = MB_WARP_THREADS * sizeof(uint32_t);
-    size_t row_bytes = grid->width * sizeof(uint32_t), sectors = 0, requests = 0;
-    for (size_t y = 0; y < 8; y++) {
-        for (size_t offset = 0; offset < row_bytes; offset += warp_bytes, requests++) {
-            size_t first = y * grid->pitch_bytes + offset;
-            size_t last =
-                first + (row_bytes - offset < warp_bytes ? row_bytes - offset : warp_bytes) - 1;
-            sectors += last / MB_SECTOR_BYTES - first / MB_SECTOR_BYTES + 1;
+    size_t sectors = 0, requests = 0;
+    for (size_t y = 0; y < MB_WARP_THREADS; y++) {
+        size_t first = y * grid->out_pitch_bytes, row_end = first + grid->width * sizeof(uint32_t);
+        for (size_t end = 0; first < row_end; first = end, requests++) {
+            end = first + warp_bytes - (aligns ? first % warp_bytes : 0);
+            end = end < row_end ? end : row_end;
+            sectors += (end - 1) / MB_SECTOR_BYTES - first / MB_SECTOR_BYTES + 1;
         }
     }
     return (double)sectors / (double)requests;
 }
 
 static void expect(MbCase *c) {
-    mb_expect_near(c, "sectors per request",
+    mb_expect_near(c, "sectors per store",
                    mb_counter(c, "store_sectors") / mb_counter(c, "store_requests"),
-                   sectors_per_store(mb_case_state(c)), 0.02);
+                   sectors_per_store(mb_case_state(c), mb_shape(c, "aligns")), 0.02);
 }
 
 static const MbAxis axes[] = {
@@ -67,24 +84,39 @@ static const MbAxis axes[] = {
 };
 
 static const MbVariant variants[] = {
-    [LINEAR] = {"linear", "packed rows"},
-    [PITCHED] = {"pitched", "rows padded by cudaMallocPitch"},
+    [LINEAR] = {"linear", "packed rows, with 8 or 16 words in flight per thread"},
+    [PITCHED] = {"pitched", "the same kernel on rows padded by cudaMallocPitch"},
+    [LINEAR_TUNED] = {"linear-tuned", "packed rows, in their best launch shape"},
+    [PITCHED_TUNED] = {"pitched-tuned", "padded rows, in their best launch shape",
+                       .versus = "linear-tuned"},
+    [LINEAR_LOADS] = {"linear-loads", "as linear, but only the input is packed",
+                      .role = MB_REFERENCE},
+    [LINEAR_STORES] = {"linear-stores", "as linear, but only the output is packed",
+                       .role = MB_REFERENCE},
 };
 
 static const char analysis[] =
-    "duel pitched linear\n"
-    "  better: Yes. Pitched rows are {gain} times as fast as packed ones.\n"
-    "  mixed: Only sometimes: pitched rows are {gain} times as fast {ahead}.\n"
-    "  tie: No. Packed rows are as fast as pitched ones.\n"
-    "  worse: No. Pitched rows are up to {most_loss} times slower than packed ones.\n"
-    "detail duel pitched linear\n"
-    "  better,mixed: The gain is largest at {a:at}: {a:value} against {b:value} GB/s.";
+    "duel pitched-tuned linear-tuned margin 5% where access=copy\n"
+    "  tie,worse: Not for a tuned row copy: pitch gives {ratio} times its speed.\n"
+    "  better,mixed: Yes: even a tuned row copy gains {gain} times {ahead}.\n"
+    "and duel pitched linear margin 5%\n"
+    "  better,mixed: Untuned kernels gain up to {most_gain} times from it, at {a:at}.\n"
+    "  tie,worse: Nor do untuned kernels gain from it.\n"
+    "detail duel linear-loads linear-stores margin 5%\n"
+    "  better,mixed: Misalignment costs only where stores have it. At {a:at}, pitched rows give "
+    "{pitched:value} GB/s, packed input {a:value}, packed output {b:value}, and both "
+    "{linear:value}.\n"
+    "detail duel pitched-tuned linear-tuned margin 5% where access=column,stencil\n"
+    "  better,mixed: Tuned kernels that walk down columns, with unaligned stores, gain up to "
+    "{most_gain} times.\n"
+    "  tie,worse: Tuned kernels that walk down columns gain nothing.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "global/pitch",
     .question = "Does a 2D array need cudaMallocPitch?",
-    .revision = 1,
+    .advice = "Always allocate 2D arrays with cudaMallocPitch.",
+    .revision = 2,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "bytes read plus written, without padding",
@@ -93,7 +125,10 @@ static const MbExperiment experiment = {
     .awkward_points = "width=33,1025 elements=4Mi",
     .variants = MB_LIST(variants),
     .analysis = analysis,
+    .chart = "bars linear pitched linear-tuned pitched-tuned",
+    .state_bytes = sizeof(State),
     .case_state_bytes = sizeof(Grid2d),
+    .set_up_point = set_up_point,
     .set_up_case = set_up_case,
     .launch = launch,
     .verify = verify,

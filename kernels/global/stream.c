@@ -52,10 +52,6 @@ static void set_up_case(MbCase *c) {
     }
     mb_set_footprint(c, (reads + writes) * arrays->bytes);
     mb_set_work(c, (double)mb_footprint(c));
-    if (mb_variant(c) != MEMCPY && !mb_is_far_beyond_l2(mb_device(c), mb_footprint(c))) {
-        mb_set_shapes(c, mb_variant(c) == READ ? "threads=256 vectors=2 blocks_per_sm=0"
-                                               : USUAL_STREAM_SHAPE);
-    }
 }
 
 static void verify(MbCase *c) {
@@ -119,7 +115,8 @@ static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "global/stream",
     .question = "How much of the DRAM's bandwidth can a kernel get?",
-    .revision = 2,
+    .advice = "Expect 70% to 80% of the bandwidth on the data sheet.",
+    .revision = 3,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "bytes read plus written",

@@ -28,7 +28,7 @@ static void set_up_case(MbCase *c) {
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
     const State *state = mb_state(c);
     return launch_strided_read(state->words + mb_variant(c), state->count, state->stride,
-                               mb_output(c), stream);
+                               mb_output(c), mb_shape(c, "threads"), mb_shape(c, "reads"), stream);
 }
 
 static void verify(MbCase *c) {
@@ -52,9 +52,11 @@ static const MbAxis axes[] = {
               .multiple_of = 4},
 };
 
+#define SHAPES "threads=256,1024 reads=16,4"
+
 static const MbVariant variants[] = {
-    [ALIGNED] = {"aligned", "a start on a 128-byte line"},
-    [MISALIGNED] = {"misaligned", "a start one word late"},
+    [ALIGNED] = {"aligned", "a start on a 128-byte line", SHAPES},
+    [MISALIGNED] = {"misaligned", "a start one word late", SHAPES},
 };
 
 static const char analysis[] =
@@ -73,7 +75,8 @@ static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "global/stride",
     .question = "What does it cost when neighbouring threads skip words, or start off alignment?",
-    .revision = 1,
+    .advice = "A misaligned access is uncoalesced, and many times slower.",
+    .revision = 2,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "the words that are used",

@@ -10,16 +10,14 @@ using namespace membench;
 
 namespace {
 
-constexpr unsigned THREADS = 256;
-constexpr unsigned READS_IN_FLIGHT = 16;
-
+template <unsigned READS_IN_FLIGHT>
 __global__ void strided_read(const uint32_t *__restrict__ words, size_t count, unsigned stride,
                              uint32_t *checksum) {
-    size_t first = size_t{blockIdx.x} * THREADS * READS_IN_FLIGHT + threadIdx.x;
+    size_t first = size_t{blockIdx.x} * blockDim.x * READS_IN_FLIGHT + threadIdx.x;
     uint32_t sum = 0;
 #pragma unroll
     for (unsigned i = 0; i < READS_IN_FLIGHT; i++) {
-        size_t element = first + i * THREADS;
+        size_t element = first + i * blockDim.x;
         sum += element < count ? words[element * stride] : 0;
     }
     add_to_checksum(checksum, sum);
@@ -28,8 +26,10 @@ __global__ void strided_read(const uint32_t *__restrict__ words, size_t count, u
 } // namespace
 
 MbKernel launch_strided_read(const uint32_t *words, size_t count, unsigned stride,
-                             uint32_t *checksum, cudaStream_t stream) {
-    strided_read<<<blocks_for(count, THREADS * READS_IN_FLIGHT), THREADS, 0, stream>>>(
-        words, count, stride, checksum);
-    return as_kernel(strided_read);
+                             uint32_t *checksum, unsigned threads, unsigned reads,
+                             cudaStream_t stream) {
+    auto kernel = reads == 4 ? strided_read<4> : strided_read<16>;
+    kernel<<<blocks_for(count, threads * reads), threads, 0, stream>>>(words, count, stride,
+                                                                       checksum);
+    return as_kernel(kernel);
 }

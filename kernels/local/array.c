@@ -1,73 +1,78 @@
 #include "kernels/local/array.h"
 
-static void set_up_point(MbCase *c) {
-    ThreadArrays *arrays = mb_state(c);
-    const MbDevice *device = mb_device(c);
-    arrays->words = (unsigned)(mb_axis(c, 0) / sizeof(uint32_t));
-    arrays->blocks = device->sm_count * (device->threads_per_sm / ARRAY_BLOCK_THREADS);
-    arrays->seed = mb_seed(c);
-    arrays->results = mb_allocate(c, sizeof(uint32_t) * ARRAY_BLOCK_THREADS * arrays->blocks);
-}
+enum { STATIC, UNIFORM, DIVERGENT, SHARED, GLOBAL, UNIFORM_TUNED, FOUR_LINES };
+enum { LINES_PER_CYCLE = 4 };
+
+#define LOCAL_WAVEFRONTS "l1tex__t_output_wavefronts_pipe_lsu_mem_local_op_ld.sum"
+#define GLOBAL_WAVEFRONTS "l1tex__t_output_wavefronts_pipe_lsu_mem_global_op_ld.sum"
 
 static void set_up_case(MbCase *c) {
-    ThreadArrays *arrays = mb_state(c);
-    size_t threads = (size_t)arrays->blocks * ARRAY_BLOCK_THREADS, array_bytes = mb_axis(c, 0);
-    mb_set_work(c, (double)(threads * (ARRAY_READS_PER_THREAD * sizeof(uint32_t) + array_bytes)));
-    mb_set_output(c, arrays->results, threads * sizeof(uint32_t));
-    if (mb_variant(c) == ARRAY_SHARED) {
+    const MbDevice *device = mb_device(c);
+    int variant = mb_variant(c);
+    size_t array_bytes = mb_axis(c, 0);
+    ThreadArrays *arrays = mb_case_state(c);
+    *arrays = (ThreadArrays){
+        .kind = variant == UNIFORM_TUNED ? ARRAY_UNIFORM
+                : variant == FOUR_LINES  ? ARRAY_DIVERGENT
+                                         : (ArrayKind)variant,
+        .words = (unsigned)(array_bytes / sizeof(uint32_t)),
+        .indices = variant == FOUR_LINES ? LINES_PER_CYCLE : MB_WARP_THREADS,
+        .count = 2 * device->sm_count * device->threads_per_sm,
+        .seed = mb_seed(c),
+    };
+    arrays->results = mb_allocate_output(c, arrays->count * sizeof(uint32_t));
+    mb_set_work(c, (double)(arrays->count * (READS_PER_ARRAY * sizeof(uint32_t) + array_bytes)));
+    // With fewer threads on an SM, their arrays may fit its L1.
+    unsigned most = device->threads_per_sm;
+    mb_set_shapes(
+        c, variant <= UNIFORM ? "threads_per_sm=%u" : "threads_per_sm=%u,1024,512,256,128", most);
+    if (variant == SHARED) {
         mb_set_level(c, "shared");
         mb_require_shared_bytes(c, array_bytes * ARRAY_BLOCK_THREADS);
-    } else if (mb_variant(c) != ARRAY_STATIC) {
-        // Each SM's L1 holds only its own threads' arrays.
-        size_t bytes_per_sm = array_bytes * mb_device(c)->threads_per_sm;
-        bool fits_l1 = bytes_per_sm <= mb_device(c)->shared_bytes_per_block;
-        mb_set_footprint(c, fits_l1 ? bytes_per_sm : array_bytes * threads);
+    } else if (variant == GLOBAL) {
+        arrays->in_global = mb_allocate(c, array_bytes * device->sm_count * most);
     }
-    if (mb_variant(c) == ARRAY_GLOBAL) {
-        arrays->in_global = mb_allocate(c, array_bytes * threads);
-    }
-}
-
-static ThreadArrays arrays_of(const MbCase *c) {
-    ThreadArrays arrays = *(const ThreadArrays *)mb_state(c);
-    arrays.kind = (ArrayKind)mb_variant(c);
-    return arrays;
 }
 
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
-    return launch_thread_arrays(arrays_of(c), stream);
+    ThreadArrays arrays = *(const ThreadArrays *)mb_case_state(c);
+    const MbDevice *device = mb_device(c);
+    unsigned threads_per_sm = mb_shape(c, "threads_per_sm");
+    arrays.blocks = device->sm_count * threads_per_sm / ARRAY_BLOCK_THREADS;
+    if (arrays.kind != ARRAY_STATIC && arrays.kind != ARRAY_SHARED) {
+        // Each SM's L1 holds only its own threads' arrays.
+        size_t bytes_per_sm = mb_axis(c, 0) * threads_per_sm;
+        mb_set_footprint(
+            c,
+            bytes_per_sm * (bytes_per_sm <= device->shared_bytes_per_block ? 1 : device->sm_count));
+    }
+    return launch_thread_arrays(arrays, stream);
 }
 
 static void verify(MbCase *c) {
-    mb_require_no_mismatch(c, check_thread_arrays(arrays_of(c)));
+    mb_require_no_mismatch(c, check_thread_arrays(*(const ThreadArrays *)mb_case_state(c)));
 }
 
-// With one index a warp touches four sectors. With an index a thread, and at least eight words,
-// no two threads that share a sector's eight slots use the same word.
+// Each index is a line of its own, and a wavefront is one cycle of L1.
 static void expect(MbCase *c) {
-    ThreadArrays arrays = arrays_of(c);
-    double warps = (double)arrays.blocks * ARRAY_BLOCK_THREADS / MB_WARP_THREADS;
-    double reads = warps * ARRAY_READS_PER_THREAD, filling = 4 * warps * arrays.words;
-    const char *what = "sectors per warp read";
-    switch (arrays.kind) {
-    case ARRAY_STATIC: // unless the array is too large for the registers
+    const ThreadArrays *arrays = mb_case_state(c);
+    double reads = (double)arrays->count / MB_WARP_THREADS * READS_PER_ARRAY;
+    unsigned lines = arrays->indices < arrays->words ? arrays->indices : arrays->words;
+    const char *what = "wavefronts per warp read";
+    if (arrays->kind == ARRAY_STATIC) { // unless the array is too large for the registers
         mb_expect_only_if(c, mb_counter(c, "local_bytes") > 0, what,
-                          mb_counter(c, "local_sectors") / reads, 1e-3);
-        break;
-    case ARRAY_SHARED:
-        mb_expect_between(c, what,
-                          (mb_counter(c, "local_sectors") + mb_counter(c, "load_sectors")) / reads,
-                          0, 0);
-        mb_expect_near(c, "shared loads per read", mb_counter(c, "shared_requests") / reads, 1,
-                       0.01);
-        break;
-    case ARRAY_GLOBAL:
-        mb_expect_near(c, what, mb_counter(c, "load_sectors") / reads, MB_WARP_THREADS, 0.01);
-        break;
-    default:
-        mb_expect_near(c, what, (mb_counter(c, "local_sectors") - filling) / reads,
-                       arrays.kind == ARRAY_UNIFORM ? 4 : MB_WARP_THREADS, 0.01);
+                          mb_counter(c, LOCAL_WAVEFRONTS) / reads, 1e-3);
+        return;
     }
+    const char *counter = arrays->kind == ARRAY_SHARED   ? "shared_wavefronts"
+                          : arrays->kind == ARRAY_GLOBAL ? GLOBAL_WAVEFRONTS
+                                                         : LOCAL_WAVEFRONTS;
+    bool diverges = arrays->kind == ARRAY_DIVERGENT || arrays->kind == ARRAY_GLOBAL;
+    mb_expect_near(c, what, mb_counter(c, counter) / reads,
+                   diverges ? (double)lines / LINES_PER_CYCLE : 1, 0.03);
+    // At four, the SM's issue rate would be the limit, and not its memory.
+    mb_expect_between(c, "instructions per wavefront",
+                      mb_counter(c, "instructions") / mb_counter(c, counter), 0.1, 3.9);
 }
 
 static const MbAxis axes[] = {
@@ -76,42 +81,53 @@ static const MbAxis axes[] = {
 };
 
 static const MbVariant variants[] = {
-    [ARRAY_STATIC] = {"static", "indices known at compile time"},
-    [ARRAY_UNIFORM] = {"uniform", "one run-time index for the whole warp", .versus = "static",
-                       .space = "local"},
-    [ARRAY_DIVERGENT] = {"divergent", "another index in each thread", .versus = "uniform"},
-    [ARRAY_SHARED] = {"shared", "the divergent array in shared memory", .versus = "divergent"},
-    [ARRAY_GLOBAL] = {"global", "the divergent array in global memory", .versus = "divergent"},
+    [STATIC] = {"static",
+                "indices known at compile time. It reads registers, so its figure is no bandwidth",
+                .role = MB_REFERENCE},
+    [UNIFORM] = {"uniform", "one run-time index for the whole warp, at full occupancy",
+                 .space = "local"},
+    [DIVERGENT] = {"divergent", "another index in each thread", .versus = "uniform-tuned"},
+    [SHARED] = {"shared", "the divergent array in shared memory", .versus = "divergent"},
+    [GLOBAL] = {"global", "the divergent array in global memory", .versus = "divergent"},
+    [UNIFORM_TUNED] = {"uniform-tuned", "as uniform, with so few threads that their arrays fit L1",
+                       .versus = "uniform", .space = "local"},
+    [FOUR_LINES] = {"divergent-4", "four indices per warp, which touch 16 sectors in 4 lines",
+                    .versus = "divergent", .role = MB_REFERENCE},
 };
 
 static const char analysis[] =
-    "duel uniform static\n"
-    "  worse,mixed: A run-time index makes it {loss} times slower than registers.\n"
-    "  tie,better: A run-time index costs nothing.\n"
-    "and duel divergent uniform\n"
-    "  worse,mixed: A different index in each thread costs another {loss} times.\n"
-    "  tie,better: A different index in each thread costs no more.\n"
-    "detail duel shared divergent\n"
-    "  better,mixed: In shared memory, the array with different indices is {gain} times as fast.\n"
-    "detail duel global divergent margin 10%\n"
-    "  tie: In global memory, it is as fast as in local memory.\n"
-    "  better,mixed,worse: In global memory, it has {ratio} times the speed of local memory.";
+    "duel divergent uniform-tuned margin 10% where bytes=128\n"
+    "  worse: At {a:x}, local memory gives {b:value} GB/s if a warp shares its index, and "
+    "{a:value} if not.\n"
+    "  tie,better: At {a:x}, local memory gives {b:value} GB/s, however it is indexed.\n"
+    "else duel divergent uniform-tuned\n"
+    "and duel shared divergent margin 10% where bytes=128\n"
+    "  better: Shared memory then gives {a:value}.\n"
+    "detail duel divergent-4 divergent margin 10% where bytes=128\n"
+    "  better: Distinct lines cost, and not sectors: 4 lines with 16 sectors give {a:value} GB/s[, "
+    "at {a:why} wavefronts per read against {b:why}].\n"
+    "detail duel uniform-tuned uniform margin 10%\n"
+    "  better,mixed: Arrays that overflow L1 are slow: at {a:x}, {b:value} GB/s at full occupancy "
+    "and {a:value} with fewer threads.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "local/array",
     .question = "What does a thread's own array cost, by how it is indexed and where it lives?",
-    .revision = 1,
+    .advice = "An array in local memory is as slow as DRAM.",
+    .revision = 2,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "bytes written once and read many times",
-    .counters = "local_sectors,shared_requests",
+    .counters =
+        "local_sectors,shared_wavefronts,instructions," LOCAL_WAVEFRONTS "," GLOBAL_WAVEFRONTS,
     .axes = MB_LIST(axes),
     .awkward_points = "bytes=1Ki",
     .variants = MB_LIST(variants),
     .analysis = analysis,
-    .state_bytes = sizeof(ThreadArrays),
-    .set_up_point = set_up_point,
+    .chart = "uniform divergent shared uniform-tuned divergent-4",
+    .case_state_bytes = sizeof(ThreadArrays),
+
     .set_up_case = set_up_case,
     .launch = launch,
     .verify = verify,

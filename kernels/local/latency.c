@@ -9,7 +9,7 @@ static void set_up_case(MbCase *c) {
 
 static void expect(MbCase *c) {
     const Chain *chain = mb_state(c);
-    mb_explain_by(c, "L2 sectors per step", mb_counter(c, "l2_sectors") / chase_steps(c));
+    expect_l2_traffic(c);
     // The kernel also stores its chain.
     mb_expect_near(c, "local sectors per step", mb_counter(c, "local_sectors") / chase_steps(c),
                    1 + chain->warps * chain->links / chase_steps(c), 0.01);
@@ -26,6 +26,7 @@ static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "local/latency",
     .question = "How long does one load from local memory take?",
+    .advice = "Local memory is as slow as DRAM.",
     .revision = 1,
     .axes = MB_LIST(axes),
     .awkward_points = "bytes=68Ki",

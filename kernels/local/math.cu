@@ -12,7 +12,6 @@ using namespace membench;
 
 namespace {
 
-constexpr unsigned THREADS = 256;
 constexpr unsigned REGISTER_CAP = 32; // what 2048 threads on an SM leave for each
 constexpr unsigned MOST_LIVE = 48;
 
@@ -59,7 +58,19 @@ template <MathFunction FUNCTION, unsigned... LIVE> MathKernel kernel_for(const M
     return kernel;
 }
 
+MathKernel kernel_of(const MathJob &job) {
+    return job.function == MATH_SINE     ? kernel_for<MATH_SINE, MATH_LIVE_VALUES>(job)
+           : job.function == MATH_COSINE ? kernel_for<MATH_COSINE, MATH_USUAL_LIVE>(job)
+                                         : kernel_for<MATH_EXP, MATH_USUAL_LIVE>(job);
+}
+
 } // namespace
+
+size_t math_frame_bytes(MathJob job) {
+    cudaFuncAttributes attributes = {};
+    cudaFuncGetAttributes(&attributes, kernel_of(job));
+    return attributes.localSizeBytes;
+}
 
 void draw_math_starts(MathJob job, float low, float high, uint32_t seed) {
     for_each_index(MATH_DISTINCT_THREADS, [=] __device__(size_t i) {
@@ -67,12 +78,9 @@ void draw_math_starts(MathJob job, float low, float high, uint32_t seed) {
     });
 }
 
-MbKernel launch_math(MathJob job, cudaStream_t stream) {
-    MathKernel kernel = job.function == MATH_SINE ? kernel_for<MATH_SINE, MATH_LIVE_VALUES>(job)
-                        : job.function == MATH_COSINE
-                            ? kernel_for<MATH_COSINE, MATH_USUAL_LIVE>(job)
-                            : kernel_for<MATH_EXP, MATH_USUAL_LIVE>(job);
-    kernel<<<MATH_THREADS / THREADS, THREADS, 0, stream>>>(job);
+MbKernel launch_math(MathJob job, unsigned threads, cudaStream_t stream) {
+    MathKernel kernel = kernel_of(job);
+    kernel<<<MATH_THREADS / threads, threads, 0, stream>>>(job);
     return as_kernel(kernel);
 }
 

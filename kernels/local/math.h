@@ -26,7 +26,10 @@ typedef struct {
 } MathJob;
 
 MB_EXTERN_C void draw_math_starts(MathJob job, float low, float high, uint32_t seed);
-MB_EXTERN_C MbKernel launch_math(MathJob job, cudaStream_t stream);
+MB_EXTERN_C MbKernel launch_math(MathJob job, unsigned threads, cudaStream_t stream);
+
+// The local memory that each thread of the job's kernel reserves.
+MB_EXTERN_C size_t math_frame_bytes(MathJob job);
 
 // Holds the totals, bit for bit, against a plain loop. `scratch` has a float a distinct thread.
 MB_EXTERN_C MbMismatches check_math_totals(MathJob job, float *scratch);

@@ -18,6 +18,7 @@ void set_up_math(MbCase *c, MathFunction function, size_t magnitude, size_t live
     state->scratch = mb_allocate(c, MATH_DISTINCT_THREADS * sizeof(float));
     mb_set_work(c, (double)MATH_THREADS * job->rounds * job->live);
     mb_set_output(c, job->totals, MATH_THREADS * sizeof(float));
+    mb_set_shapes(c, "threads=256,1024");
     if (mb_fits(c)) {
         draw_math_starts(*job, 0.5F * (float)magnitude, 0.874F * (float)magnitude, mb_seed(c));
     }
@@ -30,7 +31,7 @@ static MathJob job_of(const MbCase *c) {
 }
 
 MbKernel launch_math_case(MbCase *c, cudaStream_t stream) {
-    return launch_math(job_of(c), stream);
+    return launch_math(job_of(c), mb_shape(c, "threads"), stream);
 }
 
 // The bounds of the CUDA programming guide. It gives none for __sinf and __cosf beyond pi. Its
@@ -71,17 +72,21 @@ void expect_instructions(MbCase *c) {
     }
 }
 
-// A frame that only argument reduction uses is never touched by small arguments. So only an absent
-// frame, or one with large arguments, says what traffic there must be.
+// A frame has spilled values, and for sinf and cosf an array that only large arguments touch. The
+// kernel with the usual few live values has the array alone. A round moves each spilled word a few
+// times at most.
 void expect_local_traffic(MbCase *c) {
     const MathState *state = mb_state(c);
-    const char *what = "local bytes moved per evaluation";
-    double bytes = mb_counter(c, "local_sectors") * MB_SECTOR_BYTES / mb_work(c);
-    mb_explain_by(c, what, bytes);
-    if (mb_counter(c, "local_bytes") == 0 || mb_variant(c) == INTRINSIC ||
-        state->magnitude >= 2 * SLOW_REDUCTION_FROM) {
-        mb_expect_only_if(c, mb_counter(c, "local_bytes") > 0, what, bytes, 0.01);
-    }
+    MathJob job = job_of(c), usual = job;
+    usual.live = MATH_USUAL_LIVE;
+    double array_bytes = (double)math_frame_bytes(usual);
+    double spilled_bytes = fmax(mb_counter(c, "local_bytes") - array_bytes, 0);
+    bool may_reduce = array_bytes > 0 && state->magnitude > SLOW_REDUCTION_FROM;
+    bool must_reduce = array_bytes > 0 && state->magnitude >= 2 * SLOW_REDUCTION_FROM;
+    mb_expect_between(c, "local bytes moved per evaluation",
+                      mb_counter(c, "local_sectors") * MB_SECTOR_BYTES / mb_work(c),
+                      must_reduce ? array_bytes / 2 : spilled_bytes / EVALUATIONS_PER_THREAD / 2,
+                      4 * spilled_bytes / job.live + (may_reduce ? 2 * array_bytes : 0));
 }
 
 void expect_function(MbCase *c) {

@@ -4,11 +4,12 @@
 enum { OWN_BLOCK, OTHER_BLOCK };
 enum { BLOCKS, ROUNDS };
 
-static ClusterReads reads_of(const MbCase *c) {
+static ClusterReads reads_of(MbCase *c) {
     unsigned cluster_blocks = (unsigned)mb_axis(c, BLOCKS);
     return (ClusterReads){
         .cluster_blocks = cluster_blocks,
         .blocks = 32 * mb_device(c)->sm_count / cluster_blocks * cluster_blocks,
+        .threads = mb_shape(c, "threads"),
         .distance = (unsigned)mb_variant(c),
         // Fewer where each takes longer. Odd, so that the checksum loses no bits.
         .rounds = (unsigned)mb_axis(c, ROUNDS) / (mb_variant(c) == OWN_BLOCK ? 1 : 4) | 1,
@@ -42,9 +43,11 @@ static const MbAxis axes[] = {
     [ROUNDS] = {"rounds", "512", .min = 1, .max = 16 * MB_KIB, .omit_default = true},
 };
 
+#define SHAPES "threads=256,512,1024"
+
 static const MbVariant variants[] = {
-    [OWN_BLOCK] = {"own-block", "the block's own shared memory", .min_sm_version = 90},
-    [OTHER_BLOCK] = {"other-block", "the next block's shared memory", .space = "shared",
+    [OWN_BLOCK] = {"own-block", "the block's own shared memory", SHAPES, .min_sm_version = 90},
+    [OTHER_BLOCK] = {"other-block", "the next block's shared memory", SHAPES, .space = "shared",
                      .min_sm_version = 90},
 };
 
@@ -61,7 +64,8 @@ static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "shared/cluster",
     .question = "How fast can a block read the shared memory of another in its cluster?",
-    .revision = 1,
+    .advice = "Blocks can share data only through global memory.",
+    .revision = 2,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "bytes read",
@@ -70,6 +74,7 @@ static const MbExperiment experiment = {
     .awkward_points = "blocks=3",
     .variants = MB_LIST(variants),
     .analysis = analysis,
+    .chart = "bars",
     .set_up_case = set_up_case,
     .launch = launch,
     .verify = verify,

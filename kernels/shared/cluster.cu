@@ -9,10 +9,9 @@ using namespace membench;
 
 namespace {
 
-constexpr unsigned THREADS = 256;
 constexpr unsigned TILE_WORDS = CLUSTER_TILE_BYTES / sizeof(uint32_t);
 
-template <bool FROM_OTHER_BLOCK>
+template <bool FROM_OTHER_BLOCK, unsigned THREADS>
 __global__ void __launch_bounds__(THREADS) read_cluster(ClusterReads reads, uint32_t *checksum) {
 #if __CUDA_ARCH__ >= 900
     __shared__ __align__(16) uint32_t tile[TILE_WORDS];
@@ -42,10 +41,12 @@ __global__ void __launch_bounds__(THREADS) read_cluster(ClusterReads reads, uint
 } // namespace
 
 MbKernel launch_cluster_reads(ClusterReads reads, uint32_t *checksum, cudaStream_t stream) {
-    auto kernel = reads.distance ? read_cluster<true> : read_cluster<false>;
+    auto kernel = with_constant<256, 512, 1024>(reads.threads, [&](auto threads) {
+        return reads.distance ? read_cluster<true, threads> : read_cluster<false, threads>;
+    });
     cudaLaunchAttribute cluster_size = {cudaLaunchAttributeClusterDimension};
     cluster_size.val.clusterDim = {reads.cluster_blocks, 1, 1};
-    cudaLaunchConfig_t config = {reads.blocks, THREADS, 0, stream, &cluster_size, 1};
+    cudaLaunchConfig_t config = {reads.blocks, reads.threads, 0, stream, &cluster_size, 1};
     cudaLaunchKernelEx(&config, kernel, reads, checksum);
     return as_kernel(kernel);
 }

@@ -9,7 +9,8 @@ enum { CLUSTER_TILE_BYTES = 16 << 10 };
 // reads the tile of the block `distance` further on in its cluster, `rounds` times.
 typedef struct {
     unsigned cluster_blocks;
-    unsigned blocks; // a multiple of that
+    unsigned blocks;  // a multiple of that
+    unsigned threads; // 256, 512 or 1024
     unsigned distance;
     unsigned rounds;
     uint32_t seed;

@@ -1,9 +1,15 @@
 #include "kernels/shared/staging.h"
 
-enum { TILE, SPAN };
+enum { TILE, SPAN, STAGES };
 
 static void set_up_point(MbCase *c) {
     Staging *staging = mb_state(c);
+    if (mb_axis(c, TILE) * mb_axis(c, STAGES) > MOST_STAGED_BYTES) {
+        mb_skip(c, "the stages would hold more than 128 KiB");
+        return;
+    }
+    mb_set_shapes(c, mb_axis(c, TILE) > 4 * MB_KIB ? "threads=256,512" : "threads=256,128");
+    staging->stages = (unsigned)mb_axis(c, STAGES);
     staging->memory = mb_allocate_words(c, mb_axis(c, SPAN), mb_seed(c));
     staging->tile_bytes = (unsigned)mb_axis(c, TILE);
     staging->tile_count = (unsigned)(mb_axis(c, SPAN) / mb_axis(c, TILE));
@@ -16,12 +22,13 @@ static void set_up_case(MbCase *c) {
     mb_set_work(c, (double)mb_footprint(c));
     mb_allocate_checksum(c);
     size_t barrier_bytes = mb_variant(c) == STAGE_BY_BULK_COPY ? 128 : 0;
-    mb_require_shared_bytes(c, 2 * mb_axis(c, TILE) + barrier_bytes);
+    size_t buffers = mb_variant(c) == STAGE_BY_REGISTERS ? 2 : mb_axis(c, STAGES);
+    mb_require_shared_bytes(c, buffers * mb_axis(c, TILE) + barrier_bytes);
 }
 
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
     return launch_staging(*(const Staging *)mb_state(c), (StagingMethod)mb_variant(c), mb_output(c),
-                          stream);
+                          mb_shape(c, "threads"), stream);
 }
 
 static void verify(MbCase *c) {
@@ -30,7 +37,6 @@ static void verify(MbCase *c) {
 }
 
 static void expect(MbCase *c) {
-    mb_explain_by(c, "instructions per KiB", mb_counter(c, "instructions") * MB_KIB / mb_work(c));
     mb_expect_near(c, "share copied by cp.async",
                    mb_counter(c, "async_copies") * MB_WARP_THREADS * 16 / mb_work(c),
                    mb_variant(c) == STAGE_BY_ASYNC_COPY, 0.01);
@@ -41,10 +47,12 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [TILE] = {"tile", "4Ki,8Ki,16Ki,32Ki,64Ki", "tile size", MB_BYTES, .quick = "16Ki",
+    [TILE] = {"tile", "4Ki,8Ki,16Ki,32Ki,64Ki", "tile size", MB_BYTES, .quick = "4Ki,16Ki",
               .choices = "4Ki,8Ki,16Ki,32Ki,64Ki"},
     [SPAN] = {"span", "1Gi", "size of the array", MB_BYTES, .min = 64 * MB_KIB, .max = 64 * MB_GIB,
               .multiple_of = 64 * MB_KIB},
+    [STAGES] = {"stages", "2,4,8,16", "tiles in flight per block", .quick = "2,8",
+                .choices = "2,4,8,16", .omit_default = true},
 };
 
 static const MbVariant variants[] = {
@@ -54,27 +62,33 @@ static const MbVariant variants[] = {
 };
 
 static const char analysis[] =
-    "ranking margin 10%\n"
-    "  tie: With one tile in flight, the ways are within 10% of each other.\n"
-    "  baseline: With one tile in flight, nothing beats {a:name}.\n"
-    "  winner: With one tile in flight, {a:name} is {ratio} times as fast as {b:name}.\n"
-    "  varies: With one tile in flight, the best is {leaders}.\n"
-    "and cost margin 10%\n"
-    "  costs: The tile's size decides: {a:value} GB/s at {a:x}, and {b:value} at {b:x}.\n"
-    "  flat: The tile's size does not matter.";
+    "values registers cp.async bulk where tile=4Ki stages=8\n"
+    "  measured: Keep many in flight. With 8 tiles of {a:x}, loads give {registers:value} GB/s[, "
+    "cp.async {cp.async:value}][ and bulk copies {bulk:value}].\n"
+    "else ranking margin 5%\n"
+    "and values registers cp.async bulk where tile=4Ki stages=2\n"
+    "  measured: With 2, they give {registers:value}[, {cp.async:value}][ and {bulk:value}].\n"
+    "detail values registers cp.async where tile=4Ki stages=8\n"
+    "  measured: With 8 stages, staging by loads takes {registers:registers} registers per thread, "
+    "and by cp.async {cp.async:registers}.\n"
+    "detail ranking margin 5% where tile=32Ki.. stages=2\n"
+    "  tie: From 32 KiB per tile, 2 stages are enough and the way does not matter: {a:value} "
+    "GB/s.\n"
+    "  winner: With tiles of {a:x} and 2 stages, {a:name} is {ratio} times as fast as {b:name}.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "shared/staging",
     .question = "What is the best way to bring tiles into shared memory, with one block per SM?",
-    .revision = 1,
+    .advice = "Load a tile, synchronise, and compute on it.",
+    .revision = 2,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "bytes read",
     .caches = MB_CACHES_COLD,
-    .counters = "async_copies,bulk_sectors,instructions",
+    .counters = "async_copies,bulk_sectors",
     .axes = MB_LIST(axes),
-    .awkward_points = "tile=4Ki,64Ki span=64Ki,19264Ki",
+    .awkward_points = "tile=4Ki,64Ki span=64Ki,19264Ki stages=2,16",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .state_bytes = sizeof(Staging),

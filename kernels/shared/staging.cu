@@ -1,50 +1,96 @@
-// What is the best way to bring a tile into shared memory?
+// What is the best way to bring tiles into shared memory?
 //
-// One block per SM fetches the next tile while it works on this one, as a matrix or stencil kernel
-// does. The three stagers differ only in how: through registers, by cp.async, or by one bulk copy.
+// One block per SM fetches the next tiles while it works on this one, as a matrix or stencil kernel
+// does. DRAM needs some 32 KiB in flight from each SM, so small tiles need many stages. The three
+// kernels differ in where those wait: in registers, or in shared memory.
 #include "kernels/shared/staging.h"
 
 #include <membench/device.cuh>
-
-#include <cuda_pipeline.h>
 
 using namespace membench;
 
 namespace {
 
-constexpr unsigned THREADS = 256;
+// Each thread reads what another warp fetched, so the tile must really be shared.
+__device__ uint32_t sum_of_tile(const uint4 *tile, unsigned vectors, unsigned readers) {
+    uint32_t sum = 0;
+#pragma unroll 4
+    for (unsigned at = threadIdx.x ^ WARP; at < vectors; at += readers) {
+        sum += sum_of(tile[at]);
+    }
+    return sum;
+}
 
-// A stager's start() begins a copy, and after finish() and a barrier the whole block can read it.
-
-template <unsigned VECTORS> struct RegisterStager {
-    uint4 held[VECTORS / THREADS];
-    __device__ void start(uint4 *, const uint4 *source) {
+// The loop is unrolled by the number of tiles in flight, since registers cannot be indexed.
+template <unsigned VECTORS, unsigned STAGES>
+__global__ void __launch_bounds__(VECTORS *STAGES > 16 ? 256 : 512)
+    stage_by_registers(Staging staging, uint32_t *checksum) {
+    extern __shared__ __align__(128) uint4 tiles[];
+    unsigned vectors = VECTORS * blockDim.x, buffer = 0;
+    uint4 held[STAGES][VECTORS];
+    auto start = [&](unsigned tile, unsigned slot) {
+        const uint4 *source = static_cast<const uint4 *>(staging.memory) + size_t{tile} * vectors;
 #pragma unroll
-        for (unsigned i = 0; i < VECTORS / THREADS; i++) {
-            held[i] = __ldcg(source + i * THREADS + threadIdx.x);
+        for (unsigned i = 0; i < VECTORS && tile < staging.tile_count; i++) {
+            held[slot][i] = __ldcg(source + i * blockDim.x + threadIdx.x);
+        }
+    };
+#pragma unroll
+    for (unsigned slot = 0; slot < STAGES; slot++) {
+        start(blockIdx.x + slot * gridDim.x, slot);
+    }
+    uint32_t sum = 0;
+    for (unsigned tile = blockIdx.x; tile < staging.tile_count;) {
+#pragma unroll
+        for (unsigned slot = 0; slot < STAGES && tile < staging.tile_count; slot++) {
+            uint4 *current = tiles + buffer * vectors;
+#pragma unroll
+            for (unsigned i = 0; i < VECTORS; i++) {
+                current[i * blockDim.x + threadIdx.x] = held[slot][i];
+            }
+            start(tile + STAGES * gridDim.x, slot);
+            __syncthreads();
+            sum += sum_of_tile(current, vectors, blockDim.x);
+            tile += gridDim.x;
+            buffer ^= 1;
         }
     }
-    __device__ void finish(uint4 *tile) {
-#pragma unroll
-        for (unsigned i = 0; i < VECTORS / THREADS; i++) {
-            tile[i * THREADS + threadIdx.x] = held[i];
-        }
-    }
-};
+    add_to_checksum(checksum, sum);
+}
 
-template <unsigned VECTORS> struct AsyncStager {
-    __device__ void start(uint4 *tile, const uint4 *source) {
-#pragma unroll
-        for (unsigned i = 0; i < VECTORS / THREADS; i++) {
-            unsigned at = i * THREADS + threadIdx.x;
-            __pipeline_memcpy_async(tile + at, source + at, sizeof(uint4));
+// Each thread's copies of one tile are a group, and it waits until only the later groups are left.
+template <unsigned STAGES>
+__global__ void stage_by_async_copy(Staging staging, uint32_t *checksum) {
+#if __CUDA_ARCH__ >= 800
+    extern __shared__ __align__(128) uint4 tiles[];
+    unsigned vectors = staging.tile_bytes / sizeof(uint4);
+    auto start = [&](unsigned tile, unsigned stage) {
+        const uint4 *source = static_cast<const uint4 *>(staging.memory) + size_t{tile} * vectors;
+#pragma unroll 4
+        for (unsigned at = threadIdx.x; at < vectors && tile < staging.tile_count;
+             at += blockDim.x) {
+            auto target =
+                static_cast<uint32_t>(__cvta_generic_to_shared(tiles + stage * vectors + at));
+            asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(target), "l"(source + at)
+                         : "memory");
         }
-        __pipeline_commit();
+        asm volatile("cp.async.commit_group;" ::: "memory");
+    };
+    for (unsigned stage = 0; stage < STAGES; stage++) {
+        start(blockIdx.x + stage * gridDim.x, stage);
     }
-    __device__ void finish(uint4 *) {
-        __pipeline_wait_prior(0);
+    uint32_t sum = 0;
+    for (unsigned tile = blockIdx.x, done = 0; tile < staging.tile_count;
+         tile += gridDim.x, done++) {
+        asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 1) : "memory");
+        __syncthreads(); // all of this tile has arrived
+        sum += sum_of_tile(tiles + done % STAGES * vectors, vectors, blockDim.x);
+        __syncthreads(); // it has been read, so its stage is free
+        start(tile + STAGES * gridDim.x, done % STAGES);
     }
-};
+    add_to_checksum(checksum, sum);
+#endif
+}
 
 // Before CUDA 12.8 a bulk copy can only name the cluster's shared memory, which is slow on sm_120.
 #if CUDART_VERSION >= 12080
@@ -53,101 +99,97 @@ template <unsigned VECTORS> struct AsyncStager {
 #define OWN_SHARED_MEMORY "shared::cluster"
 #endif
 
-// One thread asks the copy engine for the whole tile, and a barrier in shared memory counts the
-// bytes as they arrive.
-template <unsigned VECTORS> struct BulkStager {
 #if __CUDA_ARCH__ >= 900
-    static constexpr unsigned BYTES = VECTORS * sizeof(uint4), MOST_TRIES = 1 << 20;
-    uint32_t barrier, phase = 0;
-
-    __device__ BulkStager() {
-        __shared__ uint64_t barrier_state;
-        barrier = __cvta_generic_to_shared(&barrier_state);
-        if (threadIdx.x == 0) {
-            asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(barrier) : "memory");
-            asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+__device__ void wait_for_phase(uint32_t barrier, uint32_t phase) {
+    constexpr unsigned MOST_TRIES = 1 << 20;
+    uint32_t arrived = 0;
+    for (unsigned tries = 0; !arrived; tries++) {
+        if (tries == MOST_TRIES) {
+            __trap();
         }
-        __syncthreads();
+        asm volatile("{ .reg .pred done; mbarrier.try_wait.parity.shared::cta.b64 done, [%1], %2; "
+                     "selp.u32 %0, 1, 0, done; }"
+                     : "=r"(arrived)
+                     : "r"(barrier), "r"(phase)
+                     : "memory");
     }
-    __device__ void start(uint4 *tile, const uint4 *source) {
-        if (threadIdx.x == 0) {
-            auto target = static_cast<uint32_t>(__cvta_generic_to_shared(tile));
-            asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier),
-                         "n"(BYTES)
-                         : "memory");
-            asm volatile("cp.async.bulk." OWN_SHARED_MEMORY ".global.mbarrier::complete_tx::bytes "
-                         "[%0], [%1], %2, [%3];" ::"r"(target),
-                         "l"(source), "n"(BYTES), "r"(barrier)
-                         : "memory");
-        }
-    }
-    __device__ void finish(uint4 *) {
-        uint32_t arrived = 0;
-        for (unsigned tries = 0; !arrived; tries++) {
-            if (tries == MOST_TRIES) {
-                __trap();
-            }
-            asm volatile("{ .reg .pred done; mbarrier.try_wait.parity.shared::cta.b64 done, [%1], "
-                         "%2; selp.u32 %0, 1, 0, done; }"
-                         : "=r"(arrived)
-                         : "r"(barrier), "r"(phase)
-                         : "memory");
-        }
-        phase ^= 1;
-    }
-#else
-    __device__ void start(uint4 *, const uint4 *) {
-        __trap();
-    }
-    __device__ void finish(uint4 *) {}
+}
 #endif
-};
 
-template <template <unsigned> typename Stager, unsigned VECTORS>
-__global__ void __launch_bounds__(THREADS) stage_tiles(Staging staging, uint32_t *checksum) {
+// One thread asks the copy engine for a whole tile, and that stage's barrier counts the bytes as
+// they arrive. Asking takes a while, so that thread is in an extra warp, which reads nothing.
+template <unsigned STAGES> __global__ void stage_by_bulk_copy(Staging staging, uint32_t *checksum) {
+#if __CUDA_ARCH__ >= 900
     extern __shared__ __align__(128) uint4 tiles[];
-    const auto *memory = static_cast<const uint4 *>(staging.memory);
-    Stager<VECTORS> stager;
+    __shared__ uint64_t barriers[STAGES];
+    auto address = [](const void *pointer) {
+        return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
+    };
+    unsigned vectors = staging.tile_bytes / sizeof(uint4), readers = blockDim.x - WARP;
+    auto start = [&](unsigned tile, unsigned stage) {
+        if (threadIdx.x == readers && tile < staging.tile_count) {
+            const uint4 *source =
+                static_cast<const uint4 *>(staging.memory) + size_t{tile} * vectors;
+            asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(
+                             address(barriers + stage)),
+                         "r"(staging.tile_bytes)
+                         : "memory");
+            asm volatile("cp.async.bulk." OWN_SHARED_MEMORY
+                         ".global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+                             address(tiles + stage * vectors)),
+                         "l"(source), "r"(staging.tile_bytes), "r"(address(barriers + stage))
+                         : "memory");
+        }
+    };
+    if (threadIdx.x < STAGES) {
+        asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(address(barriers + threadIdx.x))
+                     : "memory");
+        asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    }
+    __syncthreads();
+    for (unsigned stage = 0; stage < STAGES; stage++) {
+        start(blockIdx.x + stage * gridDim.x, stage);
+    }
     uint32_t sum = 0;
-    unsigned buffer = 0;
-    stager.start(tiles, memory + size_t{blockIdx.x} * VECTORS);
-    for (size_t tile = blockIdx.x; tile < staging.tile_count; tile += gridDim.x, buffer ^= 1) {
-        uint4 *current = tiles + buffer * VECTORS;
-        stager.finish(current);
-        __syncthreads();
-        if (tile + gridDim.x < staging.tile_count) {
-            stager.start(tiles + (buffer ^ 1) * VECTORS, memory + (tile + gridDim.x) * VECTORS);
+    for (unsigned tile = blockIdx.x, done = 0; tile < staging.tile_count;
+         tile += gridDim.x, done++) {
+        if (threadIdx.x < readers) {
+            wait_for_phase(address(barriers + done % STAGES), done / STAGES % 2);
+            sum += sum_of_tile(tiles + done % STAGES * vectors, vectors, readers);
         }
-        // Each thread reads what another warp fetched, so the tile must really be shared.
-#pragma unroll
-        for (unsigned i = 0; i < VECTORS / THREADS; i++) {
-            sum += sum_of(current[i * THREADS + (threadIdx.x ^ WARP)]);
-        }
+        __syncthreads(); // the tile has been read, so its stage is free
+        start(tile + STAGES * gridDim.x, done % STAGES);
     }
     add_to_checksum(checksum, sum);
+#endif
 }
 
 using StagingKernel = void (*)(Staging, uint32_t *);
 
-template <unsigned VECTORS = 4096>
-StagingKernel kernel_for(unsigned tile_bytes, StagingMethod method) {
-    if constexpr (VECTORS > THREADS) {
-        if (tile_bytes < VECTORS * sizeof(uint4)) {
-            return kernel_for<VECTORS / 2>(tile_bytes, method);
-        }
+template <unsigned STAGES> StagingKernel kernel_for(StagingMethod method, unsigned vectors) {
+    if (method != STAGE_BY_REGISTERS) {
+        return method == STAGE_BY_ASYNC_COPY ? stage_by_async_copy<STAGES>
+                                             : stage_by_bulk_copy<STAGES>;
     }
-    const StagingKernel kernels[] = {stage_tiles<RegisterStager, VECTORS>,
-                                     stage_tiles<AsyncStager, VECTORS>,
-                                     stage_tiles<BulkStager, VECTORS>};
-    return kernels[method];
+    return with_constant<1, 2, 4, 8, 16>(vectors, [](auto n) -> StagingKernel {
+        if constexpr (n * STAGES * 256 * sizeof(uint4) <= MOST_STAGED_BYTES) {
+            return stage_by_registers<n, STAGES>;
+        } else {
+            return nullptr;
+        }
+    });
 }
 
 } // namespace
 
-MbKernel launch_staging(Staging staging, StagingMethod method, uint32_t *checksum,
+MbKernel launch_staging(Staging staging, StagingMethod method, uint32_t *checksum, unsigned threads,
                         cudaStream_t stream) {
-    StagingKernel kernel = kernel_for(staging.tile_bytes, method);
-    allow_shared_bytes(kernel, 2 * staging.tile_bytes);
-    kernel<<<staging.blocks, THREADS, 2 * staging.tile_bytes, stream>>>(staging, checksum);
+    StagingKernel kernel = with_constant<2, 4, 8, 16>(staging.stages, [&](auto stages) {
+        return kernel_for<stages>(method, staging.tile_bytes / sizeof(uint4) / threads);
+    });
+    size_t shared_bytes = (method == STAGE_BY_REGISTERS ? 2 : staging.stages) * staging.tile_bytes;
+    allow_shared_bytes(kernel, shared_bytes);
+    threads += method == STAGE_BY_BULK_COPY ? WARP : 0;
+    kernel<<<staging.blocks, threads, shared_bytes, stream>>>(staging, checksum);
     return as_kernel(kernel);
 }

@@ -5,13 +5,19 @@
 
 typedef enum { STAGE_BY_REGISTERS, STAGE_BY_ASYNC_COPY, STAGE_BY_BULK_COPY } StagingMethod;
 
-// Each block brings tiles into shared memory, two at a time, and adds them up from there.
+// The registers hold as much as shared memory does, and no more fit.
+enum { MOST_STAGED_BYTES = 128 << 10 };
+
+// Each block brings tiles into shared memory, and adds them up from there. While it works on one,
+// the next `stages` - 1 are on their way.
 typedef struct {
     const void *memory;
     unsigned tile_bytes; // a power of two from 4 KiB to 64 KiB
+    unsigned stages;     // 2, 4, 8 or 16
     unsigned tile_count;
     unsigned blocks;
 } Staging;
 
+// With 256 or 512 threads, or for tiles of 4 KiB with 128 or 256.
 MB_EXTERN_C MbKernel launch_staging(Staging staging, StagingMethod method, uint32_t *checksum,
-                                    cudaStream_t stream);
+                                    unsigned threads, cudaStream_t stream);

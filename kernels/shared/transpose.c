@@ -1,7 +1,7 @@
 #include "kernels/shared/transpose.h"
 #include "kernels/common/copy.h"
 
-enum { COPY = TRANSPOSE_SWIZZLED + 1 };
+enum { COPY = TRANSPOSE_GATHERING + 1 };
 
 // The yardstick is the best copy there is, which moves 16 bytes at a time.
 static void set_up_point(MbCase *c) {
@@ -14,8 +14,11 @@ static void set_up_point(MbCase *c) {
 }
 
 static void set_up_case(MbCase *c) {
-    if (mb_variant(c) == COPY && !mb_is_far_beyond_l2(mb_device(c), mb_footprint(c))) {
-        mb_set_shapes(c, USUAL_STREAM_SHAPE);
+    if (mb_variant(c) != COPY) {
+        mb_set_shapes(c, "rows=8,4,16");
+    }
+    if (mb_variant(c) == TRANSPOSE_IN_REGISTERS && mb_axis(c, 0) % 4) {
+        mb_skip(c, "needs a width that is a multiple of 4");
     }
 }
 
@@ -24,7 +27,7 @@ static MbKernel launch(MbCase *c, cudaStream_t stream) {
     return mb_variant(c) == COPY
                ? launch_copy(mb_output(c), in, mb_output_bytes(c), stream_shape(c), stream)
                : launch_transpose((TransposeMethod)mb_variant(c), mb_output(c), in,
-                                  (unsigned)mb_axis(c, 0), stream);
+                                  (unsigned)mb_axis(c, 0), mb_shape(c, "rows"), stream);
 }
 
 static void verify(MbCase *c) {
@@ -46,7 +49,9 @@ static void expect(MbCase *c) {
         mb_expect_between(c, "wavefronts per shared load", wavefronts, 0.99, 1.5);
     }
     if (mb_axis(c, 0) % MB_WARP_THREADS == 0) {
-        double sectors = mb_variant(c) == TRANSPOSE_NAIVE ? 32 : mb_variant(c) == COPY ? 16 : 4;
+        double sectors = mb_variant(c) == TRANSPOSE_NAIVE                                   ? 32
+                         : mb_variant(c) == TRANSPOSE_IN_REGISTERS || mb_variant(c) == COPY ? 16
+                                                                                            : 4;
         mb_expect_near(c, "sectors per store",
                        mb_counter(c, "store_sectors") / mb_counter(c, "store_requests"), sectors,
                        0.01);
@@ -65,6 +70,9 @@ static const MbVariant variants[] = {
     [TRANSPOSE_TILE] = {"tile", "a tile in shared memory"},
     [TRANSPOSE_PADDED] = {"padded", "a tile with one word of padding per row", .versus = "tile"},
     [TRANSPOSE_SWIZZLED] = {"swizzled", "a tile with XOR-swizzled columns"},
+    [TRANSPOSE_IN_REGISTERS] = {"naive-vector",
+                                "4 by 4 words turned in registers, with no shared memory"},
+    [TRANSPOSE_GATHERING] = {"naive-reads", "scattered reads, with no tile"},
     [COPY] = {"copy", "a plain copy", STREAM_SHAPES, .role = MB_REFERENCE},
 };
 
@@ -75,8 +83,11 @@ static const char analysis[] =
     "  worse: No. A padded tile reaches {share} of a copy's speed on large arrays.\n"
     "else duel padded copy\n"
     "  better,mixed,tie,worse: A padded tile reaches {share} of a copy's speed.\n"
-    "detail duel padded naive\n"
-    "  better,mixed: It is {gain} times as fast as a transpose without a tile.\n"
+    "and duel naive-vector copy where width=4Ki..\n"
+    "  better,mixed,tie,worse: Without shared memory, vectors reach {share}.\n"
+    "detail duel padded naive-reads where width=4Ki..\n"
+    "  better,mixed: At {a:x}, the tile gives {a:value} GB/s, scattered reads {b:value}[ and "
+    "scattered writes {naive:value}].\n"
     "detail duel padded tile\n"
     "  better,mixed: Padding alone gains {gain} times[, with {a:why} wavefronts per load instead "
     "of {b:why}].\n"
@@ -88,14 +99,15 @@ static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "shared/transpose",
     .question = "Can a transpose through shared memory be as fast as a copy?",
-    .revision = 2,
+    .advice = "A transpose needs a padded tile in shared memory.",
+    .revision = 3,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "bytes read plus written",
     .is_timed_as_graph = true,
     .counters = "store_requests,store_sectors,shared_requests,shared_wavefronts,shared_conflicts",
     .axes = MB_LIST(axes),
-    .awkward_points = "width=1,65,1001",
+    .awkward_points = "width=1,65,1001,1004",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .state_bytes = sizeof(void *),

@@ -52,7 +52,7 @@ static MbKernel launch(MbCase *c, cudaStream_t stream) {
         return launch_write_then_fetch(stencil.scratch, state->texture, stencil.result,
                                        stencil.elements, mb_variant(c) == SAME_KERNEL, stream);
     }
-    return mb_variant(c) == GRID_SYNC ? launch_grid_sync(stencil, stream)
+    return mb_variant(c) == GRID_SYNC ? launch_grid_sync(stencil, STENCIL_THREADS, stream)
                                       : launch_without_grid_sync(stencil, stream);
 }
 
@@ -85,7 +85,11 @@ static void verify(MbCase *c) {
 static void expect(MbCase *c) {
     const State *state = mb_state(c);
     if (uses_texture(c)) {
-        mb_explain_by(c, "percent of L1 hits", mb_counter(c, "l1_hit_pct"));
+        // Of two fetches and two stores, only the second fetch can hit, and only in the same
+        // kernel.
+        double hits = mb_variant(c) == SAME_KERNEL ? 25 : 0;
+        mb_expect_between(c, "percent of L1 hits", mb_counter(c, "l1_hit_pct"), 0.9 * hits,
+                          hits + 1);
         mb_expect_near(c, "fetches per element",
                        mb_counter(c, "texture_sectors") * MB_SECTOR_BYTES / sizeof(float) /
                            mb_work(c),
@@ -127,6 +131,7 @@ static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "sync/hazards",
     .question = "How many elements go wrong without a grid-wide sync, or through a stale texture?",
+    .advice = "If it gives the right result, it is synchronised enough.",
     .revision = 1,
     .quantity = MB_ERROR_RATE,
     .work_name = "elements",

@@ -37,8 +37,8 @@ __global__ void write_then_fetch(float *field, cudaTextureObject_t texture, floa
 } // namespace
 
 MbKernel launch_without_grid_sync(Stencil stencil, cudaStream_t stream) {
-    return launch_cooperatively(all_steps<false>, step_blocks(stencil), STENCIL_THREADS, stencil,
-                                stream);
+    return launch_cooperatively(all_steps<false>, step_blocks(stencil, STENCIL_THREADS),
+                                STENCIL_THREADS, stencil, stream);
 }
 
 MbKernel launch_write_then_fetch(float *field, cudaTextureObject_t texture, float *seen,

@@ -28,7 +28,6 @@ template <bool OVERLAPS> __global__ void one_step(float *to, const float *from, 
 // end, so a halo as wide as the steps between exchanges leaves the middle exact.
 constexpr unsigned LANE_VALUES = 8, HALO = STEPS_BETWEEN_EXCHANGES;
 constexpr unsigned TILE_STRIDE = WARP * LANE_VALUES - 2 * HALO;
-constexpr unsigned RESIDENT_THREADS = 128;
 
 __device__ void step_tile(float *to, const float *from, unsigned tile, unsigned elements) {
     unsigned lane = threadIdx.x % WARP;
@@ -66,12 +65,20 @@ __device__ void step_tile(float *to, const float *from, unsigned tile, unsigned 
     }
 }
 
-__global__ void __launch_bounds__(RESIDENT_THREADS) resident_steps(Stencil stencil) {
+__global__ void __launch_bounds__(1024)
+    blocked_steps(float *to, const float *from, unsigned elements) {
+    unsigned tile = thread_index() / WARP;
+    if (tile * TILE_STRIDE < elements) {
+        step_tile(to, from, tile, elements);
+    }
+}
+
+__global__ void __launch_bounds__(1024) resident_steps(Stencil stencil) {
     const float *from = stencil.initial;
     for (unsigned left = stencil.steps / STEPS_BETWEEN_EXCHANGES; left > 0; left--) {
         float *to = target_of(stencil, left);
         for (unsigned tile = thread_index() / WARP; tile * TILE_STRIDE < stencil.elements;
-             tile += gridDim.x * (RESIDENT_THREADS / WARP)) {
+             tile += gridDim.x * (blockDim.x / WARP)) {
             step_tile(to, from, tile, stencil.elements);
         }
         from = to;
@@ -79,53 +86,56 @@ __global__ void __launch_bounds__(RESIDENT_THREADS) resident_steps(Stencil stenc
     }
 }
 
+unsigned tile_blocks(const Stencil &stencil, unsigned threads) {
+    return blocks_for(blocks_for(stencil.elements, TILE_STRIDE), threads / WARP);
+}
+
 } // namespace
 
-MbKernel launch_each_step(Stencil stencil, bool waits, float *on_host, cudaStream_t stream) {
+MbKernel launch_each_step(Stencil stencil, StepKind kind, unsigned threads, cudaStream_t stream) {
+    bool is_blocked = kind == STEPS_BLOCKED;
+    auto kernel = is_blocked                 ? blocked_steps
+                  : kind == STEPS_OVERLAPPED ? one_step<true>
+                                             : one_step<false>;
+    cudaLaunchAttribute early_start = {cudaLaunchAttributeProgrammaticStreamSerialization};
+    early_start.val.programmaticStreamSerializationAllowed = 1;
+    unsigned blocks = is_blocked ? tile_blocks(stencil, threads) : step_blocks(stencil, threads);
+    cudaLaunchConfig_t config = {blocks, threads,      0,
+                                 stream, &early_start, kind == STEPS_OVERLAPPED};
     const float *from = stencil.initial;
+    for (unsigned left = stencil.steps / (is_blocked ? STEPS_BETWEEN_EXCHANGES : 1); left > 0;
+         left--) {
+        cudaLaunchKernelEx(&config, kernel, target_of(stencil, left), from, stencil.elements);
+        from = target_of(stencil, left);
+    }
+    return as_kernel(kernel);
+}
+
+MbKernel launch_and_wait(Stencil stencil, float *on_host, unsigned threads, cudaStream_t stream) {
+    const float *from = stencil.initial;
+    size_t bytes = stencil.elements * sizeof(float);
     for (unsigned left = stencil.steps; left > 0; left--) {
         float *to = target_of(stencil, left);
         one_step<false>
-            <<<step_blocks(stencil), STENCIL_THREADS, 0, stream>>>(to, from, stencil.elements);
+            <<<step_blocks(stencil, threads), threads, 0, stream>>>(to, from, stencil.elements);
         if (on_host) {
-            cudaMemcpy(on_host, to, stencil.elements * sizeof(float), cudaMemcpyDeviceToHost);
-            cudaMemcpy(to, on_host, stencil.elements * sizeof(float), cudaMemcpyHostToDevice);
-        } else if (waits) {
-            cudaStreamSynchronize(stream);
+            cudaMemcpyAsync(on_host, to, bytes, cudaMemcpyDeviceToHost, stream);
+        }
+        cudaStreamSynchronize(stream);
+        if (on_host) {
+            cudaMemcpyAsync(to, on_host, bytes, cudaMemcpyHostToDevice, stream);
         }
         from = to;
     }
     return as_kernel(one_step<false>);
 }
 
-MbKernel capture_steps(Stencil stencil, bool overlaps, cudaGraphExec_t *graph) {
-    auto kernel = overlaps ? one_step<true> : one_step<false>;
-    cudaLaunchAttribute early_start = {cudaLaunchAttributeProgrammaticStreamSerialization};
-    early_start.val.programmaticStreamSerializationAllowed = 1;
-    cudaLaunchConfig_t config = {step_blocks(stencil), STENCIL_THREADS, 0, nullptr,
-                                 &early_start,         overlaps};
-    cudaStreamCreate(&config.stream);
-    cudaStreamBeginCapture(config.stream, cudaStreamCaptureModeThreadLocal);
-    const float *from = stencil.initial;
-    for (unsigned left = stencil.steps; left > 0; left--) {
-        cudaLaunchKernelEx(&config, kernel, target_of(stencil, left), from, stencil.elements);
-        from = target_of(stencil, left);
-    }
-    cudaGraph_t captured = nullptr;
-    cudaStreamEndCapture(config.stream, &captured);
-    cudaGraphInstantiate(graph, captured);
-    cudaGraphDestroy(captured);
-    cudaStreamDestroy(config.stream);
-    return as_kernel(kernel);
-}
-
-MbKernel launch_grid_sync(Stencil stencil, cudaStream_t stream) {
-    return launch_cooperatively(all_steps<true>, step_blocks(stencil), STENCIL_THREADS, stencil,
+MbKernel launch_grid_sync(Stencil stencil, unsigned threads, cudaStream_t stream) {
+    return launch_cooperatively(all_steps<true>, step_blocks(stencil, threads), threads, stencil,
                                 stream);
 }
 
-MbKernel launch_resident(Stencil stencil, cudaStream_t stream) {
-    unsigned tiles = blocks_for(stencil.elements, TILE_STRIDE);
-    return launch_cooperatively(resident_steps, blocks_for(tiles, RESIDENT_THREADS / WARP),
-                                RESIDENT_THREADS, stencil, stream);
+MbKernel launch_resident(Stencil stencil, unsigned threads, cudaStream_t stream) {
+    return launch_cooperatively(resident_steps, tile_blocks(stencil, threads), threads, stencil,
+                                stream);
 }

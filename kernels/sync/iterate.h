@@ -2,14 +2,18 @@
 
 #include "kernels/sync/stencil.h"
 
-// A kernel per step. With `waits`, the host waits for each. With `on_host`, a pinned array, it also
-// copies the state there and back.
-MB_EXTERN_C MbKernel launch_each_step(Stencil stencil, bool waits, float *on_host,
+typedef enum {
+    STEPS_PLAIN,
+    STEPS_OVERLAPPED, // each kernel may start before the last has ended: compute capability 9.0
+    STEPS_BLOCKED,    // each kernel takes STEPS_BETWEEN_EXCHANGES steps, as the resident one does
+} StepKind;
+
+MB_EXTERN_C MbKernel launch_each_step(Stencil stencil, StepKind kind, unsigned threads,
                                       cudaStream_t stream);
 
-// The same launches as a graph, which the caller destroys. With `overlaps`, each kernel may start
-// before the last has ended; that needs compute capability 9.0.
-MB_EXTERN_C MbKernel capture_steps(Stencil stencil, bool overlaps, cudaGraphExec_t *graph);
+// The host waits for each step. With `on_host`, a pinned array, it copies the state there and back.
+MB_EXTERN_C MbKernel launch_and_wait(Stencil stencil, float *on_host, unsigned threads,
+                                     cudaStream_t stream);
 
-MB_EXTERN_C MbKernel launch_grid_sync(Stencil stencil, cudaStream_t stream);
-MB_EXTERN_C MbKernel launch_resident(Stencil stencil, cudaStream_t stream);
+MB_EXTERN_C MbKernel launch_grid_sync(Stencil stencil, unsigned threads, cudaStream_t stream);
+MB_EXTERN_C MbKernel launch_resident(Stencil stencil, unsigned threads, cudaStream_t stream);

@@ -7,8 +7,6 @@
 #include <algorithm>
 #include <cooperative_groups.h>
 
-constexpr unsigned STENCIL_THREADS = 256;
-
 __host__ __device__ inline unsigned vector_count(unsigned elements) {
     return (elements + 3) / 4;
 }
@@ -38,13 +36,12 @@ __device__ inline void step_vector(float *to, const float *from, unsigned vector
 }
 
 // Without the grid-wide barrier this is a race, which sync/hazards shows.
-template <bool SYNCS_GRID>
-__global__ void __launch_bounds__(STENCIL_THREADS) all_steps(Stencil stencil) {
+template <bool SYNCS_GRID> __global__ void __launch_bounds__(1024) all_steps(Stencil stencil) {
     const float *from = stencil.initial;
     for (unsigned left = stencil.steps; left > 0; left--) {
         float *to = target_of(stencil, left);
         for (unsigned vector = membench::thread_index(); vector < vector_count(stencil.elements);
-             vector += gridDim.x * STENCIL_THREADS) {
+             vector += gridDim.x * blockDim.x) {
             step_vector(to, from, vector, stencil.elements);
         }
         from = to;
@@ -65,6 +62,6 @@ inline MbKernel launch_cooperatively(void (*kernel)(Stencil), unsigned wanted_bl
     return membench::as_kernel(kernel);
 }
 
-inline unsigned step_blocks(const Stencil &stencil) {
-    return membench::blocks_for(vector_count(stencil.elements), STENCIL_THREADS);
+inline unsigned step_blocks(const Stencil &stencil, unsigned threads) {
+    return membench::blocks_for(vector_count(stencil.elements), threads);
 }

@@ -4,7 +4,7 @@
 #include <membench/random.h>
 #include <membench/resources.h>
 
-enum { STEPS_BETWEEN_EXCHANGES = 32 };
+enum { STEPS_BETWEEN_EXCHANGES = 32, STENCIL_THREADS = 256 };
 
 // Each array is padded to a multiple of four floats. Steps alternate between `scratch` and
 // `result`, so that the last one writes `result`.

@@ -1,18 +1,18 @@
 #include "kernels/texture/filter.h"
 
-enum { BY_HAND, HARDWARE };
-enum { SAMPLES = FILTER_OUTPUT_WIDTH * FILTER_OUTPUT_WIDTH };
+enum { SAMPLES = FILTER_GRID_WIDTH * FILTER_GRID_WIDTH };
 
 static void set_up_point(MbCase *c) {
     Resampling *image = mb_state(c);
     size_t width = mb_axis(c, 0), row_bytes = width * sizeof(float);
     image->width = (unsigned)width;
     image->pixels = mb_allocate(c, row_bytes * width);
-    image->samples = mb_allocate(c, SAMPLES * sizeof(float));
+    image->sums = mb_allocate_output(c, SAMPLES / SAMPLES_PER_SUM * sizeof(float));
     cudaArray_t array = mb_allocate_array(c, width, width);
-    image->texture = mb_array_texture(c, array, cudaFilterModeLinear);
+    image->filtered = mb_array_texture(c, array, cudaFilterModeLinear);
+    image->nearest = mb_array_texture(c, array, cudaFilterModePoint);
     mb_set_work(c, SAMPLES);
-    mb_set_output(c, image->samples, SAMPLES * sizeof(float));
+    mb_set_shapes(c, "patch_width=32,16,8,4");
     if (mb_fits(c)) {
         fill_filter_image(*image, mb_seed(c));
         cudaMemcpy2DToArray(array, 0, 0, image->pixels, row_bytes, row_bytes, width,
@@ -21,21 +21,25 @@ static void set_up_point(MbCase *c) {
 }
 
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
-    return launch_filter(*(const Resampling *)mb_state(c), mb_variant(c) == HARDWARE, stream);
+    return launch_filter(*(const Resampling *)mb_state(c), (Sampling)mb_variant(c),
+                         mb_shape(c, "patch_width"), stream);
 }
 
 // Neighbouring pixels differ by less than 1, and each of two weights may be off by 1/256.
 static void verify(MbCase *c) {
-    mb_require_error_within(c, largest_filter_error(*(const Resampling *)mb_state(c)),
-                            mb_variant(c) == HARDWARE ? 2.0 / 256 : 1e-6);
+    const Resampling *image = mb_state(c);
+    Sampling sampling = (Sampling)mb_variant(c);
+    mb_require_error_within(c, largest_filter_error(*image, sampling),
+                            sampling == IN_HARDWARE ? 2.0 / 256 : 1e-6);
+    mb_require_no_mismatch(c, check_filter_sums(*image, sampling));
 }
 
 static void expect(MbCase *c) {
+    static const double loads[] = {[BY_HAND] = 4, [NEAREST_BY_HAND] = 1, [NEAREST_IN_HARDWARE] = 0};
     double warps = mb_work(c) / MB_WARP_THREADS;
-    mb_explain_by(c, "instructions per sample", mb_counter(c, "instructions") / warps);
     mb_expect_near(c, "global loads per sample", mb_counter(c, "load_requests") / warps,
-                   mb_variant(c) == BY_HAND ? 4 : 0, 0.01);
-    mb_expect_only_if(c, mb_variant(c) == HARDWARE, "texture sectors per warp",
+                   loads[mb_variant(c)], 0.01);
+    mb_expect_only_if(c, !loads[mb_variant(c)], "texture sectors per warp",
                       mb_counter(c, "texture_sectors") / warps, 1);
 }
 
@@ -45,26 +49,35 @@ static const MbAxis axes[] = {
 
 static const MbVariant variants[] = {
     [BY_HAND] = {"by-hand", "four loads and three interpolations"},
-    [HARDWARE] = {"hardware", "one filtered tex2D"},
+    [IN_HARDWARE] = {"hardware", "one filtered tex2D"},
+    [NEAREST_BY_HAND] = {"by-hand-nearest", "one load, with no filter", .role = MB_REFERENCE},
+    [NEAREST_IN_HARDWARE] = {"hardware-nearest", "one tex2D, with no filter", .role = MB_REFERENCE},
 };
 
 static const char analysis[] =
     "duel hardware by-hand\n"
-    "  better,mixed: It is up to {most_gain} times as fast, but its error is {a:max_error} against "
-    "{b:max_error}.\n"
+    "  better,mixed: It is up to {most_gain} times as fast, at {a:x}, but its error there is "
+    "{a:max_error} against {b:max_error}.\n"
     "  tie: It is no faster, and its error is {a:max_error} against {b:max_error}.\n"
     "  worse: It is up to {most_loss} times slower, and its error is {a:max_error} against "
     "{b:max_error}.\n"
-    "detail values hardware by-hand\n"
-    "  measured: A sample takes {a:why} instructions in hardware, and {b:why} by hand.";
+    "and duel hardware hardware-nearest where width=..1Ki\n"
+    "  tie,better: When magnifying, the filter adds nothing to the cost of a fetch.\n"
+    "  worse,mixed: When magnifying, the filter makes a fetch up to {most_loss} times slower.\n"
+    "detail duel by-hand by-hand-nearest where width=..1Ki\n"
+    "  worse: By hand, filtering is {loss} times slower than one plain load.\n"
+    "detail duel by-hand-nearest hardware-nearest where width=..1Ki\n"
+    "  better: Unfiltered, a plain load is {gain} times as fast as a fetch.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "texture/filter",
     .question = "Is hardware bilinear filtering faster than doing it by hand, and how exact is it?",
-    .revision = 1,
+    .advice = "Interpolation in the texture unit is free.",
+    .revision = 2,
     .quantity = MB_RATE,
     .work_name = "samples",
+    .is_timed_as_graph = true,
     .counters = "texture_sectors,instructions",
     .axes = MB_LIST(axes),
     .awkward_points = "width=2,1001",

@@ -1,6 +1,7 @@
 // Is the texture unit's bilinear filter faster than four loads and three interpolations?
 //
-// It has a price: the hardware keeps only eight bits of each weight.
+// It has a price: the hardware keeps only eight bits of each weight. Each way also runs without its
+// filter, which shows what the filtering itself costs.
 #include "kernels/texture/filter.h"
 
 #include <membench/reference.cuh>
@@ -9,41 +10,65 @@ using namespace membench;
 
 namespace {
 
-constexpr unsigned TILE = 32, BLOCK_ROWS = 8;
-constexpr size_t SAMPLE_COUNT = size_t{FILTER_OUTPUT_WIDTH} * FILTER_OUTPUT_WIDTH;
+constexpr unsigned THREADS = 256;
+// So many rows of threads take neighbouring rows of places, and then move on together.
+constexpr unsigned BAND_ROWS = 8;
+constexpr unsigned SUM_ROWS = FILTER_GRID_WIDTH / SAMPLES_PER_SUM;
 
-// A slightly sheared grid over the whole image, which stays clear of its last row and column.
-__device__ float2 place_of(unsigned image_width, unsigned column, unsigned row) {
-    float scale = (image_width - 1) * (1.0F / FILTER_OUTPUT_WIDTH);
-    return {__fmul_rn(fmaf(column, 0.87F, row * 0.125F), scale),
-            __fmul_rn(fmaf(row, 0.87F, column * 0.125F), scale)};
+// A slightly sheared grid over the whole image, which stays clear of its last row and column. A
+// thread's next sample is one multiply-add away in each direction.
+__device__ float2 place_of(unsigned image_width, unsigned column, unsigned sum_row,
+                           unsigned sample) {
+    float scale = (image_width - 1) * (1.0F / FILTER_GRID_WIDTH);
+    float row = sum_row / BAND_ROWS * BAND_ROWS * SAMPLES_PER_SUM + sum_row % BAND_ROWS;
+    return {fmaf(sample * BAND_ROWS * 0.125F, scale,
+                 __fmul_rn(fmaf(column, 0.87F, row * 0.125F), scale)),
+            fmaf(sample * BAND_ROWS * 0.87F, scale,
+                 __fmul_rn(fmaf(row, 0.87F, column * 0.125F), scale))};
 }
 
-__device__ float interpolate(const Resampling &image, float2 at) {
-    auto x = static_cast<unsigned>(at.x), y = static_cast<unsigned>(at.y);
-    float right = at.x - x, down = at.y - y;
-    const float *top = image.pixels + (y * image.width + x), *bottom = top + image.width;
-    float top_left = __ldg(top), bottom_left = __ldg(bottom);
-    float upper = top_left + right * (__ldg(top + 1) - top_left);
-    float lower = bottom_left + right * (__ldg(bottom + 1) - bottom_left);
-    return upper + down * (lower - upper);
+// Rounds down by an addition. A conversion would go to a unit with an eighth of the throughput.
+__device__ unsigned split(float coordinate, float *fraction) {
+    constexpr float NO_FRACTION = 0x1p23F;
+    float shifted = __fadd_rd(coordinate, NO_FRACTION);
+    *fraction = coordinate - (shifted - NO_FRACTION);
+    return __float_as_uint(shifted) - __float_as_uint(NO_FRACTION);
 }
 
-template <bool IN_HARDWARE> __global__ void resample(Resampling image) {
-    unsigned column = blockIdx.x * TILE + threadIdx.x;
-    unsigned first_row = blockIdx.y * TILE + threadIdx.y;
-    float samples[TILE / BLOCK_ROWS];
-#pragma unroll
-    for (unsigned i = 0; i < TILE / BLOCK_ROWS; i++) {
-        float2 at = place_of(image.width, column, first_row + i * BLOCK_ROWS);
-        // A texel's value sits at its centre.
-        samples[i] = IN_HARDWARE ? tex2D<float>(image.texture, at.x + 0.5F, at.y + 0.5F)
-                                 : interpolate(image, at);
+__device__ float interpolate(const Resampling &image, float2 at, bool filters) {
+    float right, down;
+    const float *top = image.pixels + (split(at.y, &down) * image.width + split(at.x, &right));
+    float top_left = __ldg(top);
+    if (!filters) {
+        return top_left;
     }
-#pragma unroll
-    for (unsigned i = 0; i < TILE / BLOCK_ROWS; i++) {
-        image.samples[(first_row + i * BLOCK_ROWS) * FILTER_OUTPUT_WIDTH + column] = samples[i];
+    const float *bottom = top + image.width;
+    float bottom_left = __ldg(bottom);
+    float upper = fmaf(right, __ldg(top + 1) - top_left, top_left);
+    float lower = fmaf(right, __ldg(bottom + 1) - bottom_left, bottom_left);
+    return fmaf(down, lower - upper, upper);
+}
+
+__device__ float sample_at(const Resampling &image, Sampling sampling, float2 at) {
+    switch (sampling) {
+    case IN_HARDWARE: // a texel's value sits at its centre
+        return tex2D<float>(image.filtered, __fadd_rn(at.x, 0.5F), __fadd_rn(at.y, 0.5F));
+    case NEAREST_IN_HARDWARE:
+        return tex2D<float>(image.nearest, at.x, at.y);
+    default:
+        return interpolate(image, at, sampling == BY_HAND);
     }
+}
+
+template <Sampling SAMPLING> __global__ void __launch_bounds__(THREADS) resample(Resampling image) {
+    unsigned column = blockIdx.x * blockDim.x + threadIdx.x,
+             row = blockIdx.y * blockDim.y + threadIdx.y;
+    float sum = 0;
+#pragma unroll
+    for (unsigned i = 0; i < SAMPLES_PER_SUM; i++) {
+        sum += sample_at(image, SAMPLING, place_of(image.width, column, row, i));
+    }
+    image.sums[row * FILTER_GRID_WIDTH + column] = sum;
 }
 
 } // namespace
@@ -54,23 +79,43 @@ void fill_filter_image(Resampling image, uint32_t seed) {
     });
 }
 
-MbKernel launch_filter(Resampling image, bool in_hardware, cudaStream_t stream) {
-    auto kernel = in_hardware ? resample<true> : resample<false>;
-    unsigned tiles = FILTER_OUTPUT_WIDTH / TILE;
-    kernel<<<dim3(tiles, tiles), dim3(TILE, BLOCK_ROWS), 0, stream>>>(image);
-    return as_kernel(kernel);
+MbKernel launch_filter(Resampling image, Sampling sampling, unsigned patch_width,
+                       cudaStream_t stream) {
+    void (*const kernels[])(Resampling) = {resample<BY_HAND>, resample<IN_HARDWARE>,
+                                           resample<NEAREST_BY_HAND>,
+                                           resample<NEAREST_IN_HARDWARE>};
+    dim3 block(patch_width, THREADS / patch_width);
+    kernels[sampling]<<<dim3(FILTER_GRID_WIDTH / block.x, SUM_ROWS / block.y), block, 0, stream>>>(
+        image);
+    return as_kernel(kernels[sampling]);
 }
 
-// The reference weighs the four corners, which is another formula than the kernel's.
-float largest_filter_error(Resampling image) {
-    return largest_error(SAMPLE_COUNT, [=] __device__(size_t i) {
-        float2 at = place_of(image.width, i % FILTER_OUTPUT_WIDTH, i / FILTER_OUTPUT_WIDTH);
+MbMismatches check_filter_sums(Resampling image, Sampling sampling) {
+    return count_mismatches(size_t{SUM_ROWS} * FILTER_GRID_WIDTH, [=] __device__(size_t i) {
+        float sum = 0;
+        for (unsigned sample = 0; sample < SAMPLES_PER_SUM; sample++) {
+            sum += sample_at(
+                image, sampling,
+                place_of(image.width, i % FILTER_GRID_WIDTH, i / FILTER_GRID_WIDTH, sample));
+        }
+        return image.sums[i] == sum;
+    });
+}
+
+// The reference weighs the four corners, which is another formula than the kernel's. It takes one
+// sample of each sum.
+float largest_filter_error(Resampling image, Sampling sampling) {
+    return largest_error(size_t{SUM_ROWS} * FILTER_GRID_WIDTH, [=] __device__(size_t i) {
+        float2 at = place_of(image.width, i % FILTER_GRID_WIDTH, i / FILTER_GRID_WIDTH,
+                             i % SAMPLES_PER_SUM);
         double exact = 0;
         for (unsigned corner = 0; corner < 4; corner++) {
             double x = floorf(at.x) + corner % 2, y = floorf(at.y) + corner / 2;
-            exact += (1 - fabs(x - at.x)) * (1 - fabs(y - at.y)) *
-                     image.pixels[static_cast<size_t>(y * image.width + x)];
+            double weight = sampling >= NEAREST_BY_HAND
+                                ? corner == 0
+                                : (1 - fabs(x - at.x)) * (1 - fabs(y - at.y));
+            exact += weight * image.pixels[static_cast<size_t>(y * image.width + x)];
         }
-        return static_cast<float>(image.samples[i] / exact - 1);
+        return static_cast<float>(sample_at(image, sampling, at) / exact - 1);
     });
 }

@@ -1,12 +1,13 @@
 #include "kernels/texture/handoff.h"
 
-enum { GLOBAL, TEX1D, TEX2D, ARRAY_COPY, SURFACE, HOST };
+enum { GLOBAL, TEX1D, TEX2D, ARRAY_COPY, SURFACE, HOST, KERNEL_COPY, COPY_ALONE };
 
 typedef struct {
     Field common;
 
     size_t row_bytes;
     cudaArray_t array;
+    cudaSurfaceObject_t surface;
     void *on_host;
 } State;
 
@@ -19,6 +20,7 @@ static void set_up_point(MbCase *c) {
         mb_allocate_pitched(c, state->row_bytes, width, &state->common.pitch_bytes);
     state->common.out = mb_allocate(c, state->row_bytes * width);
     state->array = mb_allocate_array(c, width, width);
+    state->surface = mb_surface(c, state->array);
 }
 
 static void set_up_case(MbCase *c) {
@@ -40,9 +42,20 @@ static void set_up_case(MbCase *c) {
         field->texture = mb_array_texture(c, state->array, cudaFilterModePoint);
     }
     if (mb_variant(c) == SURFACE) {
-        field->surface = mb_surface(c, state->array);
+        field->surface = state->surface;
     } else if (mb_variant(c) == HOST) {
         state->on_host = mb_allocate_pinned(c, mb_output_bytes(c));
+    }
+}
+
+// Other variants write the same rows and array, so the copy that runs alone needs them afresh.
+static void prepare(MbCase *c, cudaStream_t stream) {
+    if (mb_variant(c) == COPY_ALONE) {
+        Field stale = *(const Field *)mb_case_state(c);
+        launch_field_writer(stale, MB_WARP_THREADS, stream);
+        stale.salt++;
+        stale.surface = ((const State *)mb_state(c))->surface;
+        launch_field_writer(stale, MB_WARP_THREADS, stream);
     }
 }
 
@@ -50,32 +63,44 @@ static MbKernel launch(MbCase *c, cudaStream_t stream) {
     const State *state = mb_state(c);
     Field field = *(const Field *)mb_case_state(c);
     size_t row_bytes = state->row_bytes;
-    launch_field_writer(field, stream);
-    if (mb_variant(c) == ARRAY_COPY) {
+    int variant = mb_variant(c);
+    if (variant != COPY_ALONE) {
+        launch_field_writer(
+            field, variant == SURFACE ? mb_shape(c, "patch_width") : MB_WARP_THREADS, stream);
+    }
+    if (variant == ARRAY_COPY || variant == COPY_ALONE) {
         cudaMemcpy2DToArrayAsync(state->array, 0, 0, field.rows, field.pitch_bytes, row_bytes,
                                  field.width, cudaMemcpyDeviceToDevice, stream);
-    } else if (mb_variant(c) == HOST) {
-        cudaMemcpy2D(state->on_host, row_bytes, field.rows, field.pitch_bytes, row_bytes,
-                     field.width, cudaMemcpyDeviceToHost);
-        cudaMemcpy2DToArray(state->array, 0, 0, state->on_host, row_bytes, row_bytes, field.width,
-                            cudaMemcpyHostToDevice);
+    } else if (variant == KERNEL_COPY) {
+        launch_copy_to_surface(field, state->surface, mb_shape(c, "patch_width"), stream);
+    } else if (variant == HOST) {
+        cudaMemcpy2DAsync(state->on_host, row_bytes, field.rows, field.pitch_bytes, row_bytes,
+                          field.width, cudaMemcpyDeviceToHost, stream);
+        cudaStreamSynchronize(stream);
+        cudaMemcpy2DToArrayAsync(state->array, 0, 0, state->on_host, row_bytes, row_bytes,
+                                 field.width, cudaMemcpyHostToDevice, stream);
     }
-    return launch_field_reader(field, stream);
+    return variant == COPY_ALONE ? NULL
+                                 : launch_field_reader(field, mb_shape(c, "shuffles"), stream);
 }
 
 static void verify(MbCase *c) {
-    mb_require_no_mismatch(c, check_field_reader(*(const Field *)mb_case_state(c)));
+    Field field = *(const Field *)mb_case_state(c);
+    mb_require_no_mismatch(c, mb_variant(c) == COPY_ALONE ? check_field_texture(field)
+                                                          : check_field_reader(field));
 }
 
 static void expect(MbCase *c) {
+    int variant = mb_variant(c);
+    if (variant == COPY_ALONE) { // a copy engine's work is not counted
+        return;
+    }
     double field_sectors = (double)mb_output_bytes(c) / MB_SECTOR_BYTES;
-    mb_explain_by(c, "DRAM traffic divided by the field's size",
-                  (mb_counter(c, "dram_read_bytes") + mb_counter(c, "dram_write_bytes")) /
-                      (double)mb_output_bytes(c));
-    mb_expect_only_if(c, mb_variant(c) != GLOBAL, "texture sectors per sector of the field",
+    mb_expect_only_if(c, variant != GLOBAL, "texture sectors per sector of the field",
                       mb_counter(c, "texture_sectors") / field_sectors, 1);
-    if (mb_variant(c) != ARRAY_COPY) { // the driver's copy may be a kernel with surface writes
-        mb_expect_only_if(c, mb_variant(c) == SURFACE, "surface sectors per sector of the field",
+    if (variant != ARRAY_COPY) { // the driver's copy may be a kernel with surface writes
+        mb_expect_only_if(c, variant == SURFACE || variant == KERNEL_COPY,
+                          "surface sectors per sector of the field",
                           mb_counter(c, "surface_sectors") / field_sectors, 1);
     }
 }
@@ -84,27 +109,33 @@ static const MbAxis axes[] = {
     {"width", "256,512,1024,2048,4096", .quick = "256,2048", .min = 1, .max = 32 * MB_KIB},
 };
 
+#define READER "shuffles=0,1"
+#define PATCHES READER " patch_width=32,16,8"
+
 static const MbVariant variants[] = {
-    [GLOBAL] = {"global", "read-only global loads"},
-    [TEX1D] = {"tex1Dfetch", "a 1D texture on the same memory"},
-    [TEX2D] = {"tex2D", "a 2D texture on the same pitched memory"},
-    [ARRAY_COPY] = {"array-copy", "a copy into a CUDA array"},
-    [SURFACE] = {"surface", "surface writes into a CUDA array", .versus = "array-copy"},
-    [HOST] = {"host", "a trip through pinned host memory", .versus = "global", .host_bound = true},
+    [GLOBAL] = {"global", "read-only global loads", READER},
+    [TEX1D] = {"tex1Dfetch", "a 1D texture on the same memory", READER},
+    [TEX2D] = {"tex2D", "a 2D texture on the same pitched memory", READER},
+    [ARRAY_COPY] = {"array-copy", "cudaMemcpy2DToArrayAsync into a CUDA array", READER},
+    [SURFACE] = {"surface", "surface writes into a CUDA array", PATCHES, .versus = "array-copy"},
+    [HOST] = {"host", "a trip through pinned host memory", READER, .host_bound = true},
+    [KERNEL_COPY] = {"array-copy-kernel", "the same copy by a kernel of our own", PATCHES,
+                     .versus = "array-copy"},
+    [COPY_ALONE] = {"array-copy-alone", "only cudaMemcpy2DToArrayAsync, with neither kernel",
+                    .role = MB_REFERENCE},
 };
 
 static const char analysis[] =
     "ranking\n"
-    "  baseline,tie: Nothing beats {a:name} ({a:about}). At {a:x}, it takes {a:value} us and the "
-    "next best, {b:name}, {b:value}.\n"
+    "  baseline,tie: Nothing beats {a:about}. At {a:x}, they take {a:value} us and the next best, "
+    "{b:name}, {b:value}.\n"
     "  winner: By {a:name}, which is {ratio} times as fast as {b:name}.\n"
     "  varies: The fastest is {leaders}.\n"
-    "detail duel tex2D global\n"
-    "  worse: tex2D on the same memory is {loss} times slower.\n"
     "detail duel array-copy global\n"
     "  worse: A copy into a CUDA array is {loss} times slower.\n"
-    "detail duel surface array-copy\n"
-    "  better,mixed: Surface writes are {gain} times as fast as that copy.\n"
+    "detail duel array-copy-kernel array-copy margin 10% where width=2Ki\n"
+    "  better: The copy call is the cause: at {a:x}, it takes {array-copy-alone:value} of "
+    "{b:value} us. With a kernel in its place, all takes {a:value}.\n"
     "detail duel host global\n"
     "  worse: A trip through the host is {loss} times slower.";
 
@@ -112,7 +143,8 @@ static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "texture/handoff",
     .question = "How should a kernel read the 2D field that the one before it wrote?",
-    .revision = 2,
+    .advice = "Copy a kernel's output to a CUDA array, and bind a texture to it.",
+    .revision = 3,
     .quantity = MB_TIME,
     .work_name = "handoffs",
     .value_label = "time for both kernels",
@@ -126,6 +158,7 @@ static const MbExperiment experiment = {
     .case_state_bytes = sizeof(Field),
     .set_up_point = set_up_point,
     .set_up_case = set_up_case,
+    .prepare = prepare,
     .launch = launch,
     .verify = verify,
     .expect = expect,

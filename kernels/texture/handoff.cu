@@ -18,10 +18,10 @@ __device__ float value_at(const Field &field, unsigned x, unsigned y) {
 }
 
 template <bool TO_SURFACE> __global__ void write_field(Field field) {
-    unsigned x = blockIdx.x * BLOCK_WIDTH + threadIdx.x;
+    unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
 #pragma unroll
     for (unsigned row = 0; row < STRIP_ROWS; row++) {
-        unsigned y = blockIdx.y * STRIP_ROWS + row;
+        unsigned y = (blockIdx.y * STRIP_ROWS + row) * blockDim.y + threadIdx.y;
         if (x >= field.width || y >= field.width) {
             return;
         }
@@ -29,6 +29,26 @@ template <bool TO_SURFACE> __global__ void write_field(Field field) {
             surf2Dwrite(value_at(field, x, y), field.surface, x * sizeof(float), y);
         } else {
             row_at(field.rows, field.pitch_bytes, y)[x] = value_at(field, x, y);
+        }
+    }
+}
+
+__global__ void copy_to_surface(Field field, cudaSurfaceObject_t surface) {
+    unsigned x = blockIdx.x * blockDim.x + threadIdx.x,
+             top = blockIdx.y * STRIP_ROWS * blockDim.y + threadIdx.y;
+    float values[STRIP_ROWS];
+#pragma unroll
+    for (unsigned row = 0; row < STRIP_ROWS; row++) {
+        unsigned y = top + row * blockDim.y;
+        values[row] = x < field.width && y < field.width
+                          ? __ldg(row_at(field.rows, field.pitch_bytes, y) + x)
+                          : 0;
+    }
+#pragma unroll
+    for (unsigned row = 0; row < STRIP_ROWS; row++) {
+        unsigned y = top + row * blockDim.y;
+        if (x < field.width && y < field.width) {
+            surf2Dwrite(values[row], surface, x * sizeof(float), y);
         }
     }
 }
@@ -67,22 +87,68 @@ template <FieldRead READ> __global__ void read_field(Field field) {
     }
 }
 
-dim3 grid_over(const Field &field) {
-    return {blocks_for(field.width, BLOCK_WIDTH), blocks_for(field.width, STRIP_ROWS)};
+// The same sums with a third of the reads. One read gets both columns beside the warp: half of its
+// threads take the rows of the left one, and half those of the right one.
+template <FieldRead READ> __global__ void read_field_shuffling(Field field) {
+    int lane = threadIdx.x % WARP, x = blockIdx.x * BLOCK_WIDTH + threadIdx.x,
+        first_y = blockIdx.y * STRIP_ROWS;
+    float column[STRIP_ROWS + 2];
+#pragma unroll
+    for (int row = 0; row < STRIP_ROWS + 2; row++) {
+        column[row] = read_clamped<READ>(field, x, first_y + row - 1);
+    }
+    float beside = read_clamped<READ>(field, x - lane + (lane < WARP / 2 ? -1 : int{WARP}),
+                                      first_y + lane % STRIP_ROWS);
+#pragma unroll
+    for (int row = 0; row < STRIP_ROWS; row++) {
+        float left = __shfl_up_sync(WHOLE_WARP, column[row + 1], 1),
+              right = __shfl_down_sync(WHOLE_WARP, column[row + 1], 1);
+        float edge = __shfl_sync(WHOLE_WARP, beside, row, WARP / 2);
+        float sum = column[row] + column[row + 1] + column[row + 2] + (lane == 0 ? edge : left) +
+                    (lane == WARP - 1 ? edge : right);
+        if (x < field.width && first_y + row < field.width) {
+            field.out[(first_y + row) * field.width + x] = sum;
+        }
+    }
+}
+
+dim3 block_of(unsigned patch_width) {
+    return patch_width == WARP ? dim3(BLOCK_WIDTH) : dim3(patch_width, BLOCK_WIDTH / patch_width);
+}
+
+dim3 grid_over(const Field &field, dim3 block) {
+    return {blocks_for(field.width, block.x), blocks_for(field.width, block.y * STRIP_ROWS)};
 }
 
 } // namespace
 
-void launch_field_writer(Field field, cudaStream_t stream) {
+void launch_field_writer(Field field, unsigned patch_width, cudaStream_t stream) {
     auto kernel = field.surface ? write_field<true> : write_field<false>;
-    kernel<<<grid_over(field), BLOCK_WIDTH, 0, stream>>>(field);
+    dim3 block = block_of(patch_width);
+    kernel<<<grid_over(field, block), block, 0, stream>>>(field);
 }
 
-MbKernel launch_field_reader(Field field, cudaStream_t stream) {
-    void (*const kernels[])(Field) = {read_field<READ_BY_LOAD>, read_field<READ_BY_TEX1D>,
-                                      read_field<READ_BY_TEX2D>};
-    kernels[field.read]<<<grid_over(field), BLOCK_WIDTH, 0, stream>>>(field);
-    return as_kernel(kernels[field.read]);
+void launch_copy_to_surface(Field field, cudaSurfaceObject_t surface, unsigned patch_width,
+                            cudaStream_t stream) {
+    dim3 block = block_of(patch_width);
+    copy_to_surface<<<grid_over(field, block), block, 0, stream>>>(field, surface);
+}
+
+MbKernel launch_field_reader(Field field, bool shuffles, cudaStream_t stream) {
+    void (*const kernels[][3])(Field) = {
+        {read_field<READ_BY_LOAD>, read_field<READ_BY_TEX1D>, read_field<READ_BY_TEX2D>},
+        {read_field_shuffling<READ_BY_LOAD>, read_field_shuffling<READ_BY_TEX1D>,
+         read_field_shuffling<READ_BY_TEX2D>}};
+    auto kernel = kernels[shuffles][field.read];
+    kernel<<<grid_over(field, BLOCK_WIDTH), BLOCK_WIDTH, 0, stream>>>(field);
+    return as_kernel(kernel);
+}
+
+MbMismatches check_field_texture(Field field) {
+    return count_mismatches(size_t{field.width} * field.width, [=] __device__(size_t i) {
+        unsigned x = i % field.width, y = i / field.width;
+        return tex2D<float>(field.texture, x, y) == value_at(field, x, y);
+    });
 }
 
 MbMismatches check_field_reader(Field field) {

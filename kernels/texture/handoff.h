@@ -17,6 +17,14 @@ typedef struct {
     uint32_t salt; // shapes the field's values
 } Field;
 
-MB_EXTERN_C void launch_field_writer(Field field, cudaStream_t stream);
-MB_EXTERN_C MbKernel launch_field_reader(Field field, cudaStream_t stream);
+// A warp of the writer and of the copy covers `patch_width` by 32 / `patch_width` elements.
+MB_EXTERN_C void launch_field_writer(Field field, unsigned patch_width, cudaStream_t stream);
+MB_EXTERN_C void launch_copy_to_surface(Field field, cudaSurfaceObject_t surface,
+                                        unsigned patch_width, cudaStream_t stream);
+
+// With `shuffles`, threads get the values to their left and right from each other.
+MB_EXTERN_C MbKernel launch_field_reader(Field field, bool shuffles, cudaStream_t stream);
 MB_EXTERN_C MbMismatches check_field_reader(Field field);
+
+// Whether the texture has what the writer writes.
+MB_EXTERN_C MbMismatches check_field_texture(Field field);

@@ -7,7 +7,7 @@ static void set_up_case(MbCase *c) {
 }
 
 static void expect(MbCase *c) {
-    mb_explain_by(c, "L2 sectors per step", mb_counter(c, "l2_sectors") / chase_steps(c));
+    expect_l2_traffic(c);
     mb_expect_near(c, "texture sectors per step", mb_counter(c, "texture_sectors") / chase_steps(c),
                    1, 0.01);
 }
@@ -18,6 +18,7 @@ static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "texture/latency",
     .question = "How long does one load from texture memory take?",
+    .advice = "The texture cache saves bandwidth, but not latency.",
     .revision = 1,
     .axes = MB_LIST(chase_through_dram),
     .awkward_points = "bytes=640,1000064",

@@ -4,6 +4,13 @@
 
 enum { ANGLE, WIDTH };
 
+// Each ImagePath, then each again with its best patch, and then a control.
+enum { TILED = FROM_SURFACE + 1, GLOBAL_PADDED = 2 * TILED };
+
+static ImagePath path_of(const MbCase *c) {
+    return (ImagePath)(mb_variant(c) % TILED);
+}
+
 static void set_up_point(MbCase *c) {
     Walk *walk = mb_state(c);
     size_t width = mb_axis(c, WIDTH), row_bytes = width * sizeof(uint32_t);
@@ -25,32 +32,74 @@ static void set_up_point(MbCase *c) {
 }
 
 static void set_up_case(MbCase *c) {
-    const Walk *walk = mb_state(c);
+    Walk *walk = mb_case_state(c);
+    *walk = *(const Walk *)mb_state(c);
     mb_set_work(c, (double)walk->width * walk->width * sizeof(uint32_t));
     mb_allocate_checksum(c);
+    if (mb_variant(c) / TILED == 1) {
+        mb_set_shapes(c, "tile=%s patch_width=8,4,16,32,1 band=1,16,1024",
+                      walk->width > 32 ? "32,64" : "32");
+    } else {
+        mb_set_shapes(c, "tile=32 patch_width=32 band=1");
+    }
+    if (mb_variant(c) == GLOBAL_PADDED) {
+        walk->pitch_bytes += MB_SECTOR_BYTES;
+        uint32_t *rows = mb_allocate(c, walk->pitch_bytes * walk->width);
+        walk->rows = rows;
+        if (rows) {
+            mb_fill_rows(rows, walk->width, walk->width, walk->pitch_bytes, mb_seed(c));
+        }
+    }
 }
 
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
-    return launch_walk(*(const Walk *)mb_state(c), (ImagePath)mb_variant(c), mb_output(c), stream);
+    WalkShape shape = {mb_shape(c, "tile"), mb_shape(c, "patch_width"), mb_shape(c, "band")};
+    return launch_walk(*(const Walk *)mb_case_state(c), path_of(c), mb_output(c), shape, stream);
 }
 
 static void verify(MbCase *c) {
     mb_require_checksum(c, expected_walk_checksum(*(const Walk *)mb_state(c), mb_seed(c)));
 }
 
-// A warp's 32 pixels are in four sectors at best. A rotation reads a few pixels twice.
-static void expect(MbCase *c) {
-    double warps = mb_work(c) / sizeof(uint32_t) / MB_WARP_THREADS;
-    double sectors = mb_variant(c) == FROM_GLOBAL    ? mb_counter(c, "load_sectors")
-                     : mb_variant(c) == FROM_SURFACE ? mb_counter(c, "surface_sectors")
-                                                     : mb_counter(c, "texture_sectors");
-    size_t angle = mb_axis(c, ANGLE);
-    if (mb_variant(c) == FROM_GLOBAL && angle % 90 == 0) {
-        mb_expect_near(c, "sectors per warp", sectors / warps, angle == 0 ? 4 : MB_WARP_THREADS,
-                       0.01);
-    } else {
-        mb_expect_between(c, "sectors per warp", sectors / warps, 3.9, MB_WARP_THREADS + 0.1);
+// A load touches each sector once for the whole warp, a fetch once for every four threads, and a
+// surface read once for every eight. A sector is 8 by 1 pixels in rows, and 4 by 2 in a CUDA array.
+static unsigned sectors_of_patch(Walk walk, ImagePath path, unsigned patch_width, unsigned along,
+                                 unsigned across) {
+    bool is_array = path == FROM_ARRAY || path == FROM_SURFACE;
+    unsigned group = path == FROM_GLOBAL    ? MB_WARP_THREADS
+                     : path == FROM_SURFACE ? 8
+                                            : 4,
+             count = 0;
+    uint2 sectors[MB_WARP_THREADS];
+    for (unsigned lane = 0; lane < MB_WARP_THREADS; lane++) {
+        uint2 pixel = walk_pixel(walk, along + lane % patch_width, across + lane / patch_width);
+        sectors[lane] = (uint2){pixel.x / (is_array ? 4 : 8), pixel.y / (is_array ? 2 : 1)};
+        unsigned first = lane - lane % group;
+        while (sectors[first].x != sectors[lane].x || sectors[first].y != sectors[lane].y) {
+            first++;
+        }
+        count += first == lane;
     }
+    return count;
+}
+
+static void expect(MbCase *c) {
+    enum { SAMPLES = 8192 };
+    const Walk *walk = mb_case_state(c);
+    unsigned patch_width = mb_shape(c, "patch_width"), patch_height = MB_WARP_THREADS / patch_width;
+    double predicted = 0;
+    for (uint32_t i = 0; i < SAMPLES; i++) {
+        uint64_t place = mb_random_bits(0, i);
+        predicted +=
+            sectors_of_patch(*walk, path_of(c), patch_width,
+                             (unsigned)(place % walk->width) / patch_width * patch_width,
+                             (unsigned)((place >> 32) % walk->width) / patch_height * patch_height);
+    }
+    const char *const counters[] = {"load_sectors", "texture_sectors", "texture_sectors",
+                                    "surface_sectors"};
+    double warps = mb_work(c) / sizeof(uint32_t) / MB_WARP_THREADS;
+    mb_expect_near(c, "sectors per warp", mb_counter(c, counters[path_of(c)]) / warps,
+                   predicted / SAMPLES, 0.03);
 }
 
 static const MbAxis axes[] = {
@@ -60,27 +109,38 @@ static const MbAxis axes[] = {
 };
 
 static const MbVariant variants[] = {
-    [FROM_GLOBAL] = {"global", "read-only loads from pitched memory"},
-    [FROM_ARRAY] = {"array", "tex2D on a CUDA array"},
-    [FROM_PITCHED] = {"pitched", "tex2D on pitched memory"},
-    [FROM_SURFACE] = {"surface", "surf2Dread on a CUDA array"},
+    {"global", "read-only loads from pitched memory, with each warp on one line"},
+    {"array", "tex2D on a CUDA array, likewise"},
+    {"pitched", "tex2D on pitched memory, likewise"},
+    {"surface", "surf2Dread on a CUDA array, likewise"},
+    {"global-tiled",
+     "those loads, with warps on their best patches and blocks in their best order"},
+    {"array-tiled", "tex2D on a CUDA array, likewise", .versus = "global-tiled"},
+    {"pitched-tiled", "tex2D on pitched memory, likewise", .versus = "global-tiled"},
+    {"surface-tiled", "surf2Dread on a CUDA array, likewise", .versus = "global-tiled"},
+    {"global-padded", "as global, with a pitch that is 32 bytes longer", .role = MB_REFERENCE},
 };
 
 static const char analysis[] =
-    "duel array global\n"
-    "  better,mixed: Against a warp that reads along one line, yes: tex2D is {gain} times as fast "
-    "{ahead}.\n"
-    "  tie,worse: No. tex2D has {ratio} times the speed of global loads.\n"
-    "detail duel surface global\n"
-    "  better,mixed: Surface reads are {gain} times as fast as global loads {ahead}.\n"
-    "detail cost global margin 10%\n"
-    "  costs: Global loads fall from {b:value} GB/s at {b:x} to {a:value} at {a:number}.";
+    "duel array-tiled global-tiled margin 5%\n"
+    "  better: Yes. With both tuned, tex2D is {gain} times as fast as global loads.\n"
+    "  mixed: Only {ahead}: with both tuned, tex2D is {gain} times as fast there.\n"
+    "  tie,worse: No. With both tuned, tex2D has {ratio} times the speed of global loads.\n"
+    "and duel surface-tiled global-tiled margin 5%\n"
+    "  better,mixed,tie,worse: Surface reads have {ratio} times their speed.\n"
+    "detail duel array global margin 5%\n"
+    "  better,mixed: Untuned, tex2D is up to {most_gain} times as fast: at {a:x}, it gives "
+    "{a:value} GB/s and loads along one line {b:value}.\n"
+    "detail duel global-padded global margin 10%\n"
+    "  better,mixed: Those loads give {a:value} with a pitch that is no power of two[, and "
+    "{global-tiled:value} in patches].";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "texture/locality",
     .question = "Does a 2D texture win when threads cross an image at an angle?",
-    .revision = 1,
+    .advice = "Use a 2D texture when accesses have 2D locality.",
+    .revision = 2,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "pixels read",
@@ -89,7 +149,9 @@ static const MbExperiment experiment = {
     .awkward_points = "angle=1,44 width=32,512",
     .variants = MB_LIST(variants),
     .analysis = analysis,
+    .chart = "global array surface global-tiled array-tiled surface-tiled global-padded",
     .state_bytes = sizeof(Walk),
+    .case_state_bytes = sizeof(Walk),
     .set_up_point = set_up_point,
     .set_up_case = set_up_case,
     .launch = launch,

@@ -107,7 +107,10 @@ static void prepare(MbCase *c, cudaStream_t stream) {
 }
 
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
-    return launch_search(mb_state(c), (SearchMethod)mb_variant(c), stream);
+    Search *search = mb_state(c);
+    search->threads = mb_variant(c) == SEARCH_THRUST ? 0 : mb_shape(c, "threads");
+    search->queries_per_thread = mb_variant(c) < SEARCH_THRUST ? mb_shape(c, "queries") : 1;
+    return launch_search(search, (SearchMethod)mb_variant(c), stream);
 }
 
 static void verify(MbCase *c) {
@@ -119,17 +122,15 @@ static void expect(MbCase *c) {
     double warps = ceil(mb_work(c) / MB_WARP_THREADS);
     double steps = floor(log2(search->key_count)) + 1;               // of a bisection, or one fewer
     double table_loads = mb_counter(c, "load_requests") / warps - 1; // one load is the query's
+    double spare = 0.01 * steps; // for threads past the last query
     const char *loads = "global loads of the table per warp";
-    mb_explain_by(c, "L2 sectors per lookup", mb_counter(c, "l2_sectors") / mb_work(c));
-    mb_expect_only_if(c, mb_variant(c) == SEARCH_TEXTURE, "texture sectors per warp",
-                      mb_counter(c, "texture_sectors") / warps, fmax(steps - 1, 1));
     switch (mb_variant(c)) {
     case SEARCH_CONSTANT:
         mb_expect_at_least(c, "constant requests per warp",
                            mb_counter(c, "constant_requests") / warps, steps - 1);
         // fall through
     case SEARCH_TEXTURE:
-        mb_expect_between(c, loads, table_loads, 0, 0);
+        mb_expect_between(c, loads, table_loads, 0, spare);
         break;
     case SEARCH_THRUST:
         mb_expect_at_least(c, loads, table_loads, steps - 2);
@@ -152,8 +153,10 @@ static void expect(MbCase *c) {
         mb_expect_near(c, loads, table_loads, 1, 0.01);
         break;
     default:
-        mb_expect_between(c, loads, table_loads, steps - 1, steps);
+        mb_expect_between(c, loads, table_loads, steps - 1, steps + spare);
     }
+    mb_expect_only_if(c, mb_variant(c) == SEARCH_TEXTURE, "texture sectors per warp",
+                      mb_counter(c, "texture_sectors") / warps, fmax(steps - 1, 1));
 }
 
 static const MbInput inputs[] = {
@@ -173,50 +176,57 @@ static const MbAxis axes[] = {
     [TYPE] = {"type", "f32", .categories = "f32,f64", .omit_default = true},
 };
 
+#define BISECTIONS "threads=256,1024 queries=1; threads=256 queries=4"
+#define BLOCKS "threads=256,1024"
+
 static const MbVariant variants[] = {
-    [SEARCH_GLOBAL] = {"global", "a bisection by plain loads"},
-    [SEARCH_LDG] = {"ldg", "the same bisection by __ldg"},
-    [SEARCH_TEXTURE] = {"tex1Dfetch", "the same bisection through a texture", .versus = "global"},
-    [SEARCH_CONSTANT] = {"constant", "the same bisection in constant memory"},
+    [SEARCH_GLOBAL] = {"global", "a bisection by plain loads", BISECTIONS},
+    [SEARCH_LDG] = {"ldg", "the same bisection by __ldg", BISECTIONS},
+    [SEARCH_TEXTURE] = {"tex1Dfetch", "the same bisection through a texture", BISECTIONS,
+                        .versus = "global"},
+    [SEARCH_CONSTANT] = {"constant", "the same bisection in constant memory", BISECTIONS},
     [SEARCH_THRUST] = {"thrust", "thrust::lower_bound"},
-    [SEARCH_BTREE] = {"btree", "membench::BTree in <membench/search.cuh>"},
+    [SEARCH_BTREE] = {"btree", "membench::BTree in <membench/search.cuh>", BLOCKS},
     [SEARCH_INDEXED] = {"indexed", "membench::BucketIndex in <membench/search.cuh>",
-                        .versus = "thrust"},
-    [SEARCH_GATHER] = {"gather", "one random read per query, and no search", .role = MB_REFERENCE},
+                        "threads=1024,512", .versus = "thrust"},
+    [SEARCH_GATHER] = {"gather",
+                       "one random read of the table per query: a yardstick, which sorted queries "
+                       "or a small index can beat",
+                       BLOCKS, .role = MB_REFERENCE},
 };
 
 static const char analysis[] =
     "duel tex1Dfetch global where order=random,file\n"
     "  better: Yes, by {gain} times.\n"
-    "  mixed: Only at some sizes: it is at best {most_gain} times as fast[, and at worst "
-    "{most_loss} times slower].\n"
+    "  mixed: In one bisection, it is at best {most_gain} times as fast[, and at worst {most_loss} "
+    "times slower].\n"
     "  tie: No, they tie.\n"
     "  worse: No, it is {loss} times slower.\n"
     "else duel tex1Dfetch global\n"
     "and payback of build_us where dist=log order=random\n"
-    "  pays: An index matters more: at {a:x}, {a:name} is {ratio} times as fast as any search "
+    "  pays: At {a:x}, an index built in {a:build_us} us is {ratio} times as fast as any search "
     "without one.\n"
     "else payback of build_us\n"
-    "  pays: At {a:at}, use {a:name}: it is {ratio} times as fast as any search without an index.\n"
+    "  pays: At {a:at}, use {a:name}: built in {a:build_us} us, it is {ratio} times as fast as any "
+    "search without an index.\n"
     "  never: At {a:at}, use {b:name}: no index is faster.\n"
     "detail payback of build_us where dist=log order=random\n"
-    "  pays: That index ({a:index_bytes}, built in {a:build_us} us) has paid for itself after "
-    "{uses} lookups.\n"
+    "  pays: That index ({a:name}, {a:index_bytes}) has paid for itself after {uses} lookups.\n"
     "else payback of build_us\n"
-    "  pays: That index ({a:index_bytes}, built in {a:build_us} us) has paid for itself after "
-    "{uses} lookups.\n"
+    "  pays: That index ({a:name}, {a:index_bytes}) has paid for itself after {uses} lookups.\n"
     "detail duel indexed thrust where order=random,file\n"
     "  better,mixed,tie,worse: indexed has {ratio} times the speed of thrust::lower_bound.\n"
     "detail duel constant global\n"
     "  worse: Constant memory is {loss} times slower than plain loads.\n"
-    "detail duel ldg global margin 5%\n"
-    "  tie: __ldg makes no difference.";
+    "detail duel indexed global margin 5% where order=random,file\n"
+    "  mixed,worse: Plain bisection beats the index {behind}.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "texture/search",
     .question = "Does tex1Dfetch beat plain loads for random lookups in a sorted table?",
-    .revision = 1,
+    .advice = "Use a texture for random lookups.",
+    .revision = 2,
     .quantity = MB_RATE,
     .work_name = "lookups",
     .counters = "texture_sectors,constant_requests,blocks",
@@ -226,6 +236,7 @@ static const MbExperiment experiment = {
         "keys=1,2,9,4097,300001 dist=uniform,clustered,edges queries=100003 type=f32,f64",
     .variants = MB_LIST(variants),
     .analysis = analysis,
+    .chart = "where order=random,file",
     .inputs = MB_LIST(inputs),
     .figures = "index_bytes,build_us",
     .state_bytes = sizeof(Search),

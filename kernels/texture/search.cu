@@ -14,9 +14,6 @@ using namespace membench;
 
 namespace {
 
-constexpr unsigned THREADS = 256;
-constexpr unsigned STAGING_THREADS = 1024;
-
 __constant__ double constant_keys[CONSTANT_TABLE_BYTES / sizeof(double)];
 
 // Neither const nor __restrict__: those would let the compiler turn this load into __ldg.
@@ -69,7 +66,8 @@ template <typename Key, typename Load> struct Bisection {
     }
 };
 
-// No search, but the floor for one: a single read at a place that depends on the query.
+// No search: a single read at a random place of the table. It is a yardstick and no floor, since
+// an index that fits a cache, or sorted queries, can beat it.
 template <typename Key> struct Gather {
     const Key *keys;
     uint32_t key_count;
@@ -97,14 +95,38 @@ __global__ void look_up(Method method, const Key *queries, uint32_t *answers, ui
     }
 }
 
+// A bisection with no branch, so that a thread can have the loads of several in flight.
+template <typename Key, typename Load, unsigned QUERIES>
+__global__ void look_up_together(Load load, uint32_t key_count, const Key *queries,
+                                 uint32_t *answers, uint32_t count) {
+    uint32_t first = blockIdx.x * blockDim.x * QUERIES + threadIdx.x, lows[QUERIES] = {};
+    Key wanted[QUERIES];
+#pragma unroll
+    for (unsigned i = 0; i < QUERIES; i++) {
+        wanted[i] = __ldcs(queries + min(first + i * blockDim.x, count - 1));
+    }
+    for (uint32_t places = key_count + 1; places > 1; places -= places / 2) {
+#pragma unroll
+        for (unsigned i = 0; i < QUERIES; i++) {
+            lows[i] += load(lows[i] + places / 2 - 1) < wanted[i] ? places / 2 : 0;
+        }
+    }
+#pragma unroll
+    for (unsigned i = 0; i < QUERIES; i++) {
+        if (first + i * blockDim.x < count) {
+            __stcs(answers + first + i * blockDim.x, lows[i]);
+        }
+    }
+}
+
 // Blocks stay for the whole launch, so that each copies the index's maps only once.
 template <typename Key>
-__global__ void __launch_bounds__(STAGING_THREADS)
+__global__ void __launch_bounds__(1024)
     look_up_staged(membench::BucketIndex<Key> index, const Key *queries, uint32_t *answers,
                    uint32_t count) {
     extern __shared__ uint2 maps[];
     auto staged = index.with_maps_in(maps);
-    for (uint32_t i = thread_index(); i < count; i += gridDim.x * STAGING_THREADS) {
+    for (uint32_t i = thread_index(); i < count; i += gridDim.x * blockDim.x) {
         __stcs(answers + i, staged.lower_bound(__ldcs(queries + i)));
     }
 }
@@ -126,23 +148,30 @@ void build_into(SearchIndex *packed, const Key *keys, uint32_t count, void *stor
 
 template <typename Key, typename Method>
 MbKernel launch(const Search &search, Method method, cudaStream_t stream) {
-    look_up<<<blocks_for(search.query_count, THREADS), THREADS, 0, stream>>>(
+    look_up<<<blocks_for(search.query_count, search.threads), search.threads, 0, stream>>>(
         method, static_cast<const Key *>(search.queries), search.answers, search.query_count);
     return as_kernel(look_up<Key, Method>);
 }
 
 template <typename Key, typename Load>
 MbKernel launch_bisection(const Search &search, Load load, cudaStream_t stream) {
-    return launch<Key>(search, Bisection<Key, Load>{load, search.key_count}, stream);
+    if (search.queries_per_thread == 1) {
+        return launch<Key>(search, Bisection<Key, Load>{load, search.key_count}, stream);
+    }
+    auto kernel = look_up_together<Key, Load, QUERIES_TOGETHER>;
+    kernel<<<blocks_for(search.query_count, search.threads * QUERIES_TOGETHER), search.threads, 0,
+             stream>>>(load, search.key_count, static_cast<const Key *>(search.queries),
+                       search.answers, search.query_count);
+    return as_kernel(kernel);
 }
 
 template <typename Key> MbKernel launch_staged(const Search &search, cudaStream_t stream) {
     auto index = unpack<membench::BucketIndex<Key>>(search.buckets);
     auto kernel = look_up_staged<Key>;
     allow_shared_bytes(kernel, index.shared_bytes());
-    unsigned blocks = std::min(blocks_for(search.query_count, STAGING_THREADS),
-                               resident_blocks(kernel, STAGING_THREADS, index.shared_bytes()));
-    kernel<<<blocks, STAGING_THREADS, index.shared_bytes(), stream>>>(
+    unsigned blocks = std::min(blocks_for(search.query_count, search.threads),
+                               resident_blocks(kernel, search.threads, index.shared_bytes()));
+    kernel<<<blocks, search.threads, index.shared_bytes(), stream>>>(
         index, static_cast<const Key *>(search.queries), search.answers, search.query_count);
     return as_kernel(kernel);
 }

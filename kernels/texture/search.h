@@ -14,7 +14,7 @@ typedef enum {
     SEARCH_GATHER,
 } SearchMethod;
 
-enum { CONSTANT_TABLE_BYTES = 64 << 10 };
+enum { CONSTANT_TABLE_BYTES = 64 << 10, QUERIES_TOGETHER = 4 };
 
 // Room for a built BTree or BucketIndex, which C cannot name.
 typedef struct {
@@ -31,6 +31,8 @@ typedef struct {
     uint32_t *answers; // for each query, the number of keys below it
     cudaTextureObject_t texture;
     SearchIndex btree, buckets;
+    unsigned threads;            // per block
+    unsigned queries_per_thread; // of a bisection: 1 or QUERIES_TOGETHER
 } Search;
 
 // 0 for a method with no index.

@@ -116,7 +116,8 @@ static const MbVariant variants[] = {
     [PAGEABLE] = {"pageable", "cudaMemcpyAsync with memory from malloc", .host_bound = true},
     [PINNED] = {"pinned", "cudaMemcpyAsync with pinned memory", .versus = "pageable"},
     [PITCHED] = {"pitched", "cudaMemcpy2DAsync with pinned rows of 4 KiB"},
-    [MAPPED] = {"mapped", "a kernel that addresses pinned memory itself", USUAL_STREAM_SHAPE},
+    [MAPPED] = {"mapped", "a kernel that addresses pinned memory itself",
+                "threads=256,1024 vectors=1,4 blocks_per_sm=0"},
 };
 
 static const char analysis[] =
@@ -139,7 +140,8 @@ static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "transfer/copy",
     .question = "How fast do pageable, pinned, 2D and mapped transfers cross to and from the host?",
-    .revision = 1,
+    .advice = "Pinned memory is twice as fast.",
+    .revision = 2,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "bytes moved, each counted once",

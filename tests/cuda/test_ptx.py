@@ -90,7 +90,7 @@ class Ptx(unittest.TestCase):
         self.assert_lacks("sum_function<(MathFunction)2, true, *", r"fma\.")
 
     def test_thread_arrays_live_where_they_say(self) -> None:
-        self.assert_reads_only("use_array<(ArrayKind)0, *")
+        self.assert_reads_only("use_registers<*")
         self.assert_reads_only("use_array<(ArrayKind)[12], *", LOCAL)
         self.assert_reads_only("use_array<(ArrayKind)3, *", SHARED)
         self.assert_reads_only("use_array<(ArrayKind)4, *", PLAIN)
@@ -111,7 +111,7 @@ class Ptx(unittest.TestCase):
 
     def test_strides_and_pitches_read_single_words(self) -> None:
         for name in ["strided_read", "copy_rows", "walk_columns", "apply_stencil"]:
-            self.assert_width(name, r"ld\.global", 4)
+            self.assert_width(f"{name}<*", r"ld\.global", 4)
 
     def test_nothing_is_computed_between_the_loads_of_a_chase(self) -> None:
         # The constant chase adds its table's address, which the SASS test shows to cost nothing.
@@ -136,49 +136,51 @@ class Ptx(unittest.TestCase):
             self.assert_width(f"read_banks<{width_bytes}u>", SHARED, width_bytes)
 
     def test_only_tiled_transposes_use_shared_memory(self) -> None:
-        self.assert_lacks("transpose_naive", SHARED)
+        self.assert_lacks("transpose_[ngi]*", SHARED)
         self.assert_has("transpose_[ts]*", SHARED, r"st\.shared", "bar")
 
     def test_staging_through_registers(self) -> None:
-        self.assert_reads_only("stage_tiles<RegisterStager*", PAST_L1, SHARED)
+        self.assert_reads_only("stage_by_registers<*", PAST_L1, SHARED)
 
     @unittest.skipIf(ARCH < 80, "built for older GPUs only")
     def test_asynchronous_staging(self) -> None:
-        self.assert_reads_only("stage_tiles<AsyncStager*", ASYNC_COPY, SHARED)
-        self.assert_lacks("stage_tiles<AsyncStager*", r"st\.shared")
+        self.assert_reads_only("stage_by_async_copy<*", ASYNC_COPY, SHARED)
+        self.assert_lacks("stage_by_async_copy<*", r"st\.shared")
 
     @unittest.skipIf(ARCH < 90, "built for older GPUs only")
     def test_bulk_staging(self) -> None:
-        self.assert_reads_only("stage_tiles<BulkStager*", BULK_COPY, SHARED)
-        self.assert_has("stage_tiles<BulkStager*", r"mbarrier\.try_wait")
+        self.assert_reads_only("stage_by_bulk_copy<*", BULK_COPY, SHARED)
+        self.assert_has("stage_by_bulk_copy<*", r"mbarrier\.try_wait")
 
     @unittest.skipIf(ARCH < 90, "built for older GPUs only")
     def test_only_reads_of_another_block_map_its_memory(self) -> None:
         self.assert_has("read_cluster<*", r"barrier\.cluster")
-        self.assert_has("read_cluster<true>", r"mapa\.")
-        self.assert_lacks("read_cluster<false>", r"mapa\.")
-        self.assert_reads_only("read_cluster<false>", SHARED)
+        self.assert_has("read_cluster<true, *", r"mapa\.")
+        self.assert_lacks("read_cluster<false, *", r"mapa\.")
+        self.assert_reads_only("read_cluster<false, *", SHARED)
 
     def test_constant_and_global_tables(self) -> None:
         self.assert_reads_only("read_table<true, *", CONSTANT)
         self.assert_reads_only("read_table<false, *", PLAIN)
+        self.assert_reads_only("read_uniformly", CONSTANT)
+        self.assert_reads_only("read_fixed<*", CONSTANT)
 
     def test_bloom_filter_paths(self) -> None:
         self.assert_has("insert", r"(atom|red)\.global\.or")
-        self.assert_reads_only("query<(BloomPath)0>", READ_ONLY)
-        self.assert_reads_only("query<(BloomPath)1>", TEXTURE_1D)
-        self.assert_reads_only("query<(BloomPath)2>", READ_ONLY, SHARED)
+        self.assert_reads_only("query<(BloomPath)0, *", READ_ONLY)
+        self.assert_reads_only("query<(BloomPath)1, *", TEXTURE_1D)
+        self.assert_reads_only("query<(BloomPath)2, *", READ_ONLY, SHARED)
 
     def test_image_walk_paths(self) -> None:
-        self.assert_reads_only("walk_image<(ImagePath)0>", READ_ONLY)
-        self.assert_reads_only("walk_image<(ImagePath)[12]>", TEXTURE_2D)
-        self.assert_reads_only("walk_image<(ImagePath)3>", SURFACE)
+        self.assert_reads_only("walk_image<(ImagePath)0, *", READ_ONLY)
+        self.assert_reads_only("walk_image<(ImagePath)[12], *", TEXTURE_2D)
+        self.assert_reads_only("walk_image<(ImagePath)3, *", SURFACE)
 
     def test_one_fetch_replaces_four_loads_of_a_filter(self) -> None:
-        self.assert_reads_only("resample<false>", READ_ONLY)
-        self.assert_reads_only("resample<true>", TEXTURE_2D)
-        loads = named(KERNELS, "resample<false>")[0].having(READ_ONLY)
-        fetches = named(KERNELS, "resample<true>")[0].having(TEXTURE_2D)
+        self.assert_reads_only("resample<(Sampling)0>", READ_ONLY)
+        self.assert_reads_only("resample<(Sampling)1>", TEXTURE_2D)
+        loads = named(KERNELS, "resample<(Sampling)0>")[0].having(READ_ONLY)
+        fetches = named(KERNELS, "resample<(Sampling)1>")[0].having(TEXTURE_2D)
         self.assertEqual(len(loads), 4 * len(fetches))
 
     def test_handoff_paths(self) -> None:

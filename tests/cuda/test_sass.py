@@ -55,7 +55,7 @@ class Sass(unittest.TestCase):
                             self.assertNotIn(loaded, registers_of(text), text)
 
     def test_static_indices_stay_in_registers(self) -> None:
-        for kernel in assembled("use_array<(ArrayKind)0, 64u>"):
+        for kernel in assembled("use_registers<64u>"):
             self.assertEqual(kernel.having("LDL|STL"), [], kernel.arch)
 
     def test_the_sweep_of_live_values_reaches_spills(self) -> None:

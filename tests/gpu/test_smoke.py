@@ -17,7 +17,7 @@ class Smoke(GpuCase):
         if any(row["evidence"] for row in rows):
             unexplained = {r["variant"] for r in rows if r["status"] == "ok" and not r["evidence"]}
             # A small copy by a copy engine shows in no counter.
-            self.assertLessEqual(unexplained, {"memcpy"})
+            self.assertLessEqual(unexplained, {"memcpy", "array-copy-alone"})
 
 
 if __name__ == "__main__":

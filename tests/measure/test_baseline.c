@@ -19,9 +19,12 @@ static const char *note_of(MbTolerance tolerance, const void *first, const void 
     return measurement.row.note;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): each argument is an element of a list
 #define NOTE(type, element, relative, absolute, first, second)                                     \
     note_of((MbTolerance){element, relative, absolute}, (type[]){1, first}, (type[]){1, second},   \
             2 * sizeof(type))
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 UNIT_TEST(each_type_is_read_as_its_numbers) {
     assert_string_equal(NOTE(uint16_t, MB_HALF, 1e-3, 0, 0xBC00, 0xBC01), "");

@@ -35,7 +35,7 @@ UNIT_TEST(what_should_be_absent_must_be_exactly_none) {
 
 UNIT_TEST(what_was_not_counted_decides_and_explains_nothing) {
     assert_verdict(mb_expect_between(&c, "loads", NAN, 1, 2), "");
-    mb_explain_by(&c, "sectors", INFINITY);
+
     assert_string_equal(measurement.row.why_name, "");
     assert_string_equal(measurement.row.expected, "");
 }

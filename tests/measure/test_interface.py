@@ -44,6 +44,12 @@ class Declarations(FakeCase):
         )
         self.assertNotIn("Counted", self.measure(f"{PAIR} --counters off").stdout)
 
+    def test_the_interval_covers_every_placement_and_the_worst_is_counted(self) -> None:
+        row = self.measure(PAIR, placements="20").row(variant="plain")
+        shown = [row[name] for name in ("value", "low", "high", "samples", "l2_sectors")]
+        self.assertEqual(shown, ["1", "0.5", "1", "20", "62500"])
+        self.assertIn("placement", row["flags"])
+
     def test_a_hit_rate_is_no_error_rate(self) -> None:
         run = self.measure(HITS)
         self.assertEqual(len(run.rows), 20)

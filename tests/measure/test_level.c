@@ -99,6 +99,20 @@ UNIT_TEST(the_limit_on_chip_follows_the_measured_clock) {
     assert_near(row->peak_pct, 12.5, 1e-9);
 }
 
+UNIT_TEST(a_rate_above_its_limit_is_flagged) {
+    const struct {
+        double l2_share, value;
+        const char *flags;
+    } rates[] = {
+        {1, 3990, ""}, {1, 4400, "over-limit"}, {0.01, 16000, ""}, {0.01, 16500, "over-limit"}};
+    for (size_t i = 0; i < COUNT_OF(rates); i++) {
+        MbCase c = counted_case(rates[i].l2_share, floor(rates[i].l2_share));
+        row->value = rates[i].value;
+        attribute_level(&c);
+        assert_string_equal(row->flags, rates[i].flags);
+    }
+}
+
 UNIT_TEST(a_latency_has_no_share_of_a_limit) {
     MbCase c = counted_case(1, 1);
     experiment.quantity = MB_LATENCY;
@@ -115,6 +129,7 @@ int main(void) {
         cmocka_unit_test(without_counters_the_footprint_decides_and_the_row_says_so),
         cmocka_unit_test(cache_traffic_is_not_credited_to_dram),
         cmocka_unit_test(the_limit_on_chip_follows_the_measured_clock),
+        cmocka_unit_test(a_rate_above_its_limit_is_flagged),
         cmocka_unit_test(a_latency_has_no_share_of_a_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

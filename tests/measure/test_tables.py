@@ -17,6 +17,10 @@ class Tables(FakeCase):
         self.assert_says(run.stderr, "Read 4 numbers from mesh.txt, besides 1 line of comment")
         self.assertNotIn("bench:", run.stderr)
 
+    def test_rows_name_the_file_unless_they_are_anonymous(self) -> None:
+        self.assertEqual(self.search("1\n").rows[0]["input"], "mesh.txt")
+        self.assertEqual(self.search("1\n", "--anonymous").rows[0]["input"], "")
+
     def test_what_is_passed_over_is_shown(self) -> None:
         run = self.search("Mesh\n\nid,energy\n1,2.5\n", "--column 2")
         self.assert_says(

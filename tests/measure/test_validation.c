@@ -123,6 +123,7 @@ UNIT_TEST(an_analysis_may_name_only_what_there_is) {
     for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
         assert_refused(e.analysis = mistakes[i][0], mistakes[i][1]);
     }
+    assert_refused(e.chart = "bars odl", "in .chart, unknown variant 'odl'");
 }
 
 int main(void) {

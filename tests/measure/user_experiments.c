@@ -1,6 +1,6 @@
 // Experiments as a user might write them, for the parts of the interface that no built-in one
 // needs. FAKE_OFFSET is added to the second variant's output, FAKE_IDLE launches write none, and
-// FAKE_MISTAKE names a mistake for a hook to make.
+// FAKE_MISTAKE names a mistake for a hook to make. Of FAKE_PLACEMENTS, the third is slow.
 #include "harness/support/text.h"
 #include "tests/measure/fake.h"
 
@@ -21,6 +21,7 @@ static void set_up_pair(MbCase *c) {
     mb_allocate_output(c, 2 * sizeof(float));
     mb_set_figure(c, "table_bytes", 1);
     mb_set_figure(c, makes_mistake("figure") ? "tabel_bytes" : "table_bytes", 4096);
+    mb_set_placements(c, (unsigned)fake_number("FAKE_PLACEMENTS", 0));
     size_t count;
     if (mb_input(c, "weights", &count)) {
         mb_set_figure(c, "weight", mb_input(c, "weights", NULL)[count - 1]);
@@ -37,7 +38,8 @@ static MbKernel launch_pair(MbCase *c, MbStream stream) {
         mb_variant(c) ? mb_shape(c, makes_mistake("shape") ? "treads" : "threads") : 0;
     fake_event("%s %d %u", fake.is_timing ? "timed" : "launch", mb_variant(c), threads);
     fake.elapsed_us += !threads ? 1000 : threads == 512 ? 500 : threads == 1024 ? 499.5 : 800;
-    fake.l2_sectors = 1e6 / MB_SECTOR_BYTES;
+    fake.elapsed_us += mb_placement(c) == 2 ? 1000 : 0;
+    fake.l2_sectors = (mb_placement(c) == 2 ? 2e6 : 1e6) / MB_SECTOR_BYTES;
     fake.dram_bytes = 1e6;
     float *out = mb_output(c);
     if (!fake_strikes("FAKE_IDLE")) {

@@ -19,7 +19,8 @@ static void exercise_report(FILE *out, const ResultSet *set, Problem *problem) {
         Groups experiments = group_rows(report.rows, BY_EXPERIMENT);
         for (size_t i = 0; i < experiments.count; i++) {
             if (chart_can_show(experiments.at[i])) {
-                chart_write_data(out, experiments.at[i], &context);
+                chart_write_data(out, experiments.at[i], i % 2 ? NARROW_CHART : WIDE_CHART,
+                                 &context);
             }
             page_write(out, &report, "", &(Exhibit){.rows = experiments.at[i]}, 1);
         }

@@ -7,7 +7,7 @@ import subprocess
 from xml.etree import ElementTree
 
 from bench_case import AWKWARD_LABEL, BenchCase, main
-from synthetic import EXPERIMENTS, Row, make_run
+from synthetic import EXPERIMENTS, Row, make_run, slow_down
 
 
 class Charts(BenchCase):
@@ -22,11 +22,89 @@ class Charts(BenchCase):
         chart = ElementTree.parse(self.report / f"{stem}.svg")
         return ["".join(text.itertext()).strip() for text in chart.iterfind(".//{*}text")]
 
+    def blocks(self, stem: str, name: str) -> list[list[list[str]]]:
+        data = (self.report / f"data/{stem}.tsv").read_text(encoding="utf-8")
+        return [
+            [line.split("\t") for line in block.splitlines()[1:]]
+            for block in data.split("\n\n\n")
+            if block.startswith(f"# {name}")
+        ]
+
+    def panels(self, stem: str) -> list[str]:
+        return [block[0][4].strip('"') for block in self.blocks(stem, "panel")]
+
+    def test_runs_on_three_tables_give_three_panels_of_named_bars(self) -> None:
+        names = ["a.txt", "b.csv", "`touch ran`"]
+        runs = [
+            [
+                row | {"params": f"table=h{card:012}", "input": name}
+                for row in make_run(card)
+                if "sorted" in row["params"]
+            ]
+            for card, name in enumerate(names)
+        ]
+        self.draw(runs)
+        self.assertEqual([title.split(",")[0] for title in self.panels("made-search")], names)
+        self.assertEqual(self.chart_texts("made-search").count("indexed"), 3 + 1)  # and the legend
+        self.assertEqual(self.blocks("made-search", "bar axis")[0][0][:2], ["0", "0"])
+        self.assertEqual(list(self.folder.rglob("ran")), [])
+
+    def test_an_experiment_chooses_what_its_chart_shows(self) -> None:
+        def draw(chart: str) -> list[str]:
+            declared = {"quantity": "rate", "better": "higher", "chart": chart}
+            self.draw([[row | declared for row in make_run() if "search" in row["experiment"]]])
+            return self.chart_texts("made-search")
+
+        self.assertNotIn("tree", draw("bars global indexed where dist=log"))
+        self.assertEqual(self.blocks("made-search", "y axis")[0][0][:2], ["0", "0"])
+        self.assertEqual(len(self.panels("made-search")), 1)
+        self.assertIn("sectors a lookup", draw("of why where dist=log"))
+        self.assertEqual(len(self.panels("made-search")), 2)
+        self.assertIn("tree", draw("absent where dist=none"))
+
+    def test_plateaus_are_labelled(self) -> None:
+        self.draw([make_run()[:19]])
+        wanted = {"L1: 30.0", "L2: 250", "L2: 500", "DRAM: 700"}
+        self.assertLessEqual(wanted, set(self.chart_texts("made-latency")))
+
+    def test_no_curve_hides_another(self) -> None:
+        self.draw([[row for row in make_run() if "dist=log" in row["params"]]])
+        points = [
+            tuple(line[1:3]) for block in self.blocks("made-search", "curve") for line in block
+        ]
+        self.assertEqual(len(set(points)), len(points))
+
+    def test_the_page_opens_with_answers_and_marks_where_cards_disagree(self) -> None:
+        declared = {"quantity": "time", "better": "lower", "analysis": "duel graph launch"}
+        first, second = (
+            [
+                row | declared | {"advice": "Use <i>"}
+                for row in make_run(card, 0.01)
+                if row["unit"] == "us"
+            ]
+            for card in range(2)
+        )
+        opening = self.draw([first, second]).split("<section")[0]
+        self.assert_says(
+            html.unescape(opening), "What does made/iterate show?", "Use <i>", "graph is"
+        )
+        self.assertNotIn("The answers differ", opening)
+        opening = self.draw([first, slow_down(second, 100, variant="graph")]).split("<section")[0]
+        self.assertIn("The answers differ", opening)
+
+    def test_the_hierarchy_is_drawn_and_every_link_has_its_target(self) -> None:
+        page = self.draw([make_run()])
+        drawing = re.sub("<[^>]*>", " ", page.split("<figure")[1].split("</figure")[0])
+        self.assert_says(drawing, "L1 holds 128 KiB global 30.0 cycles 30000 GB/s", "L2 50 MiB")
+        for target in re.findall(r'href="#([^"]*)"', page):
+            self.assertRegex(page, f'id="?{target}[">]')
+
     def test_every_experiment_is_drawn_for_any_number_of_cards(self) -> None:
         for cards in (1, 2, 8):
             with self.subTest(cards=cards):
                 page = self.draw([make_run(card, 0.01) for card in range(cards)])
-                self.assertEqual(page.count('src="data:image/svg+xml,'), len(EXPERIMENTS))
+                self.assertEqual(page.count('src="data:image/svg+xml,'), 2 * len(EXPERIMENTS))
+                self.assertEqual(len(list(self.report.glob("*.svg"))), len(EXPERIMENTS))
                 self.assertEqual(re.findall(r'(?:src|href)="(?!data:|#)', page), [])
                 self.assert_says(" ".join(self.chart_texts("made-read")), f"card{cards - 1}")
 
@@ -69,7 +147,7 @@ class Charts(BenchCase):
         page = self.draw(runs, "--title", AWKWARD_LABEL)
         self.assertIn(AWKWARD_LABEL, self.chart_texts("made-latency"))
         self.assertIn(AWKWARD_LABEL, self.chart_texts("made-read"))
-        self.assertNotIn("<b>", page)
+        self.assertNotIn('<b>"', page)
         self.assertIn(f"<h1>{AWKWARD_LABEL}</h1>", html.unescape(page))
         self.assertEqual(list(self.folder.rglob("ran")), [])
         self.assertEqual({path.parent for path in self.folder.rglob("*.svg")}, {self.report})
@@ -80,7 +158,7 @@ class Charts(BenchCase):
         self.assertIn("Skipped chase", self.draw([point + skipped]))
         self.assertIn("64", self.chart_texts("made-search"))
         self.draw([point, make_run(1)])
-        self.assertIn("not measured", self.chart_texts("made-search"))
+        self.assertEqual(len(self.panels("made-search")), 4)  # of 6, since 2 would be empty
 
     def test_a_chart_can_be_restyled_with_gnuplot_alone(self) -> None:
         self.draw([make_run()[:19]], "--png")

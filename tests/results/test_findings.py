@@ -131,6 +131,24 @@ class Findings(BenchCase):
                 rows[-1] |= helped
                 self.assert_says(self.text(rows).split("Memory map")[1], "DRAM 2850 95.0%")
 
+    def test_a_cache_is_credited_only_with_what_it_served(self) -> None:
+        counted = {"work": "3200", "l1_sectors": "100", "dram_read_bytes": "32"}
+        shares = {"L1": {"l1_hit_pct": "98"}, "L2": {"l2_sectors": "97"}}
+        rows = [row | counted | shares.get(row["level"], {}) for row in only("read")]
+        self.assert_says(self.text(rows).split("Memory map")[1], "L1 29400 91.9%", "L2 7680")
+
+    def test_contended_rows_are_left_out_of_the_map(self) -> None:
+        rows = [row | {"flags": "contended"} for row in only("read", level="L2")]
+        memory_map = self.text(rows + only("read", level="DRAM")).split("Memory map")[1]
+        self.assert_says(memory_map, "DRAM 2850", f"leaves out {len(rows)} contended rows")
+        self.assertNotIn("8000", memory_map)
+
+    def test_an_axis_left_out_of_params_can_still_be_filtered_and_named(self) -> None:
+        usual = [row | {"default_params": "stages=2"} for row in only("iterate")]
+        rows = usual + [row | {"params": "stages=4"} for row in only("iterate")]
+        self.assertNotIn("Not answered", self.answer(rows, "duel graph launch where stages=2"))
+        self.assertIn("stages=2", self.text(rows))
+
     def test_without_counters_l1_hits_are_not_credited_to_l2(self) -> None:
         rows = [row | {"flags": "inferred"} for row in slow_down(only("read"), 0.5, x=str(2**20))]
         self.assert_says(self.text(rows).split("Memory map")[1], "L2 8000", "inferred")
