@@ -1,6 +1,7 @@
 #include "harness/measure/measurement.h"
 
 #include "harness/data/wording.h"
+#include "harness/support/text.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -49,8 +50,9 @@ void measurement_copy(Measurement *to, const Measurement *from) {
 
 void measurement_abandon(Measurement *measurement, const char *status, const char *reason) {
     if (measurement->stage != STAGE_FINISHED) {
-        Phrase shape =
-            *measurement->text.shape ? phrase(" (with %s)", measurement->text.shape) : no_phrase;
+        Phrase shape = *measurement->text.shape && same_text(status, "failed")
+                           ? phrase(" (with %s)", measurement->text.shape)
+                           : no_phrase;
         const char *when = isnan(measurement->row.value) ? "" : ", after it was timed";
         clear(measurement, status);
         SET_TEXT(measurement, note, "%s%s%s", reason, when, shape.text);

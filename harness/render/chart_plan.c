@@ -167,7 +167,8 @@ static void choose_figure(ChartPlan *plan, Rows measured, const char *chosen) {
     for (size_t i = 0; i < plan->panel_count; i++) {
         has_bars |= plan->panels[i].shape != SHAPE_CURVES;
     }
-    if (all_have_it && figures.high > 0 && plan->panel_count % plan->columns == 0 &&
+    if (all_have_it && figures.high > 0 && plan->columns &&
+        plan->panel_count % plan->columns == 0 &&
         (*chosen || count_groups(measured, BY_PARAMS) == 1)) {
         plan->figure = phrase("%s", name);
         plan->figure_leads = *chosen;

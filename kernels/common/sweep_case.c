@@ -48,12 +48,12 @@ void verify_sweep(MbCase *c) {
                             mb_sum_input_words(seed, 0, words % set_words, 1));
 }
 
-// Blocks start all over the set, so L1 hits about as often as it has room for a share of it.
+// Blocks start all over the set, so L1 hits about as often as it has room for a share of it. Where
+// that share is small, the order of the blocks may leave almost none.
 static void expect_l1_hits(MbCase *c, SweepPath path) {
     const MbDevice *device = mb_device(c);
     double room_pct = 100.0 * (double)device->shared_bytes_per_block / (double)mb_footprint(c);
-    bool is_short_block = mb_footprint(c) > device->l2_bytes / 2; // too short to fill L1
-    double low = room_pct >= 200 ? 99 : is_short_block ? 0 : fmin(room_pct, 100) / 8;
+    double low = room_pct >= 200 ? 99 : room_pct < 10 ? 0 : fmin(room_pct, 100) / 3;
     double high = fmin(2 * room_pct + 0.1, 100);
     mb_expect_between(c, "percent of L1 hits", mb_counter(c, "l1_hit_pct"),
                       path == LOAD_PAST_L1 ? 0 : low, path == LOAD_PAST_L1 ? 0.1 : high);

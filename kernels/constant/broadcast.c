@@ -22,7 +22,7 @@ static const char analysis[] =
     "  costs: It slows down: {a:x} per warp take {ratio} times as long as {b:number}.\n"
     "  flat: It does not slow down.\n"
     "and cost global\n"
-    "  flat: Plain loads within one 128-byte line do not.\n"
+    "  flat: Plain loads within one 128-byte line do not slow down.\n"
     "  costs: Plain loads are up to {ratio} times slower.\n"
     "else values\n"
     "detail values constant global where addresses=1\n"

@@ -50,12 +50,10 @@ __global__ void __maxnreg__(REGISTER_CAP) sum_function(MathJob job) {
 using MathKernel = void (*)(MathJob);
 
 template <MathFunction FUNCTION, unsigned... LIVE> MathKernel kernel_for(const MathJob &job) {
-    MathKernel kernel = nullptr;
-    ((kernel = job.live != LIVE   ? kernel
-               : job.is_intrinsic ? sum_function<FUNCTION, true, LIVE>
-                                  : sum_function<FUNCTION, false, LIVE>),
-     ...);
-    return kernel;
+    return with_constant<LIVE...>(job.live, [&](auto live) -> MathKernel {
+        return job.is_intrinsic ? sum_function<FUNCTION, true, live>
+                                : sum_function<FUNCTION, false, live>;
+    });
 }
 
 MathKernel kernel_of(const MathJob &job) {

@@ -11,12 +11,13 @@ using namespace membench;
 
 namespace {
 
-// Each thread reads what another warp fetched, so the tile must really be shared.
-__device__ uint32_t sum_of_tile(const uint4 *tile, unsigned vectors, unsigned readers) {
+// Each thread has VECTORS of a tile. It reads what another warp fetched, so the tile must really be
+// shared.
+template <unsigned VECTORS> __device__ uint32_t sum_of_tile(const uint4 *tile, unsigned readers) {
     uint32_t sum = 0;
-#pragma unroll 4
-    for (unsigned at = threadIdx.x ^ WARP; at < vectors; at += readers) {
-        sum += sum_of(tile[at]);
+#pragma unroll
+    for (unsigned i = 0; i < VECTORS; i++) {
+        sum += sum_of(tile[i * readers + (threadIdx.x ^ WARP)]);
     }
     return sum;
 }
@@ -50,7 +51,7 @@ __global__ void __launch_bounds__(VECTORS *STAGES > 16 ? 256 : 512)
             }
             start(tile + STAGES * gridDim.x, slot);
             __syncthreads();
-            sum += sum_of_tile(current, vectors, blockDim.x);
+            sum += sum_of_tile<VECTORS>(current, blockDim.x);
             tile += gridDim.x;
             buffer ^= 1;
         }
@@ -59,16 +60,16 @@ __global__ void __launch_bounds__(VECTORS *STAGES > 16 ? 256 : 512)
 }
 
 // Each thread's copies of one tile are a group, and it waits until only the later groups are left.
-template <unsigned STAGES>
+template <unsigned VECTORS, unsigned STAGES>
 __global__ void stage_by_async_copy(Staging staging, uint32_t *checksum) {
 #if __CUDA_ARCH__ >= 800
     extern __shared__ __align__(128) uint4 tiles[];
-    unsigned vectors = staging.tile_bytes / sizeof(uint4);
+    unsigned vectors = VECTORS * blockDim.x;
     auto start = [&](unsigned tile, unsigned stage) {
         const uint4 *source = static_cast<const uint4 *>(staging.memory) + size_t{tile} * vectors;
-#pragma unroll 4
-        for (unsigned at = threadIdx.x; at < vectors && tile < staging.tile_count;
-             at += blockDim.x) {
+#pragma unroll
+        for (unsigned i = 0; i < VECTORS && tile < staging.tile_count; i++) {
+            unsigned at = i * blockDim.x + threadIdx.x;
             auto target =
                 static_cast<uint32_t>(__cvta_generic_to_shared(tiles + stage * vectors + at));
             asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(target), "l"(source + at)
@@ -84,7 +85,7 @@ __global__ void stage_by_async_copy(Staging staging, uint32_t *checksum) {
          tile += gridDim.x, done++) {
         asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 1) : "memory");
         __syncthreads(); // all of this tile has arrived
-        sum += sum_of_tile(tiles + done % STAGES * vectors, vectors, blockDim.x);
+        sum += sum_of_tile<VECTORS>(tiles + done % STAGES * vectors, blockDim.x);
         __syncthreads(); // it has been read, so its stage is free
         start(tile + STAGES * gridDim.x, done % STAGES);
     }
@@ -118,14 +119,15 @@ __device__ void wait_for_phase(uint32_t barrier, uint32_t phase) {
 
 // One thread asks the copy engine for a whole tile, and that stage's barrier counts the bytes as
 // they arrive. Asking takes a while, so that thread is in an extra warp, which reads nothing.
-template <unsigned STAGES> __global__ void stage_by_bulk_copy(Staging staging, uint32_t *checksum) {
+template <unsigned VECTORS, unsigned STAGES>
+__global__ void stage_by_bulk_copy(Staging staging, uint32_t *checksum) {
 #if __CUDA_ARCH__ >= 900
     extern __shared__ __align__(128) uint4 tiles[];
     __shared__ uint64_t barriers[STAGES];
     auto address = [](const void *pointer) {
         return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
     };
-    unsigned vectors = staging.tile_bytes / sizeof(uint4), readers = blockDim.x - WARP;
+    unsigned readers = blockDim.x - WARP, vectors = VECTORS * readers;
     auto start = [&](unsigned tile, unsigned stage) {
         if (threadIdx.x == readers && tile < staging.tile_count) {
             const uint4 *source =
@@ -155,7 +157,7 @@ template <unsigned STAGES> __global__ void stage_by_bulk_copy(Staging staging, u
          tile += gridDim.x, done++) {
         if (threadIdx.x < readers) {
             wait_for_phase(address(barriers + done % STAGES), done / STAGES % 2);
-            sum += sum_of_tile(tiles + done % STAGES * vectors, vectors, readers);
+            sum += sum_of_tile<VECTORS>(tiles + done % STAGES * vectors, readers);
         }
         __syncthreads(); // the tile has been read, so its stage is free
         start(tile + STAGES * gridDim.x, done % STAGES);
@@ -166,18 +168,15 @@ template <unsigned STAGES> __global__ void stage_by_bulk_copy(Staging staging, u
 
 using StagingKernel = void (*)(Staging, uint32_t *);
 
-template <unsigned STAGES> StagingKernel kernel_for(StagingMethod method, unsigned vectors) {
-    if (method != STAGE_BY_REGISTERS) {
-        return method == STAGE_BY_ASYNC_COPY ? stage_by_async_copy<STAGES>
-                                             : stage_by_bulk_copy<STAGES>;
+template <unsigned VECTORS, unsigned STAGES> StagingKernel kernel_for(StagingMethod method) {
+    if constexpr (VECTORS * STAGES * 256 * sizeof(uint4) <= MOST_STAGED_BYTES) {
+        const StagingKernel kernels[] = {stage_by_registers<VECTORS, STAGES>,
+                                         stage_by_async_copy<VECTORS, STAGES>,
+                                         stage_by_bulk_copy<VECTORS, STAGES>};
+        return kernels[method];
+    } else {
+        return nullptr;
     }
-    return with_constant<1, 2, 4, 8, 16>(vectors, [](auto n) -> StagingKernel {
-        if constexpr (n * STAGES * 256 * sizeof(uint4) <= MOST_STAGED_BYTES) {
-            return stage_by_registers<n, STAGES>;
-        } else {
-            return nullptr;
-        }
-    });
 }
 
 } // namespace
@@ -185,7 +184,9 @@ template <unsigned STAGES> StagingKernel kernel_for(StagingMethod method, unsign
 MbKernel launch_staging(Staging staging, StagingMethod method, uint32_t *checksum, unsigned threads,
                         cudaStream_t stream) {
     StagingKernel kernel = with_constant<2, 4, 8, 16>(staging.stages, [&](auto stages) {
-        return kernel_for<stages>(method, staging.tile_bytes / sizeof(uint4) / threads);
+        return with_constant<1, 2, 4, 8, 16>(
+            staging.tile_bytes / sizeof(uint4) / threads,
+            [&](auto vectors) { return kernel_for<vectors, decltype(stages)::value>(method); });
     });
     size_t shared_bytes = (method == STAGE_BY_REGISTERS ? 2 : staging.stages) * staging.tile_bytes;
     allow_shared_bytes(kernel, shared_bytes);

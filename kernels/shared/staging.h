@@ -8,8 +8,8 @@ typedef enum { STAGE_BY_REGISTERS, STAGE_BY_ASYNC_COPY, STAGE_BY_BULK_COPY } Sta
 // The registers hold as much as shared memory does, and no more fit.
 enum { MOST_STAGED_BYTES = 128 << 10 };
 
-// Each block brings tiles into shared memory, and adds them up from there. While it works on one,
-// the next `stages` - 1 are on their way.
+// Each block brings tiles into shared memory, and adds them up from there. Up to `stages` tiles
+// are on their way at once.
 typedef struct {
     const void *memory;
     unsigned tile_bytes; // a power of two from 4 KiB to 64 KiB

@@ -132,7 +132,7 @@ static const char analysis[] =
     "  better,mixed: Untuned, tex2D is up to {most_gain} times as fast: at {a:x}, it gives "
     "{a:value} GB/s and loads along one line {b:value}.\n"
     "detail duel global-padded global margin 10%\n"
-    "  better,mixed: Those loads give {a:value} with a pitch that is no power of two[, and "
+    "  better,mixed: At {a:x}, loads give {a:value} with a pitch that is no power of two[, and "
     "{global-tiled:value} in patches].";
 
 static const MbExperiment experiment = {

@@ -35,9 +35,15 @@ size_t __wrap_gpu_free_bytes(void) {
 
 MbKernel __wrap_launch_copy(void *out, const void *in, size_t bytes, StreamShape shape,
                             cudaStream_t stream) {
-    static int launches;
+    // Each shape is verified in turn. Once the first comes round again, the timing has begun.
+    static bool has_left_first, is_late;
+    static StreamShape first;
+    first = first.threads ? first : shape;
+    bool is_first = memcmp(&shape, &first, sizeof shape) == 0;
+    is_late |= is_first && has_left_first;
+    has_left_first |= !is_first;
     const char *asked = getenv("COPY_DAMAGE"), *damage = asked ? asked : "";
-    if (strcmp(damage, "short") == 0 || (strcmp(damage, "late") == 0 && ++launches > 5) ||
+    if (strcmp(damage, "short") == 0 || (strcmp(damage, "late") == 0 && is_late) ||
         (strcmp(damage, "shape") == 0 && shape.threads == 512)) {
         bytes -= 16;
     } else if (strcmp(damage, "twice") == 0) {
