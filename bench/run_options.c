@@ -27,7 +27,7 @@ static const char usage[] =
     "  --device N|UUID|all     which GPU (default 0). With all, each gets its own file\n"
     "  --out FILE|DIR/|-       where the CSV goes (default: a new file in results/)\n"
     "  --label TEXT            the name of this run in tables and charts\n"
-    "  --anonymous             leave out host name, UUID and PCI address\n"
+    "  --anonymous             leave out host name, UUID, PCI address and file names\n"
     "  --seed N                for the random inputs (default 1)\n"
     "  --counters auto|on|off  hardware counters. With on, a run without them fails\n"
     "  --profile               launch each case once, for Nsight: no timing, counters or file\n"

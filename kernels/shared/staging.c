@@ -37,9 +37,13 @@ static void verify(MbCase *c) {
 }
 
 static void expect(MbCase *c) {
-    mb_expect_near(c, "share copied by cp.async",
-                   mb_counter(c, "async_copies") * MB_WARP_THREADS * 16 / mb_work(c),
-                   mb_variant(c) == STAGE_BY_ASYNC_COPY, 0.01);
+    // Copies past the last tile are predicated off, but still count as instructions.
+    const Staging *staging = mb_state(c);
+    double share = mb_variant(c) == STAGE_BY_ASYNC_COPY;
+    double tail = (double)staging->blocks * staging->stages / staging->tile_count;
+    mb_expect_between(c, "share copied by cp.async",
+                      mb_counter(c, "async_copies") * MB_WARP_THREADS * 16 / mb_work(c),
+                      0.99 * share, (1.01 + tail) * share);
     mb_expect_near(c, "share copied in bulk",
                    mb_counter(c, "bulk_sectors") * MB_SECTOR_BYTES / mb_work(c),
                    mb_variant(c) == STAGE_BY_BULK_COPY, 0.01);

@@ -11,7 +11,9 @@ set datafile separator tab
 
 # `stats` serves to copy a block of the data file into variables.
 stats data index 'chart:' using (panel_count = int($1), columns = int($2), \
-    entry_count = int($3), curves_are_gpus = int($4), title = strcol(5), subtitle = strcol(6), 0) nooutput
+    entry_count = int($3), curves_are_gpus = int($4), title = strcol(5), subtitle = strcol(6), \
+    chart_width = int($7), has_named_bars = int($8), 0) nooutput
+narrow = chart_width < 600
 array slots[entry_count]
 array roles[entry_count]
 array names[entry_count]
@@ -29,28 +31,35 @@ if (x_tic_count) {
 load 'plots/style.gp'
 
 # The layout, in pixels from the top left.
-left = 78
-right = 24
-gap = 32
+left = narrow ? 66 : 78
+right = narrow ? 10 : 24
+gap = 40
+legend_left = narrow ? 8 : left
+legend_top = narrow ? -4 : 45 # a narrow chart leaves its title to the page
 array entry_lefts[entry_count]
 array entry_lines[entry_count]
 legend_lines = 1
-next_left = left
+next_left = legend_left
+longest_name = 0
 do for [entry = 1:entry_count] {
     entry_width = 46 + 7.4 * strlen(names[entry])
-    if (next_left > left && next_left + entry_width > chart_width) {
+    longest_name = strlen(names[entry]) > longest_name ? strlen(names[entry]) : longest_name
+    if (next_left > legend_left && next_left + entry_width > chart_width) {
         legend_lines = legend_lines + 1
-        next_left = left
+        next_left = legend_left
     }
     entry_lefts[entry] = next_left
     entry_lines[entry] = legend_lines
     next_left = next_left + entry_width
 }
 legend_lines = entry_count == 1 && !curves_are_gpus ? 0 : legend_lines
-heading_height = 56 + 19 * legend_lines
+heading_height = legend_top + 11 + 19 * legend_lines
 panel_width = (chart_width - left - right - gap * (columns - 1.0)) / columns
 above_panel = 26
-row_height = above_panel + panel_height(columns) + (x_slanted ? 66 : x_tic_count ? 46 : 14)
+names_slanted = has_named_bars && (longest_name + 1) * 6.6 * entry_count > panel_width
+below_axis = x_slanted ? 66 : x_tic_count ? 46 : 0
+below_names = names_slanted ? 20 + 5.6 * longest_name : 28
+row_height = above_panel + panel_height(columns) + (below_axis > below_names ? below_axis : below_names)
 chart_height = heading_height + row_height * ((panel_count - 1) / columns + 1) + 4
 across(pixels) = pixels / real(chart_width)
 down(pixels) = 1 - pixels / real(chart_height)
@@ -70,6 +79,7 @@ if (format eq 'png') {
 set output picture
 
 set multiplot
+last_y_name = ''
 load 'plots/heading.gp'
 do for [panel = 1:panel_count] {
     load 'plots/panel.gp'

@@ -3,14 +3,16 @@
 # A size at which the text fits the width, also in the wide face that stands in where Arial is missing.
 fitted(text, size, width) = font(strlen(text) * 0.56 * size > width ? width / 0.56 / strlen(text) : size)
 
-set label title at screen across(left), down(20) noenhanced textcolor rgb ink \
-    font fitted(title, 15, chart_width - left - right)
-set label subtitle at screen across(left), down(40) noenhanced textcolor rgb faint_ink \
-    font fitted(subtitle, 12, chart_width - left - right)
+if (!narrow) {
+    set label title at screen across(left), down(20) noenhanced textcolor rgb ink \
+        font fitted(title, 15, chart_width - left - right)
+    set label subtitle at screen across(left), down(40) noenhanced textcolor rgb faint_ink \
+        font fitted(subtitle, 12, chart_width - left - right)
+}
 
 do for [entry = 1:(legend_lines ? entry_count : 0)] {
     entry_x = entry_lefts[entry]
-    entry_y = down(45 + 19 * entry_lines[entry])
+    entry_y = down(legend_top + 19 * entry_lines[entry])
     set arrow from screen across(entry_x), entry_y to screen across(entry_x + 26), entry_y nohead \
         linecolor rgb colour(entry) linewidth line_width dashtype dashes(entry)
     set label '' at screen across(entry_x + 13), entry_y front \

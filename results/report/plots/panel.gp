@@ -1,11 +1,11 @@
-# Draws the panel whose number is in `panel`: its frame and marks here, then one of two shapes.
+# Draws the panel whose number is in `panel`: its frame and marks here, then its curves or bars.
 
 # `stats` passes over what lies outside the ranges.
 unset logscale
 set xrange [*:*]
 set yrange [*:*]
 stats data index sprintf('panel %d:', panel) \
-    using (curve_count = int($1), mark_count = int($2), bars = int($3), y_name = strcol(4), \
+    using (curve_count = int($1), mark_count = int($2), shape = int($3), y_name = strcol(4), \
     panel_title = strcol(5), 0) nooutput
 stats data index y_name.' axis:' using (y_log = int($1), y_low = $2, y_high = $3, \
     y_tic_count = int($5), y_label = strcol(6), 0) nooutput
@@ -20,12 +20,13 @@ array entries[curve_count + 1]
 do for [curve = 1:curve_count] {
     stats data index curve_block(curve) using (entries[curve] = int($1), 0) nooutput
 }
-array uprights[mark_count + 1]
-array marks[mark_count + 1]
+array kinds[mark_count + 1]
+array mark_xs[mark_count + 1]
+array mark_ys[mark_count + 1]
 array mark_labels[mark_count + 1]
 if (mark_count) {
-    stats data index sprintf('marks %d:', panel) \
-        using (uprights[int($1)] = int($2), marks[int($1)] = $3, mark_labels[int($1)] = strcol(4), 0) nooutput
+    stats data index sprintf('marks %d:', panel) using (kinds[int($1)] = int($2), \
+        mark_xs[int($1)] = $3, mark_ys[int($1)] = $4, mark_labels[int($1)] = strcol(5), 0) nooutput
 }
 
 in_first_column = (panel - 1) % columns == 0
@@ -44,34 +45,39 @@ if (y_log) {
 }
 set ytics ('' y_low 1)
 do for [tic = 1:y_tic_count] {
-    tic_label = in_first_column ? y_tic_labels[tic] : ''
+    tic_label = in_first_column || y_name ne last_y_name ? y_tic_labels[tic] : ''
     set ytics add (tic_label y_tics[tic])
 }
+last_y_name = y_name
 if (in_first_column) {
-    set label y_label at screen across(16), down(panel_top + panel_height(columns) / 2) center \
+    set label y_label at screen across(narrow ? 12 : 16), down(panel_top + panel_height(columns) / 2) center \
         rotate by 90 noenhanced textcolor rgb ink
 }
 
 set style arrow 1 nohead back linecolor rgb faint_ink linewidth 1 dashtype 3
 do for [mark = 1:mark_count] {
-    if (uprights[mark]) {
-        set arrow from first marks[mark], graph 0 to first marks[mark], graph 1 arrowstyle 1
-        set label mark_labels[mark] at first marks[mark], graph 1 right offset -0.5, -0.4 \
+    mark_x = mark_xs[mark]
+    mark_y = mark_ys[mark]
+    if (kinds[mark] == 0 && mark_y > y_low && mark_y < y_high) {
+        set arrow from graph 0, first mark_y to graph 1, first mark_y arrowstyle 1
+        set label mark_labels[mark] at graph 1, first mark_y right offset 0, 0.5 \
             noenhanced textcolor rgb faint_ink font font(11)
     }
-    if (!uprights[mark] && marks[mark] > y_low && marks[mark] < y_high) {
-        set arrow from graph 0, first marks[mark] to graph 1, first marks[mark] arrowstyle 1
-        set label mark_labels[mark] at graph 1, first marks[mark] right offset 0, 0.5 \
+    if (kinds[mark] == 1 && shape == 0) {
+        set arrow from first mark_x, graph 0 to first mark_x, graph 1 arrowstyle 1
+        set label mark_labels[mark] at first mark_x, graph 0 right offset -0.5, 0.6 \
             noenhanced textcolor rgb faint_ink font font(11)
+    }
+    # A plateau's label keeps clear of the panel's right edge.
+    if (kinds[mark] == 2 && shape == 0) {
+        if (x_log && log(x_high / mark_x) / log(x_high / x_low) * panel_width < 3.6 * strlen(mark_labels[mark])) {
+            set label mark_labels[mark] at graph 1, first mark_y right offset 0, 0.8 front noenhanced textcolor rgb ink
+        } else {
+            set label mark_labels[mark] at first mark_x, mark_y center offset 0, 0.8 front noenhanced textcolor rgb ink
+        }
     }
 }
 
-if (curve_count == 0) {
-    unset xtics
-    set label 'not measured' at graph 0.5, 0.5 center textcolor rgb faint_ink
-    plot [0:1] y_low linecolor rgb faint_ink
-} else {
-    load bars ? 'plots/bars.gp' : 'plots/curves.gp'
-}
+load shape == 1 ? 'plots/bars.gp' : 'plots/curves.gp'
 unset label
 unset arrow

@@ -1,8 +1,7 @@
 # How every chart looks. Sizes are in pixels.
 face = 'Arial'
 font(size) = sprintf('%s,%g', face, size)
-chart_width = 900
-panel_height(columns) = panel_count == 1 ? 340 : columns <= 2 ? 250 : columns == 3 ? 190 : 150
+panel_height(columns) = narrow ? 210 : panel_count == 1 ? 340 : columns <= 2 ? 250 : columns == 3 ? 190 : 150
 
 ink = 0x222222
 faint_ink = 0x666666
@@ -24,7 +23,7 @@ point(entry) = curves_are_gpus ? gpu_points[(slots[entry] - 1) % 7 + 1] \
                                : variant_points[(slots[entry] - 1) % 7 + 1]
 dashes(entry) = roles[entry] eq 'reference' ? 2 : roles[entry] eq 'undefined' ? 3 : 1
 line_width = 1.6
-point_size(columns) = (columns == 1 ? 0.6 : columns == 2 ? 0.5 : 0.35) * (format eq 'png' ? 2.6 : 1)
+point_size(columns) = (columns == 1 && !narrow ? 0.6 : columns <= 2 ? 0.5 : 0.35) * (format eq 'png' ? 2.6 : 1)
 
 set dashtype 2 (6, 3)
 set dashtype 3 (2, 3)
