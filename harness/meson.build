@@ -47,6 +47,7 @@ results_sources = files(
   'render/lines.c',
   'render/map_output.c',
   'render/page.c',
+  'render/page_tables.c',
   'render/report.c',
   'render/setup.c',
   'render/summary.c',

@@ -3,6 +3,7 @@
 #include "harness/data/csv_record.h"
 #include "harness/data/meaning.h"
 #include "harness/data/wording.h"
+#include "harness/support/list.h"
 #include "harness/support/memory.h"
 
 #include <ctype.h>
@@ -181,6 +182,27 @@ static bool check_shape(const Reader *reader, Problem *problem) {
            problem_set(problem, "its header has the column '%s' twice", header->repeated);
 }
 
+// Taken for any other word, a misspelt one would change an answer in silence.
+static bool check_keywords(const Row *row, Problem *problem) {
+    const struct {
+        const char *column, *word, *known;
+        bool may_be_empty;
+    } keywords[] = {
+        {"role", row->role, "baseline, candidate, reference, undefined", true},
+        {"evidence", row->evidence, "confirmed, refuted", true},
+        {"quantity", row->quantity, "bandwidth, rate, time, latency, error-rate, score", true},
+        {"better", row->better, "higher, lower", !*row->quantity},
+    };
+    for (size_t i = 0; i < COUNT_OF(keywords); i++) {
+        const char *word = keywords[i].word;
+        if (*word ? !has_item(keywords[i].known, ", ", word) : !keywords[i].may_be_empty) {
+            return problem_set(problem, "%s is '%.40s', and not one of %s", keywords[i].column,
+                               word, keywords[i].known);
+        }
+    }
+    return true;
+}
+
 static bool check_meaning(const Row *row, Problem *problem) {
     if (row->format != RESULT_FORMAT) {
         return problem_set(problem, "format must be %d", RESULT_FORMAT);
@@ -194,7 +216,7 @@ static bool check_meaning(const Row *row, Problem *problem) {
     if (same_text(row->status, "ok") && !(row->value >= 0)) {
         return problem_set(problem, "status is ok, but value is empty or negative");
     }
-    return true;
+    return check_keywords(row, problem);
 }
 
 static bool parse_row(Reader *reader, Row *row, Problem *problem) {
