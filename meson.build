@@ -40,6 +40,7 @@ result_command_sources = files(
   'bench/check.c',
   'bench/compare.c',
   'bench/dispatch.c',
+  'bench/map.c',
   'bench/options.c',
   'bench/report.c',
 )

@@ -9,8 +9,8 @@ ExitStatus run_command(int argc, char **argv, Problem *problem) {
         puts("This bench was built without CUDA: run, list and doctor need -Dcuda=enabled.");
         return EXIT_DONE;
     }
-    problem_set(problem, "this bench was built without CUDA, so it has only report, compare and "
-                         "check. To measure, build with `meson setup build -Dcuda=enabled`");
+    problem_set(problem, "this bench was built without CUDA, so it has only report, compare, check "
+                         "and map FILE. To measure, build with `meson setup build -Dcuda=enabled`");
     return EXIT_NO_GPU;
 }
 
@@ -19,6 +19,11 @@ ExitStatus list_command(int argc, char **argv, Problem *problem) {
 }
 
 ExitStatus doctor_command(int argc, char **argv, Problem *problem) {
+    return run_command(argc, argv, problem);
+}
+
+ExitStatus measure_map(int argc, char **argv, FILE *rows, Problem *problem) {
+    (void)rows;
     return run_command(argc, argv, problem);
 }
 

@@ -28,10 +28,11 @@ static Outcome measure_device(const Plan *plan, const RunOptions *options, const
         .label = options->label,
         .anonymous = options->anonymous,
         .file.has_header = has_header,
+        .copy = options->copy,
     };
     if (!settings.profile) {
         recorder.file.destination = options->out ? options->out : "results/";
-        recorder.tables = is_standard_output(options->out) ? NULL : stdout;
+        recorder.tables = is_standard_output(options->out) || options->copy ? NULL : stdout;
     }
     RunEnd end =
         supervise(plan, &settings, shared, (Watcher){&recorder, recorder_catch_up}, problem);
@@ -101,6 +102,33 @@ ExitStatus run_command(int argc, char **argv, Problem *problem) {
     } else {
         status = plan_and_measure(&options, problem);
     }
+    run_options_free(&options);
+    return status;
+}
+
+static bool check_map_run(const RunOptions *options, Problem *problem) {
+    if (is_standard_output(options->out)) {
+        return problem_set(problem, "the map takes standard output: give --out a file or folder");
+    }
+    for (const MbExperiment *const *next = registered_experiments(); *next; next++) {
+        for (size_t i = 0; i < (*next)->variants.count; i++) {
+            if (selection_has_variant(&options->selection, &(*next)->variants.items[i])) {
+                return true;
+            }
+        }
+    }
+    return problem_set(problem, "no variant of this program names a memory space, so it has "
+                                "nothing to measure for a map. Give it a result file");
+}
+
+ExitStatus measure_map(int argc, char **argv, FILE *rows, Problem *problem) {
+    RunOptions options;
+    bool is_valid = run_options_parse(&options, argc, argv, problem);
+    options.selection.is_for_map = true;
+    options.copy = rows;
+    ExitStatus status = is_valid && check_map_run(&options, problem)
+                            ? plan_and_measure(&options, problem)
+                            : EXIT_USAGE;
     run_options_free(&options);
     return status;
 }

@@ -14,6 +14,7 @@ typedef struct {
     bool anonymous;
     bool wants_help;
     Inputs inputs;
+    FILE *copy; // if set, it gets the CSV too, and no tables are printed
 } RunOptions;
 
 void run_options_print_usage(FILE *out);

@@ -1,6 +1,7 @@
 // The analyses that follow a figure along x.
 #include "harness/analysis/analyses.h"
 #include "harness/analysis/levels.h"
+#include "harness/analysis/plateaus.h"
 #include "harness/data/meaning.h"
 
 #include <math.h>
@@ -112,14 +113,22 @@ static void decide_plateaus(const Question *question, Outcome *outcome) {
     Rows rows = named_rows(question);
     Plateaus plateaus = find_plateaus(rows);
     Phrase latencies = no_phrase, sizes = no_phrase;
+    size_t levels = 0;
     for (size_t i = 0; i < plateaus.count; i++) {
+        levels += !plateaus.at[i].step;
+    }
+    for (size_t i = 0, level = 0; i < plateaus.count; i++) {
         const Plateau *plateau = &plateaus.at[i];
-        latencies = phrase("%s%s%s%s from %s", latencies.text, joiner(i, plateaus.count),
-                           format_figure(plateau->typical->value).text, i ? "" : " cycles",
-                           plateau->typical->level);
-        if (plateau->steps) {
-            sizes = phrase("%s%s%s up to %s", sizes.text, *sizes.text ? ", and " : "",
-                           plateau->typical->level, format_x(plateau->last).text);
+        ShortText cycles = format_figure(plateau->typical->value);
+        if (!plateau->step) {
+            latencies = phrase("%s%s%s%s from %s", latencies.text, joiner(level++, levels),
+                               cycles.text, i ? "" : " cycles", plateau->level);
+        }
+        if (!isnan(plateau->end.low)) {
+            Phrase name = plateau->step
+                              ? phrase(", then %s cycles", cycles.text)
+                              : phrase("%s%s", *sizes.text ? ", and " : "", plateau->level);
+            sizes = phrase("%s%s up to %s", sizes.text, name.text, format_x(plateau->last).text);
         }
     }
     outcome->name = plateaus.count ? "measured" : NULL;

@@ -7,74 +7,180 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-// Levels that only an experiment knows come after L1.
-static int level_rank(const char *level) {
-    return same_text(level, "L1")     ? 0
-           : same_text(level, "L2")   ? 2
-           : same_text(level, "DRAM") ? 3
-                                      : 1;
+static const Bracket no_bracket = {NAN, NAN};
+static const double WIDEST_BRACKET = 8; // a wider one gives no size
+
+double bracket_middle(Bracket bracket) {
+    return round(sqrt(bracket.low * bracket.high));
 }
 
-static void add_entry(MemoryMap *map, const Row *any, size_t step, const Plateau *plateau,
-                      const Row *bandwidth) {
-    MapEntry entry = {any->space, any->level, step, NAN, NAN, NAN, NAN, NAN};
-    if (plateau) {
-        entry.cycles = plateau->typical->value;
-        entry.nanoseconds = entry.cycles / plateau->typical->clock_mhz * 1e3;
-        entry.holds_bytes =
-            plateau->steps && !same_text(any->level, "DRAM") ? plateau->last->x : NAN;
-    }
-    if (bandwidth) {
-        entry.gbs = served_rate(bandwidth);
-        entry.limit_pct = bandwidth->peak_pct * entry.gbs / bandwidth->value;
-    }
-    map->at = grow_by_one(map->at, map->count, sizeof entry);
-    map->at[map->count++] = entry;
+Phrase format_bracket(Bracket bracket) {
+    return isnan(bracket.low) ? no_phrase
+                              : format_range((Range){bracket.low, bracket.high}, format_bytes);
 }
 
-static void add_level(MemoryMap *map, Rows rows, const Plateaus *plateaus) {
-    const Row *any = rows.at[0], *bandwidth = best_bandwidth(rows, any->level);
-    size_t step = 0;
-    for (const Plateau *plateau = plateaus->at; plateau < plateaus->at + plateaus->count;
-         plateau++) {
-        if (same_text(plateau->typical->level, any->level)) {
-            add_entry(map, any, step, plateau, step ? NULL : bandwidth);
-            step++;
+static Bracket if_narrow(Bracket bracket) {
+    return bracket.high <= bracket.low * WIDEST_BRACKET ? bracket : no_bracket;
+}
+
+static MapEntry *add_entry(MemoryMap *map, const char *space, const char *level) {
+    map->at = grow_by_one(map->at, map->count, sizeof *map->at);
+    map->at[map->count] = (MapEntry){space, level,       0,           NAN,        NAN,       NAN,
+                                     NAN,   EMPTY_RANGE, EMPTY_RANGE, no_bracket, no_bracket};
+    return &map->at[map->count++];
+}
+
+// The first among those from `first` on, or NULL.
+static MapEntry *find_entry(const MemoryMap *map, size_t first, size_t end, const char *level) {
+    while (first < end && !same_text(map->at[first].level, level)) {
+        first++;
+    }
+    return first < end ? &map->at[first] : NULL;
+}
+
+// `plateau` is the last of its level.
+static void note_doubts(List *notes, const Plateau *plateau) {
+    Phrase name = phrase("%s %s", plateau->last->space, plateau->level);
+    Bracket whole = plateau->level_end;
+    double declared = plateau->last->l2_bytes;
+    if (isnan(plateau->end.low)) {
+        list_add(notes, "No step ends %s, which holds at least %s.", name.text,
+                 format_bytes(plateau->last->x).text);
+    } else if (isnan(whole.low)) {
+        list_add(notes, "The curve stops before DRAM, so %s may hold more than its %s.", name.text,
+                 format_bracket(plateau->end).text);
+    } else if (isnan(if_narrow(whole).low)) {
+        list_add(notes, "No clear step: %s ends somewhere from %s, with too few points between.",
+                 name.text, format_bracket(whole).text);
+    } else if (whole.high != plateau->end.high) {
+        list_add(notes, "No clear step: %s holds %s, with too few points to show a far plateau.",
+                 name.text, format_bracket(whole).text);
+    } else if (same_text(plateau->level, "L2") &&
+               (declared < whole.low * 0.9 || declared > whole.high * 1.1)) {
+        list_add(notes, "The driver gives L2 as %s, but the timings of %s show %s.",
+                 format_bytes(declared).text, plateau->last->experiment,
+                 format_bracket(whole).text);
+    }
+}
+
+static void add_plateaus(MemoryMap *map, Rows space) {
+    Plateaus plateaus = find_plateaus(space);
+    size_t first = map->count;
+    const char *name = space.at[0]->space;
+    for (size_t i = 0; i < plateaus.count; i++) {
+        const Plateau *plateau = &plateaus.at[i];
+        MapEntry *entry = add_entry(map, name, plateau->level);
+        entry->step = plateau->step;
+        entry->latency_row = plateau->typical;
+        entry->cycles = plateau->typical->value;
+        entry->cycles_spread = plateau->cycles;
+        entry->nanoseconds = entry->cycles / plateau->typical->clock_mhz * 1e3;
+        // DRAM and shared memory are no caches: they have nothing to step up to.
+        if (same_text(plateau->level, "DRAM") || same_text(plateau->level, name)) {
+            continue;
+        }
+        entry->holds = if_narrow(plateau->end);
+        if (i + 1 == plateaus.count || !same_text(plateau[1].level, plateau->level)) {
+            find_entry(map, first, map->count, plateau->level)->level_holds =
+                if_narrow(plateau->level_end);
+            note_doubts(&map->notes, plateau);
         }
     }
-    if (!step && bandwidth) {
-        add_entry(map, any, 0, NULL, bandwidth);
+    if (plateaus.count && plateaus.curve_count > 1) {
+        const Row *row = plateaus.at[0].typical;
+        list_add(&map->notes, "Of %zu latency curves for %s, the map uses %s %s%s%s.",
+                 plateaus.curve_count, name, row->experiment, row->variant,
+                 *row->params ? " with " : "", row->params);
     }
+}
+
+// A reference is never a winner. That leaves out fills and copies, whose rates are not of reads.
+static void add_bandwidths(MemoryMap *map, Rows space, size_t first) {
+    size_t end = map->count;
+    Rows ranked = rows_where(space, is_rankable);
+    Groups levels = group_rows(ranked, BY_LEVEL);
+    for (const Rows *level = levels.at; level < levels.at + levels.count; level++) {
+        const Row *best = best_bandwidth(*level, level->at[0]->level);
+        if (!best) {
+            continue;
+        }
+        MapEntry *entry = find_entry(map, first, end, best->level);
+        entry = entry ? entry : add_entry(map, best->space, best->level);
+        entry->bandwidth_row = best;
+        entry->gbs = served_rate(best);
+        double share = entry->gbs / best->value;
+        entry->gbs_interval = (Range){best->low * share, best->high * share};
+        entry->limit_pct = best->peak_pct * share;
+    }
+    free(levels.at);
+    free(ranked.at);
+}
+
+// Other names take the place of the empty one, in alphabetical order.
+static int compare_names(const char *a, const char *b, const char *const *order) {
+    int ranks[2] = {0};
+    for (int i = 0; order[i]; i++) {
+        ranks[0] = same_text(order[i], a) || (!*order[i] && !ranks[0]) ? i + 1 : ranks[0];
+        ranks[1] = same_text(order[i], b) || (!*order[i] && !ranks[1]) ? i + 1 : ranks[1];
+    }
+    return ranks[0] != ranks[1] ? ranks[0] - ranks[1] : strcmp(a, b);
+}
+
+static int compare_spaces(const void *a, const void *b) {
+    static const char *const order[] = {"global", "texture", "local", "shared", "constant", "", 0};
+    return compare_names(((const Rows *)a)->at[0]->space, ((const Rows *)b)->at[0]->space, order);
+}
+
+static int compare_levels(const void *first, const void *second) {
+    static const char *const order[] = {"shared", "L1", "", "L2", "DRAM", 0};
+    const MapEntry *a = first, *b = second;
+    int difference = compare_names(a->level, b->level, order);
+    return difference ? difference : (int)a->step - (int)b->step;
 }
 
 static bool belongs_in_map(const Row *row) {
     return *row->space && !is_contended(row);
 }
 
+static void note_conditions(List *notes, Rows run) {
+    size_t contended = 0;
+    bool is_inferred = false;
+    for (size_t i = 0; i < run.count; i++) {
+        contended += *run.at[i]->space && is_contended(run.at[i]);
+        is_inferred |= belongs_in_map(run.at[i]) && has_word(run.at[i]->flags, "inferred");
+    }
+    if (is_inferred) {
+        list_add(notes, "Levels are inferred from sizes where no counters were read.");
+    }
+    if (contended) {
+        list_add(notes, "The map leaves out %zu contended row%s.", contended, plural(contended));
+    }
+}
+
 MemoryMap memory_map_of(Rows run) {
     MemoryMap map = {0};
     Rows rows = rows_where(run, belongs_in_map);
     Groups spaces = group_rows(rows, BY_SPACE);
+    if (spaces.count) {
+        qsort(spaces.at, spaces.count, sizeof *spaces.at, compare_spaces);
+    }
     for (const Rows *space = spaces.at; space < spaces.at + spaces.count; space++) {
-        Plateaus plateaus = find_plateaus(*space);
-        Groups levels = group_rows(*space, BY_LEVEL);
-        for (int rank = 0; rank <= level_rank("DRAM"); rank++) {
-            for (const Rows *level = levels.at; level < levels.at + levels.count; level++) {
-                if (level_rank(level->at[0]->level) == rank) {
-                    add_level(&map, *level, &plateaus);
-                }
-            }
+        size_t first = map.count;
+        add_plateaus(&map, *space);
+        add_bandwidths(&map, *space, first);
+        if (map.count > first) {
+            qsort(map.at + first, map.count - first, sizeof *map.at, compare_levels);
         }
-        free(levels.at);
     }
-    for (size_t i = 0; i < rows.count; i++) {
-        map.is_inferred |= has_word(rows.at[i]->flags, "inferred");
-    }
-    for (size_t i = 0; i < run.count; i++) {
-        map.contended_count += *run.at[i]->space && is_contended(run.at[i]);
-    }
+    note_conditions(&map.notes, run);
     free(spaces.at);
     free(rows.at);
     return map;
+}
+
+void memory_map_free(MemoryMap *map) {
+    list_free(&map->notes);
+    free(map->at);
 }

@@ -1,21 +1,31 @@
 // Each memory space and cache level with its latency, bandwidth and capacity.
 #pragma once
 
-#include "harness/data/rows.h"
+#include "harness/analysis/plateaus.h"
+#include "harness/support/list.h"
 
-// What was not measured is NaN.
+// One plateau of a level, or a level that has only a bandwidth. What was not measured is NaN.
 typedef struct {
     const char *space, *level;
     size_t step; // from 0: a level may have several plateaus of latency
-    double cycles, nanoseconds, gbs, limit_pct, holds_bytes;
+    double cycles, nanoseconds, gbs, limit_pct;
+    Range cycles_spread, gbs_interval;
+    Bracket holds;       // the working set at which latency steps up from this plateau
+    Bracket level_holds; // the capacity of the whole level, on its first entry
+    const Row *latency_row, *bandwidth_row; // where those figures come from, or NULL
 } MapEntry;
 
 typedef struct {
-    MapEntry *at; // space by space, from the nearest level; the caller frees it
+    MapEntry *at; // space by space, from the nearest level
     size_t count;
-    bool is_inferred;       // some levels go by sizes, for lack of counters
-    size_t contended_count; // rows left out, because another process was using the GPU
+    List notes; // what the map leaves out or could not find, and why
 } MemoryMap;
 
-// Borrows from the rows of one run.
+// Borrows from the rows of one run, and does not depend on their order.
 MemoryMap memory_map_of(Rows run);
+void memory_map_free(MemoryMap *map);
+
+// What stands for a bracket: the size that is off by the least factor from either end.
+double bracket_middle(Bracket bracket);
+
+Phrase format_bracket(Bracket bracket); // "24 MiB to 28 MiB", or "" if there is none

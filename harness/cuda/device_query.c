@@ -66,6 +66,8 @@ static MbDevice describe_device(int index) {
         .is_mig_slice = strstr(properties.name, " MIG ") != NULL,
         .has_watchdog = attribute(cudaDevAttrKernelExecTimeout, index),
         .can_launch_cooperatively = properties.cooperativeLaunch,
+        .registers_per_sm = (unsigned)properties.regsPerMultiprocessor,
+        .shared_bytes_per_sm = properties.sharedMemPerMultiprocessor,
     };
     double transfers_per_second = 2e3 * attribute(cudaDevAttrMemoryClockRate, index);
     double peak_gbs = transfers_per_second * properties.memoryBusWidth / 8 / 1e9;

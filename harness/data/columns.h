@@ -112,4 +112,8 @@
     TEXT(advice)                                                                                   \
     TEXT(chart)                                                                                    \
     TEXT(default_params)                                                                           \
-    TEXT(input)
+    TEXT(input)                                                                                    \
+    NUMBER(threads_per_sm)                                                                         \
+    NUMBER(registers_per_sm)                                                                       \
+    NUMBER(shared_bytes_per_sm)                                                                    \
+    NUMBER(shared_bytes_per_block)

@@ -120,6 +120,12 @@ Formatter formatter_for(const char *figure_name) {
                                             : format_number;
 }
 
+ShortText format_whole(double number) {
+    ShortText form;
+    snprintf(form.text, sizeof form.text, "%.10g", round(number));
+    return form;
+}
+
 const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }

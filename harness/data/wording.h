@@ -18,6 +18,7 @@ Phrase phrase(const char *format, ...) PRINTF_LIKE(1);
 
 bool x_is_bytes(const Row *row);
 ShortText format_x(const Row *row);     // 16 KiB, 4M, 22.5, or a category
+ShortText format_whole(double number);  // 132, 65536
 ShortText format_ratio(double ratio);   // 1.04, 35
 ShortText format_times(double ratio);   // 1.04x, 35x
 ShortText format_percent(double share); // of 1: 96%, 0.4%

@@ -26,7 +26,9 @@ bool selection_has_experiment(const Selection *selection, const MbExperiment *ex
 }
 
 bool selection_has_variant(const Selection *selection, const MbVariant *variant) {
-    return admits(&selection->variant_globs, variant->name);
+    bool is_in_map = variant->space && variant->role != MB_REFERENCE;
+    return (is_in_map || !selection->is_for_map) &&
+           admits(&selection->variant_globs, variant->name);
 }
 
 const char *setting_values(const char *setting, const char *axis) {

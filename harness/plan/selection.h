@@ -13,6 +13,7 @@ typedef struct {
     List variant_globs;
     List settings; // each "AXIS=V,V"
     Sizes sizes;
+    bool is_for_map; // only the variants whose rows the memory map uses
 } Selection;
 
 // False, with the valid choices, if a name in the selection matches nothing. `experiments` ends

@@ -1,6 +1,7 @@
 #include "harness/render/chart_marks.h"
 
 #include "harness/analysis/levels.h"
+#include "harness/analysis/plateaus.h"
 #include "harness/data/meaning.h"
 
 #include <math.h>
@@ -28,7 +29,7 @@ static void add_line(Marks *marks, Mark mark) {
 static void add_plateau(Marks *marks, const Plateau *plateau) {
     const Row *row = plateau->typical;
     Mark *mark = marks->at, *end = marks->at + marks->count;
-    while (mark < end && !(mark->kind == MARK_PLATEAU && same_text(mark->level, row->level) &&
+    while (mark < end && !(mark->kind == MARK_PLATEAU && same_text(mark->level, plateau->level) &&
                            fabs(log(mark->y / row->value)) < 0.2)) {
         mark++;
     }
@@ -37,12 +38,13 @@ static void add_plateau(Marks *marks, const Plateau *plateau) {
     }
     if (mark == end) {
         *mark = (Mark){MARK_PLATEAU, sqrt(plateau->first->x * plateau->last->x),
-                       .level = row->level, .cycles = EMPTY_RANGE};
+                       .level = plateau->level, .cycles = EMPTY_RANGE};
         marks->count++;
     }
     range_include(&mark->cycles, row->value);
     mark->y = mark->cycles.high;
-    mark->label = phrase("%s: %s", row->level, format_range(mark->cycles, format_figure).text);
+    mark->label = phrase("%s: %s", plateau_name(plateau->level, plateau->step).text,
+                         format_range(mark->cycles, format_figure).text);
 }
 
 void marks_add_curve(Marks *marks, Rows rows) {

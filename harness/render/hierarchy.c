@@ -24,7 +24,8 @@ static Phrase box_of(const MapEntry *entry) {
 
 static void put_path(FILE *out, const MapEntry *entry, bool names_space) {
     const Phrase parts[] = {
-        phrase("%s", names_space ? entry->space : ""),
+        entry->step ? step_name(entry->level, entry->step)
+                    : phrase("%s", names_space ? entry->space : ""),
         isnan(entry->cycles) ? no_phrase : phrase("%s cycles", format_figure(entry->cycles).text),
         isnan(entry->gbs) ? no_phrase : phrase("%s GB/s", format_figure(entry->gbs).text),
     };
@@ -38,14 +39,14 @@ static void put_box(FILE *out, const MemoryMap *map, const MapEntry *first, doub
     Phrase name = box_of(first);
     fputs("<div class=box>", out);
     html_element(out, "b", name.text);
-    if (size_bytes > 0) {
+    Bracket whole = first->level_holds, near = first->holds;
+    if (!isnan(whole.low)) {
+        html_element(out, "span", phrase(" holds %s", format_bracket(whole).text).text);
+    } else if (size_bytes > 0) {
         html_element(out, "span", phrase(" %s", format_bytes(size_bytes).text).text);
     }
-    if (first->holds_bytes > 0) {
-        html_element(out, "span",
-                     phrase(size_bytes > 0 ? ", of which %s at this latency" : " holds %s",
-                            format_bytes(first->holds_bytes).text)
-                         .text);
+    if (!isnan(near.low) && near.low != whole.low) {
+        html_element(out, "div", phrase("%s at its best latency", format_bracket(near).text).text);
     }
     fputs("<table>", out);
     for (const MapEntry *entry = first; entry < map->at + map->count; entry++) {

@@ -1,7 +1,14 @@
 #include "harness/render/map_output.h"
 
-#include "harness/data/wording.h"
+#include "harness/analysis/parameters.h"
+#include "harness/data/meaning.h"
+#include "harness/render/lines.h"
 #include "harness/support/memory.h"
+
+const char map_legend[] =
+    "Latencies are those of one SM. A size lies between the last working set on a plateau of "
+    "latency and the first that is clearly slower. Bandwidth is the best measured, and for L1 and "
+    "L2 counts only what they served.";
 
 static const struct {
     const char *heading, *key;
@@ -11,7 +18,6 @@ static const struct {
     {"ns", "latency_ns", offsetof(MapEntry, nanoseconds)},
     {"GB/s", "gbs", offsetof(MapEntry, gbs)},
     {"of limit", "limit_pct", offsetof(MapEntry, limit_pct)},
-    {"holds", "holds_bytes", offsetof(MapEntry, holds_bytes)},
 };
 enum { PLAIN_FIGURES = 3 };
 
@@ -27,31 +33,62 @@ Table map_table(const MemoryMap *map) {
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
         table_add_column(&table, "", figures[i].heading, ALIGN_RIGHT);
     }
+    size_t holds = table_add_column(&table, "", "ends at", ALIGN_RIGHT);
     for (const MapEntry *entry = map->at; entry < map->at + map->count; entry++) {
         table_add_cell(&table, 0, entry->space);
-        table_add_cell(&table, 1,
-                       entry->step ? phrase("%s, step %zu", entry->level, entry->step + 1).text
-                                   : entry->level);
+        table_add_cell(&table, 1, plateau_name(entry->level, entry->step).text);
         for (size_t i = 0; i < COUNT_OF(figures); i++) {
             Formatter format = i < PLAIN_FIGURES ? format_figure : formatter_for(figures[i].key);
             table_add_cell(&table, table.key_columns + i,
                            format_if_known(figure_of(entry, i), format).text);
         }
+        table_add_cell(&table, holds, format_bracket(entry->holds).text);
     }
     return table;
 }
 
-char *map_legend(const MemoryMap *map) {
-    size_t count = map->contended_count;
-    return allocate_text(
-        "Bandwidth is the best measured, which for DRAM may be of writes. For L1 and L2 it counts "
-        "only what they served. A level holds the largest working set measured before latency "
-        "steps up.%s%s",
-        map->is_inferred ? " Levels are inferred from sizes where no counters were read." : "",
-        count ? phrase(" It leaves out %zu contended row%s.", count, plural(count)).text : "");
+Table parameter_table(const MemoryMap *map, const Row *any) {
+    Table table = {.key_columns = 1};
+    size_t name = table_add_column(&table, "", "parameter", ALIGN_LEFT),
+           value = table_add_column(&table, "", "value", ALIGN_RIGHT),
+           range = table_add_column(&table, "", "range", ALIGN_RIGHT),
+           source = table_add_column(&table, "", "source", ALIGN_LEFT);
+    Parameters all = parameters_of(map, any);
+    for (const Parameter *parameter = all.at; parameter < all.at + all.count; parameter++) {
+        Formatter format = same_text(parameter->unit, MB_BYTES) ? format_bytes
+                           : *parameter->unit                   ? format_figure
+                                                                : format_whole;
+        Phrase spread = format_range((Range){parameter->low, parameter->high}, format);
+        table_add_cell(&table, name, parameter->name);
+        table_add_cell(&table, value, format(parameter->value).text);
+        table_add_cell(&table, range,
+                       same_text(spread.text, format(parameter->value).text) ? "" : spread.text);
+        table_add_cell(&table, source, text_or(parameter->experiment, "driver"));
+    }
+    parameters_free(&all);
+    return table;
 }
 
-void map_write_json(Json *json, const MemoryMap *map) {
+static void write_parameters(Json *json, const MemoryMap *map, const Row *any) {
+    Parameters all = parameters_of(map, any);
+    json_open(json, "parameters", '{');
+    for (const Parameter *parameter = all.at; parameter < all.at + all.count; parameter++) {
+        json_open(json, parameter->name, '{');
+        json_number(json, "value", parameter->value);
+        json_text(json, "unit", text_or(parameter->unit, "count"));
+        json_text(json, "source", parameter->experiment ? "measured" : "driver");
+        json_number(json, "low", parameter->low);
+        json_number(json, "high", parameter->high);
+        json_text(json, "experiment", parameter->experiment);
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+    parameters_free(&all);
+}
+
+void map_write_json(Json *json, const MemoryMap *map, const Row *any) {
+    write_parameters(json, map, any);
+    json_lines(json, "notes", &map->notes);
     json_open(json, "memory_map", '[');
     for (const MapEntry *entry = map->at; entry < map->at + map->count; entry++) {
         json_open(json, NULL, '{');
@@ -60,7 +97,42 @@ void map_write_json(Json *json, const MemoryMap *map) {
         for (size_t i = 0; i < COUNT_OF(figures); i++) {
             json_number(json, figures[i].key, figure_of(entry, i));
         }
+        json_number(json, "holds_bytes", entry->holds.low);
         json_close(json, '}');
     }
     json_close(json, ']');
+}
+
+void maps_print(FILE *out, Groups runs) {
+    for (const Rows *run = runs.at; run < runs.at + runs.count; run++) {
+        MemoryMap map = memory_map_of(*run);
+        Table table = parameter_table(&map, run->at[0]);
+        fprintf(out, "=== %s ===\n\n", run->at[0]->label);
+        if (table_line_count(&table)) {
+            table_print(out, &table);
+            fputc('\n', out);
+        }
+        print_lines(out, "  * ", &map.notes);
+        print_wrapped(out, "  ",
+                      map.count ? map_legend
+                                : "This run measured no memory level. `bench map` with no file "
+                                  "measures them.");
+        fputc('\n', out);
+        table_truncate(&table, 0);
+        memory_map_free(&map);
+    }
+}
+
+void maps_write_json(FILE *out, Groups runs) {
+    Json json = json_begin(out);
+    json_open(&json, "runs", '[');
+    for (const Rows *run = runs.at; run < runs.at + runs.count; run++) {
+        MemoryMap map = memory_map_of(*run);
+        json_open_run(&json, run->at[0]);
+        map_write_json(&json, &map, run->at[0]);
+        json_close(&json, '}');
+        memory_map_free(&map);
+    }
+    json_close(&json, ']');
+    json_close(&json, '}');
 }

@@ -1,14 +1,20 @@
-// The memory map as a table and as JSON.
+// The memory map and its parameters, as tables and as JSON.
 #pragma once
 
 #include "harness/analysis/memory_map.h"
 #include "harness/render/json.h"
 #include "harness/render/table.h"
 
-// Empty if the map is. The caller frees it with table_truncate.
+// What a reader must know about either table.
+extern const char map_legend[];
+
+// The caller frees these with table_truncate. `any` is a row of the map's run.
 Table map_table(const MemoryMap *map);
+Table parameter_table(const MemoryMap *map, const Row *any);
 
-// What a reader must know about it.
-char *map_legend(const MemoryMap *map); // the caller frees it
+// Into the object of the run that `any` is a row of.
+void map_write_json(Json *json, const MemoryMap *map, const Row *any);
 
-void map_write_json(Json *json, const MemoryMap *map);
+// The whole output of `bench map`.
+void maps_print(FILE *out, Groups runs);
+void maps_write_json(FILE *out, Groups runs);

@@ -158,17 +158,18 @@ static void put_memory_maps(FILE *out, const Report *report) {
     for (size_t i = 0; i < report->series.count; i++) {
         const Row *any = report->series.at[i].at[0];
         MemoryMap map = memory_map_of(report->series.at[i]);
-        if (map.count || map.contended_count) {
+        if (map.count || map.notes.count) {
             html_element(out, "h2", phrase("Memory map of %s", any->label).text);
             hierarchy_write(out, &map, any);
-            char *legend = map_legend(&map);
-            html_element(out, "p class=note", legend);
-            free(legend);
+            html_list(out, "details", &map.notes);
+            html_element(out, "p class=note", map_legend);
             fputs("<details><summary>As a table</summary>\n", out);
             html_table(out, map_table(&map));
+            fputs("</details>\n<details><summary>As parameters</summary>\n", out);
+            html_table(out, parameter_table(&map, any));
             fputs("</details>\n", out);
         }
-        free(map.at);
+        memory_map_free(&map);
     }
 }
 

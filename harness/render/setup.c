@@ -13,12 +13,6 @@ typedef struct {
     ShortText (*format)(double); // for numbers
 } Property;
 
-static ShortText format_whole(double number) {
-    ShortText form;
-    snprintf(form.text, sizeof form.text, "%.10g", round(number));
-    return form;
-}
-
 static const Property properties[] = {
     {"GPU", TEXT_COLUMN_OF(gpu), NULL},
     {"compute capability", TEXT_COLUMN_OF(compute_capability), NULL},

@@ -59,16 +59,15 @@ void summary_print_ending(FILE *out, Rows run) {
     }
     free(experiments.at);
     MemoryMap map = memory_map_of(run);
-    if (map.count || map.contended_count) {
+    if (map.count || map.notes.count) {
         fputs("\nMemory map\n", out);
         print_table(out, "", map_table(&map));
         fputc('\n', out);
-        char *legend = map_legend(&map);
-        print_wrapped(out, "  ", legend);
-        free(legend);
+        print_lines(out, "  * ", &map.notes);
+        print_wrapped(out, "  ", map_legend);
     }
     fputc('\n', out);
-    free(map.at);
+    memory_map_free(&map);
 }
 
 void summary_print_report(FILE *out, const Report *report) {
@@ -111,8 +110,8 @@ void summary_write_json(FILE *out, Groups runs) {
         json_open_run(&json, run->at[0]);
         write_answers(&json, *run);
         MemoryMap map = memory_map_of(*run);
-        map_write_json(&json, &map);
-        free(map.at);
+        map_write_json(&json, &map, run->at[0]);
+        memory_map_free(&map);
         json_close(&json, '}');
     }
     json_close(&json, ']');

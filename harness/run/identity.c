@@ -139,6 +139,10 @@ static void stamp_case(List *texts, const PlannedPoint *planned, size_t position
 static void stamp_device(const MbDevice *device, Row *row) {
     row->gpu = device->name;
     row->sm_count = device->sm_count;
+    row->threads_per_sm = device->threads_per_sm;
+    row->registers_per_sm = device->registers_per_sm;
+    row->shared_bytes_per_sm = (double)device->shared_bytes_per_sm;
+    row->shared_bytes_per_block = (double)device->shared_bytes_per_block;
     row->l2_bytes = (double)device->l2_bytes;
     row->memory_bytes = (double)device->memory_bytes;
     row->dram_peak_gbs = device->dram_peak_gbs;

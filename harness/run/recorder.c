@@ -1,5 +1,6 @@
 #include "harness/run/recorder.h"
 
+#include "harness/data/csv_write.h"
 #include "harness/data/meaning.h"
 #include "harness/render/summary.h"
 #include "harness/support/memory.h"
@@ -122,6 +123,12 @@ static void sum_up(const Recorder *recorder) {
         summary_print_ending(recorder->tables, rows);
         free(rows.at);
         fflush(recorder->tables);
+    }
+    if (recorder->copy) {
+        csv_write_header(recorder->copy);
+        for (size_t i = 0; i < recorder->row_count; i++) {
+            csv_write_row(recorder->copy, &recorder->rows[i]);
+        }
     }
     if (recorder->refuted_count) {
         fprintf(stderr, "bench: the counters refute %zu of the cases\n", recorder->refuted_count);

@@ -17,6 +17,7 @@ typedef struct {
     bool anonymous;
     ResultFile file; // no destination: no file
     FILE *tables;    // NULL: none
+    FILE *copy;      // gets all rows as CSV at the end. NULL: none
 
     // The rest starts at zero.
     RunIdentity identity;

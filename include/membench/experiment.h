@@ -78,7 +78,7 @@ typedef struct {
     // first: a later one must be clearly faster to be chosen.
     const char *shapes;
     const char *versus; // the variant to contrast it with, if not the baseline
-    const char *space;  // the memory space, if its rows belong in the memory map
+    const char *space;  // the memory space, if its reads belong in the memory map
     MbRole role;
     int min_sm_version; // 90 for compute capability 9.0
     bool host_bound;    // the host waits or works during a launch, and its time counts
@@ -210,6 +210,8 @@ typedef struct {
     bool is_mig_slice;
     bool has_watchdog; // it drives a display, and long kernels are killed
     bool can_launch_cooperatively;
+    unsigned registers_per_sm;
+    size_t shared_bytes_per_sm;
 } MbDevice;
 
 // So much data that what L2 keeps of it hardly matters.

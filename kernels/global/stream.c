@@ -91,12 +91,10 @@ static const MbAxis axes[] = {
 
 static const MbVariant variants[] = {
     [MEMCPY] = {"memcpy", "cudaMemcpyAsync", .role = MB_REFERENCE},
-    [READ] = {"read", "a sum of one array", READ_SHAPES, .space = "global", .role = MB_REFERENCE},
-    [WRITE] = {"write", "a fill of one array", STREAM_SHAPES, .space = "global",
-               .role = MB_REFERENCE},
-    [COPY] = {"copy", "a copy kernel", STREAM_SHAPES, .versus = "memcpy", .space = "global",
-              .role = MB_REFERENCE},
-    [TRIAD] = {"triad", "out = a + 3b", STREAM_SHAPES, .space = "global", .role = MB_REFERENCE},
+    [READ] = {"read", "a sum of one array", READ_SHAPES, .role = MB_REFERENCE},
+    [WRITE] = {"write", "a fill of one array", STREAM_SHAPES, .role = MB_REFERENCE},
+    [COPY] = {"copy", "a copy kernel", STREAM_SHAPES, .versus = "memcpy", .role = MB_REFERENCE},
+    [TRIAD] = {"triad", "out = a + 3b", STREAM_SHAPES, .role = MB_REFERENCE},
 };
 
 static const char analysis[] =

@@ -25,7 +25,7 @@ foreach name : [
   }
 endforeach
 
-foreach name : ['commands', 'conditions', 'failures', 'interface', 'measuring', 'output', 'tables']
+foreach name : ['commands', 'conditions', 'failures', 'interface', 'map_run', 'measuring', 'output', 'tables']
   test(
     'measure-' + name,
     python,

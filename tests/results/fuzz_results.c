@@ -3,6 +3,7 @@
 
 #include "harness/render/chart.h"
 #include "harness/render/comparison_output.h"
+#include "harness/render/map_output.h"
 #include "harness/render/page.h"
 #include "harness/render/summary.h"
 #include "harness/render/verdicts.h"
@@ -37,6 +38,7 @@ bool exercise_results(const char *text, size_t bytes, Problem *problem) {
     if (read) {
         result_set_name_runs(&set);
         exercise_report(out, &set, problem);
+        maps_print(out, set.runs);
         Comparison comparison = {set.runs, 0.02};
         if (set.runs.count > 1 && sweeps_fit(set.rows, problem) &&
             comparison_make(&comparison, problem)) {

@@ -1,4 +1,4 @@
-foreach name : ['csv', 'statistics']
+foreach name : ['csv', 'statistics', 'steps']
   unit_tests += {name: {'sources': files('test_@0@.c'.format(name)), 'dependencies': [results]}}
 endforeach
 unit_tests += {
@@ -8,7 +8,7 @@ unit_tests += {
   },
 }
 
-foreach name : ['answers', 'charts', 'check', 'compare', 'files', 'findings', 'recorded']
+foreach name : ['answers', 'charts', 'check', 'compare', 'files', 'findings', 'map', 'recorded']
   test(
     'results-' + name,
     python,

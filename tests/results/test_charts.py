@@ -64,7 +64,7 @@ class Charts(BenchCase):
 
     def test_plateaus_are_labelled(self) -> None:
         self.draw([make_run()[:19]])
-        wanted = {"L1: 30.0", "L2: 250", "L2: 500", "DRAM: 700"}
+        wanted = {"L1: 30.0", "L2: 250", "L2, far plateau: 500", "DRAM: 700"}
         self.assertLessEqual(wanted, set(self.chart_texts("made-latency")))
 
     def test_no_curve_hides_another(self) -> None:
@@ -95,7 +95,12 @@ class Charts(BenchCase):
     def test_the_hierarchy_is_drawn_and_every_link_has_its_target(self) -> None:
         page = self.draw([make_run()])
         drawing = re.sub("<[^>]*>", " ", page.split("<figure")[1].split("</figure")[0])
-        self.assert_says(drawing, "L1 holds 128 KiB global 30.0 cycles 30000 GB/s", "L2 50 MiB")
+        self.assert_says(
+            drawing,
+            "L1 holds 128 KiB to 256 KiB global 30.0 cycles 30000 GB/s",
+            "L2 holds 32 MiB to 64 MiB 8 MiB to 16 MiB at its best latency",
+            "far plateau 500 cycles",
+        )
         for target in re.findall(r'href="#([^"]*)"', page):
             self.assertRegex(page, f'id="?{target}[">]')
 

@@ -118,8 +118,8 @@ class Findings(BenchCase):
         memory_map = self.text(make_run()).split("Memory map")[1]
         self.assert_says(
             memory_map,
-            "global L1 30.0 15.0 30000 93.8% 128 KiB L2 250 125 8000 8 MiB",
-            "500 250 32 MiB DRAM 700 350 2850 95.0% shared",
+            "global L1 30.0 15.0 30000 93.8% 128 KiB to 256 KiB L2 250 125 8000 8 MiB to 16 MiB",
+            "L2, far plateau 500 250 32 MiB to 64 MiB DRAM 700 350 2850 95.0% shared",
         )
         self.assertNotIn("+", memory_map)
 
@@ -154,7 +154,9 @@ class Findings(BenchCase):
         self.assert_says(self.text(rows).split("Memory map")[1], "L2 8000", "inferred")
 
     def test_no_capacity_is_claimed_without_a_step(self) -> None:
-        self.assertNotIn("KiB", self.text(only("latency", level="L1")).split("Memory map")[1])
+        table, notes = self.text(only("latency", level="L1")).split("Memory map")[1].split("* ")
+        self.assertNotIn("KiB", table)
+        self.assert_says(notes, "No step ends global L1, which holds at least 128 KiB.")
         self.assertNotIn("Memory map", self.text(only("sine")))
 
 

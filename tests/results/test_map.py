@@ -1,0 +1,170 @@
+"""bench map finds each size from the timings, and says so where it cannot."""
+
+import html
+import json
+import random
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+
+from bench_case import AWKWARD_LABEL, RELEASED, BenchCase, main, read
+from synthetic import KI, MI, ROOT, Row, as_text, make_run
+
+H100, REPEAT, H200 = (ROOT / f"results/{name}.csv" for name in ("h100", "repeat/h100", "h200"))
+TEMPLATE = make_run()[0]
+LADDER = [round(KI * 1.3**step) for step in range(55)]
+Latency = Callable[[float], float]
+
+
+def card(l1: float, near: float, whole: float) -> Latency:
+    return lambda size: 35 if size <= l1 else 280 if size <= near else 520 if size <= whole else 700
+
+
+def inferred(size: float, l2: float) -> str:
+    """What a run without counters calls that working set."""
+    bounds = [(48 * KI, "L1"), (512 * KI, "L1+L2"), (l2 / 2, "L2"), (4 * l2, "L2+DRAM")]
+    return next((level for bound, level in bounds if size <= bound), "DRAM")
+
+
+def curve(latency: Latency, l2: float, sizes: list[int] = LADDER, /, **cells: str) -> list[Row]:
+    return [
+        TEMPLATE
+        | dict.fromkeys(("value", "low", "high"), as_text(float(latency(size))))
+        | {"x": str(size), "l2_bytes": f"{l2:.0f}", "level": inferred(size, l2)}
+        | cells
+        for size in sizes
+    ]
+
+
+class Map(BenchCase):
+    def map(self, rows: list[Row]) -> dict:
+        (run,) = json.loads(self.bench("map", "--json", self.save("run.csv", rows)).stdout)["runs"]
+        for name, found in run["parameters"].items():
+            self.assertTrue(found["low"] <= found["value"] <= found["high"], name)
+        return run
+
+    def measured(self, rows: list[Row]) -> dict[str, dict]:
+        parameters = self.map(rows)["parameters"].items()
+        return {name: found for name, found in parameters if found["source"] == "measured"}
+
+    def assert_brackets(self, found: dict, size: float, widest: float = 1.31) -> None:
+        self.assertTrue(found["low"] <= size <= found["high"] <= widest * found["low"], found)
+
+    def test_the_recorded_cards_show_all_of_l2_in_two_partitions(self) -> None:
+        for path in (RELEASED, H100, REPEAT, H200):
+            run = json.loads(self.bench("map", "--json", str(path)).stdout)["runs"][0]
+            found = run["parameters"]
+            declared = found["l2.driver_bytes"]
+            self.assertEqual(declared["source"], "driver")
+            self.assert_brackets(found["l2.bytes"], declared["value"])
+            self.assert_brackets(found["l2.near_bytes"], declared["value"] / 2)
+            self.assert_brackets(found["constant.l1.bytes"], 2 * KI, 1.5)
+            self.assertEqual(found["l2.partitions"]["value"], 2)
+            self.assertEqual(found["dram.read_gbs"]["experiment"], "global/bandwidth")
+
+    def test_any_size_and_number_of_partitions_is_found_with_or_without_levels(self) -> None:
+        for whole, partitions in [(3, 1), (6, 1), (40, 2), (72, 1), (96, 1), (126, 2), (128, 4)]:
+            latency = card(100 * KI, whole * MI / partitions, whole * MI)
+            found = self.measured(curve(latency, whole * MI))
+            self.assert_brackets(found["l1.bytes"], 100 * KI)
+            self.assert_brackets(found["l2.bytes"], whole * MI)
+            self.assert_brackets(found["l2.near_bytes"], whole * MI / partitions)
+            self.assertEqual(found["l2.partitions"]["value"], partitions)
+            self.assertEqual(found["dram.latency_cycles"]["value"], 700)
+            self.assertEqual("l2.far_plateau_cycles" in found, partitions > 1)
+            for cells in ({"level": ""}, {"level": "", "l2_bytes": ""}):
+                self.assertEqual(self.measured(curve(latency, whole * MI, **cells)), found)
+
+    def test_counters_change_no_size_or_latency(self) -> None:
+        rows = [row for row in read(H100) if row["experiment"] == "global/latency"]
+        without = [row | {"level": inferred(float(row["x"]), 50 * MI)} for row in rows]
+        self.assertEqual(self.measured(without), self.measured(rows))
+
+    def test_timings_overrule_the_driver(self) -> None:
+        run = self.map(curve(card(100 * KI, 12 * MI, 12 * MI), 48 * MI))
+        self.assert_brackets(run["parameters"]["l2.bytes"], 12 * MI)
+        self.assert_says(" ".join(run["notes"]), "The driver gives L2 as 48 MiB")
+
+    def test_a_step_after_dram_is_no_cache(self) -> None:
+        usual = card(100 * KI, 6 * MI, 6 * MI)
+        for cells in ({}, {"level": ""}):
+            rows = curve(lambda size: usual(size) * (1 + (size > 512 * MI)), 6 * MI, **cells)
+            found = self.measured(rows)
+            self.assert_brackets(found["l2.bytes"], 6 * MI)
+            self.assertEqual(found["dram.latency_cycles"]["value"], 700)
+            self.assertNotIn("dram.bytes", found)
+
+    def test_what_the_points_cannot_show_is_absent_and_explained(self) -> None:
+        latency = card(100 * KI, 25 * MI, 50 * MI)
+        sizes = {"l1.bytes", "l2.near_bytes", "l2.bytes", "l2.partitions"}
+        for ladder, known, note in [
+            ([16 * KI, 8 * MI, 256 * MI], set(), "No clear step: global L1 ends somewhere"),
+            ([x for x in LADDER if x < 20 * MI], {"l1.bytes"}, "No step ends global L2"),
+            ([x for x in LADDER if x < 30 * MI], {"l1.bytes", "l2.near_bytes"}, "stops before"),
+            ([x for x in LADDER if x < 50 * MI], {"l1.bytes", "l2.near_bytes"}, "No step ends"),
+            ([2**n for n in range(12, 30)], sizes - {"l2.partitions"}, "to show a far plateau"),
+            ([x for x in LADDER if x > MI], sizes - {"l1.bytes"}, ""),
+        ]:
+            with self.subTest(note):
+                run = self.map(curve(latency, 50 * MI, ladder))
+                found = run["parameters"]
+                self.assertEqual(sizes & set(found), known)
+                self.assert_says(" ".join(run["notes"]), note)
+                self.assertEqual(found["l2.latency_cycles"]["value"], 280)
+                if "l2.bytes" in found:
+                    self.assert_brackets(found["l2.bytes"], 50 * MI, 4)
+
+    def test_neither_row_order_nor_a_second_curve_changes_the_map(self) -> None:
+        rows, other = read(H100), card(20 * KI, 2 * MI, 2 * MI)
+        first = self.map(rows)
+        own = next(row for row in rows if row["experiment"] == "global/latency")
+        cells = {name: own[name] for name in own if name not in ("x", "value", "low", "high")}
+        for second in (
+            curve(other, 50 * MI, **cells | {"params": "carveout=228"}),
+            curve(other, 50 * MI, **cells | {"variant": "atomic", "role": "candidate"}),
+            curve(other, 50 * MI, LADDER[:20], **cells | {"experiment": "a/latency"}),
+        ):
+            for seed in range(3):
+                mixed = second + rows
+                random.Random(seed).shuffle(mixed)
+                run = self.map(mixed)
+                self.assertEqual(list(run["parameters"].items()), list(first["parameters"].items()))
+                self.assertEqual(run["memory_map"], first["memory_map"])
+                self.assert_says(run["notes"][0], "the map uses global/latency chase.")
+
+    def test_the_report_shows_the_same_map(self) -> None:
+        run = self.map(read(H100))
+        reported = json.loads(self.bench("report", "--json", str(H100)).stdout)["runs"][0]
+        self.assertEqual(run, {key: reported[key] for key in run})
+        self.bench("report", str(H100), "--out", "out", status=1, env={"PATH": "."})
+        page = (self.folder / "out/index.html").read_text(encoding="utf-8")
+        page = html.unescape(re.sub("<[^>]*>", " ", page))
+        lines = self.bench("map", str(H100)).stdout.splitlines()
+        table = [" ".join(line.split()) for line in lines if re.match(r"  \w+\.\w", line)]
+        self.assertEqual([line.split()[0] for line in table], list(run["parameters"]))
+        self.assert_says(page, *table, *run["notes"])
+
+    def test_names_from_a_file_stay_text(self) -> None:
+        rows = curve(card(KI, MI, MI), MI, space='My "own"', label=AWKWARD_LABEL)
+        run = self.map(rows)
+        self.assertEqual(run["label"], AWKWARD_LABEL)
+        self.assertIn("my__own_.dram.latency_cycles", run["parameters"])
+
+    def test_a_run_without_levels_says_so(self) -> None:
+        name = self.save("run.csv", [row for row in make_run() if not row["space"]])
+        self.assert_says(self.bench("map", name).stdout, "This run measured no memory level")
+
+    def test_options_for_measuring_are_refused_with_a_file(self) -> None:
+        result = self.bench("map", str(H100), "--out", "new.csv", status=2)
+        self.assert_says(result.stderr, "--out is for measuring")
+
+    def test_the_example_in_the_manual_runs(self) -> None:
+        manual = (ROOT / "docs/map.md").read_text(encoding="utf-8")
+        (example,) = re.findall(r"```python\n(.*?)```", manual, re.S)
+        self.save("map.json", self.bench("map", "--json", str(RELEASED)).stdout)
+        printed = subprocess.check_output([sys.executable, "-c", example], cwd=self.folder)
+        self.assertEqual(printed.split(), [b"128", b"48"])
+
+
+main()
