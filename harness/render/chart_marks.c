@@ -28,8 +28,9 @@ static void add_line(Marks *marks, Mark mark) {
 // Curves whose plateaus lie close share a label.
 static void add_plateau(Marks *marks, const Plateau *plateau) {
     const Row *row = plateau->typical;
+    MarkKind kind = plateau->step ? MARK_LATER_PLATEAU : MARK_PLATEAU;
     Mark *mark = marks->at, *end = marks->at + marks->count;
-    while (mark < end && !(mark->kind == MARK_PLATEAU && same_text(mark->level, plateau->level) &&
+    while (mark < end && !(mark->kind == kind && same_text(mark->level, plateau->level) &&
                            fabs(log(mark->y / row->value)) < 0.2)) {
         mark++;
     }
@@ -37,8 +38,9 @@ static void add_plateau(Marks *marks, const Plateau *plateau) {
         return;
     }
     if (mark == end) {
-        *mark = (Mark){MARK_PLATEAU, sqrt(plateau->first->x * plateau->last->x),
-                       .level = plateau->level, .cycles = EMPTY_RANGE};
+        *mark = (Mark){
+            kind, plateau->step ? plateau->first->x : sqrt(plateau->first->x * plateau->last->x),
+            .level = plateau->level, .cycles = EMPTY_RANGE};
         marks->count++;
     }
     range_include(&mark->cycles, row->value);

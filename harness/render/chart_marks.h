@@ -4,7 +4,8 @@
 #include "harness/data/rows.h"
 #include "harness/data/wording.h"
 
-typedef enum { MARK_LIMIT, MARK_SIZE, MARK_PLATEAU } MarkKind;
+// A later plateau of a level is short, so its label stands to its left.
+typedef enum { MARK_LIMIT, MARK_SIZE, MARK_PLATEAU, MARK_LATER_PLATEAU } MarkKind;
 
 // A limit has only a y, and a size only an x.
 typedef struct {
