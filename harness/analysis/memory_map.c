@@ -11,6 +11,8 @@
 
 static const Bracket no_bracket = {NAN, NAN};
 static const double WIDEST_BRACKET = 8; // a wider one gives no size
+// A far partition takes about twice the near one's latency, and a miss in the TLB adds far less.
+static const double LEAST_FAR_RATIO = 1.4;
 
 double bracket_middle(Bracket bracket) {
     return round(sqrt(bracket.low * bracket.high));
@@ -27,8 +29,20 @@ static Bracket if_narrow(Bracket bracket) {
 
 static MapEntry *add_entry(MemoryMap *map, const char *space, const char *level) {
     map->at = grow_by_one(map->at, map->count, sizeof *map->at);
-    map->at[map->count] = (MapEntry){space, level,       0,           NAN,        NAN,       NAN,
-                                     NAN,   EMPTY_RANGE, EMPTY_RANGE, no_bracket, no_bracket};
+    map->at[map->count] = (MapEntry){
+        .space = space,
+        .level = level,
+        .cycles = NAN,
+        .nanoseconds = NAN,
+        .gbs = NAN,
+        .limit_pct = NAN,
+        .cycles_spread = EMPTY_RANGE,
+        .gbs_interval = EMPTY_RANGE,
+        .holds = no_bracket,
+        .level_holds = no_bracket,
+        .partitions = NAN,
+        .partitions_range = EMPTY_RANGE,
+    };
     return &map->at[map->count++];
 }
 
@@ -55,13 +69,49 @@ static void note_doubts(List *notes, const Plateau *plateau) {
         list_add(notes, "No clear step: %s ends somewhere from %s, with too few points between.",
                  name.text, format_bracket(whole).text);
     } else if (whole.high != plateau->end.high) {
-        list_add(notes, "No clear step: %s holds %s, with too few points to show a far plateau.",
+        list_add(notes,
+                 "No clear step: %s holds %s, a rise so long that it may hide a far plateau.",
                  name.text, format_bracket(whole).text);
     } else if (same_text(plateau->level, "L2") &&
                (declared < whole.low * 0.9 || declared > whole.high * 1.1)) {
         list_add(notes, "The driver gives L2 as %s, but the timings of %s show %s.",
                  format_bytes(declared).text, plateau->last->experiment,
                  format_bracket(whole).text);
+    }
+}
+
+// One SM gets one partition at the best latency, and all of them before it must go to DRAM.
+static void count_partitions(MapEntry *first, const MapEntry *last, List *notes) {
+    Bracket near = first->holds, whole = first->level_holds;
+    if (isnan(near.low + whole.low)) {
+        return;
+    }
+    Range range = {fmax(2, ceil(whole.low / near.high)), floor(whole.high / near.low)};
+    if (last == first) {
+        first->partitions = whole.high == near.high ? 1 : NAN;
+    } else if (last->step > 1 || last->cycles < first->cycles * LEAST_FAR_RATIO) {
+        list_add(notes,
+                 "The steps within %s L2 are unlike those of partitions, so none are counted.",
+                 first->space);
+    } else if (range.high > range.low + 1 || range.low > MAX_PARTITIONS) {
+        list_add(notes, "The brackets of %s L2 allow %.0f to %.0f partitions, so none are counted.",
+                 first->space, range.low, range.high);
+    } else {
+        first->partitions = fmax(2, round(bracket_middle(whole) / bracket_middle(near)));
+        first->partitions_range = range;
+    }
+}
+
+static void note_curve(List *notes, const Plateaus *plateaus) {
+    const Row *row = plateaus->at[0].first;
+    if (plateaus->curve_count > 1) {
+        list_add(notes, "Of %zu latency curves for %s, the map uses %s %s%s%s.",
+                 plateaus->curve_count, row->space, row->experiment, row->variant,
+                 *row->params ? " with " : "", row->params);
+    }
+    if (has_word("L2 DRAM", plateaus->at[0].level)) {
+        list_add(notes, "The %s curve shows no level before %s, at %s. Add smaller working sets.",
+                 row->space, plateaus->at[0].level, format_bytes(row->x).text);
     }
 }
 
@@ -83,16 +133,16 @@ static void add_plateaus(MemoryMap *map, Rows space) {
         }
         entry->holds = if_narrow(plateau->end);
         if (i + 1 == plateaus.count || !same_text(plateau[1].level, plateau->level)) {
-            find_entry(map, first, map->count, plateau->level)->level_holds =
-                if_narrow(plateau->level_end);
+            MapEntry *level = find_entry(map, first, map->count, plateau->level);
+            level->level_holds = if_narrow(plateau->level_end);
             note_doubts(&map->notes, plateau);
+            if (same_text(plateau->level, "L2")) {
+                count_partitions(level, entry, &map->notes);
+            }
         }
     }
-    if (plateaus.count && plateaus.curve_count > 1) {
-        const Row *row = plateaus.at[0].typical;
-        list_add(&map->notes, "Of %zu latency curves for %s, the map uses %s %s%s%s.",
-                 plateaus.curve_count, name, row->experiment, row->variant,
-                 *row->params ? " with " : "", row->params);
+    if (plateaus.count) {
+        note_curve(&map->notes, &plateaus);
     }
 }
 

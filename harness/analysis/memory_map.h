@@ -12,6 +12,8 @@ typedef struct {
     Range cycles_spread, gbs_interval;
     Bracket holds;       // the working set at which latency steps up from this plateau
     Bracket level_holds; // the capacity of the whole level, on its first entry
+    double partitions;   // of L2, on its first entry
+    Range partitions_range;
     const Row *latency_row, *bandwidth_row; // where those figures come from, or NULL
 } MapEntry;
 

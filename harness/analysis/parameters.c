@@ -57,26 +57,12 @@ static void add_size(Parameters *all, const MapEntry *entry, const char *figure,
         entry->latency_row);
 }
 
-// One SM gets one partition at the best latency, and all of them before it must go to DRAM.
-static void add_partitions(Parameters *all, const MapEntry *entry, bool has_far_plateau) {
-    Bracket near = entry->holds, whole = entry->level_holds;
-    if (isnan(near.low + whole.low) || (!has_far_plateau && whole.high != near.high)) {
-        return;
-    }
-    double count = 1;
-    Range range = EMPTY_RANGE;
-    if (has_far_plateau) {
-        count = fmax(2, round(bracket_middle(whole) / bracket_middle(near)));
-        range = (Range){fmax(2, ceil(whole.low / near.high)), floor(whole.high / near.low)};
-    }
-    add(all, name_of(entry, "partitions"), "", count, range, entry->latency_row);
-}
-
-static void add_level(Parameters *all, const MapEntry *entry, bool has_more_plateaus) {
+static void add_level(Parameters *all, const MapEntry *entry) {
     add_size(all, entry, "bytes", entry->level_holds);
     if (same_text(entry->level, "L2")) {
         add_size(all, entry, "near_bytes", entry->holds);
-        add_partitions(all, entry, has_more_plateaus);
+        add(all, name_of(entry, "partitions"), "", entry->partitions, entry->partitions_range,
+            entry->latency_row);
     }
     add(all, name_of(entry, "latency_cycles"), "cycles", entry->cycles, entry->cycles_spread,
         entry->latency_row);
@@ -89,7 +75,7 @@ Parameters parameters_of(const MemoryMap *map, const Row *any) {
     for (size_t i = 0; i < map->count; i++) {
         const MapEntry *entry = &map->at[i];
         if (!entry->step) {
-            add_level(&all, entry, i + 1 < map->count && entry[1].step);
+            add_level(&all, entry);
             continue;
         }
         Phrase figure =

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PARTITIONS = 8 };
-
 // A stretch of the curve with its level, which is NULL while it has none.
 typedef struct {
     Stretch stretch;
@@ -67,26 +65,46 @@ static const Named *find_level(const Named *first, const Named *end, const char 
     return first < end ? first : NULL;
 }
 
-// For a stretch whose rows name no single level: L2's far plateau, where some loads go to DRAM, or
-// any stretch near a capacity without counters. NULL if it is only a pause between two levels.
+// `near` is L2's first stretch, or NULL.
+static bool is_beyond_l2(const Naming *naming, const Named *named, const Named *near) {
+    const Row *last = naming->rows.at[named->stretch.last];
+    bool is_last = named + 1 == naming->at + naming->count;
+    if (find_level(naming->at, named, "DRAM")) {
+        return true;
+    }
+    if (!near) {
+        return is_last && last->x > 2 * last->l2_bytes;
+    }
+    // Only the driver's size tells a far plateau from DRAM where the curve ends on it, or where a
+    // step of the TLB follows.
+    double partitions = last->x / naming->curve.at[near->stretch.last].x;
+    return partitions > MAX_PARTITIONS || (partitions > 3 && last->x > 2 * last->l2_bytes) ||
+           (is_last && !(last->x < 1.25 * last->l2_bytes));
+}
+
+// The rows name no single level on L2's far plateau, where some loads go to DRAM, or near a
+// capacity without counters. NULL if the stretch may be only a pause between two levels.
 static const char *level_by_place(const Naming *naming, const Named *named) {
     const Row *first = naming->rows.at[named->stretch.first],
               *last = naming->rows.at[named->stretch.last];
     const Named *end = naming->at + naming->count, *near = find_level(naming->at, named, "L2");
-    // Where the curve ends on it, only the driver's size tells a far plateau from DRAM.
-    bool ends_beyond_l2 = named + 1 == end && (near ? !(last->x < 1.25 * last->l2_bytes)
-                                                    : last->x > 2 * last->l2_bytes);
-    if (ends_beyond_l2 || find_level(naming->at, named, "DRAM") ||
-        (near && last->x > MOST_PARTITIONS * naming->curve.at[near->stretch.last].x)) {
+    // A second "L2" may be DRAM: that name is inferred from the driver's size, which can be too
+    // large.
+    if (named->level && !(near && same_text(named->level, "L2"))) {
+        return named->level;
+    }
+    if (is_beyond_l2(naming, named, near)) {
         return "DRAM";
     }
     if (!near && find_level(named, end, "L2")) {
         return NULL;
     }
-    if (!*first->level) {
-        return named == naming->at && last->x < MB_MIB ? "L1" : "L2";
+    if (!*first->level && named == naming->at && last->x < MB_MIB) {
+        return "L1";
     }
-    return strstr(first->level, "L2") ? "L2" : NULL;
+    // A curve that starts in the upper half of L2 may start on the far plateau.
+    bool has_start = near || last->x >= 2 * naming->curve.at[0].x;
+    return has_start && (!*first->level || strstr(first->level, "L2")) ? "L2" : NULL;
 }
 
 // A sparse curve, as from --quick, may have a single point in a level.
@@ -116,7 +134,7 @@ static void name_stretches(Naming *naming) {
     }
     add_lone_levels(naming);
     for (Named *named = naming->at; named < naming->at + naming->count; named++) {
-        named->level = named->level ? named->level : level_by_place(naming, named);
+        named->level = level_by_place(naming, named);
     }
 }
 

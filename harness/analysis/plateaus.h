@@ -13,11 +13,11 @@ typedef struct {
     Range cycles;            // of its points
     Bracket end;             // the working set at which latency steps up
     // The same for its level as a whole, on the level's last plateau. It is wider than `end` if
-    // another plateau could lie between the points.
+    // another plateau could lie in the rise.
     Bracket level_end;
 } Plateau;
 
-enum { MAX_PLATEAUS = 12 };
+enum { MAX_PLATEAUS = 12, MAX_PARTITIONS = 8 };
 
 typedef struct {
     Plateau at[MAX_PLATEAUS]; // in rising x

@@ -8,6 +8,7 @@
 
 // Ratios of y.
 static const double LEVEL = 1.06;   // points this close are level: TLB misses add a few percent
+static const double LEFT = 1.15;    // a curve has left a stretch when it is this far above its end
 static const double DISTINCT = 1.2; // stretches are at least this far apart
 // Ratios of x.
 static const double NARROWEST = 1.2; // a slope is taken over at least this
@@ -17,12 +18,21 @@ static const double CALM = 0.4;          // a stretch is somewhere flatter than 
 static const double LEAST_CHANGE = 0.15; // a step is this much steeper than both its sides
 static const double NOISE_MARGIN = 8;    // and this many times steeper than noise would make it
 
-// Disturbances only add latency, and a larger working set is never faster. So each y is lowered to
-// the least from there on, which removes spikes. The caller frees the result.
+// A point below both of the two before it is a dip, and is raised to its lowest neighbour.
+static double without_dip(Curve curve, size_t i) {
+    const CurvePoint *at = curve.at;
+    double before = i >= 2 ? fmin(at[i - 2].y, at[i - 1].y) : 0;
+    return at[i].y * LEVEL >= before ? at[i].y
+           : i + 1 < curve.count     ? fmin(before, at[i + 1].y)
+                                     : before;
+}
+
+// A larger working set is never faster. So each y is lowered to the least from there on, which
+// removes spikes. The caller frees the result.
 static double *lower_envelope(Curve curve) {
     double *y = allocate_zeroed(curve.count, sizeof *y), least = INFINITY;
     for (size_t i = curve.count; i-- > 0;) {
-        y[i] = least = fmin(least, curve.at[i].y);
+        y[i] = least = fmin(least, without_dip(curve, i));
     }
     return y;
 }
@@ -156,28 +166,25 @@ size_t find_stretches(Curve curve, Stretch *stretches, size_t most) {
 // The first x after `point` from which the curve stays at `y` or above, or NaN.
 static double reaches(Curve curve, size_t point, double y) {
     size_t first = curve.count;
-    while (first > point + 1 && curve.at[first - 1].y >= y) {
+    while (first > point + 1 && without_dip(curve, first - 1) >= y) {
         first--;
     }
     return first < curve.count ? curve.at[first].x : NAN;
 }
 
 Bracket step_after(Curve curve, Stretch stretch, const Stretch *next) {
-    double from = curve.at[stretch.typical].y;
-    double to = curve.at[next ? next->typical : curve.count - 1].y;
-    // A tenth of the way up, one load in ten has gone to the next level.
-    double left = fmin(from + (to - from) / 10, from * DISTINCT);
-    double high = to >= from * DISTINCT ? reaches(curve, stretch.last, left) : NAN;
+    double typical = curve.at[stretch.typical].y;
+    double to = next ? curve.at[next->typical].y : without_dip(curve, curve.count - 1);
+    double *y = lower_envelope(curve), from = fmax(typical, y[stretch.last]);
+    free(y);
+    double left = fmin(from * LEFT, (from + to) / 2);
+    double high = to >= typical * DISTINCT ? reaches(curve, stretch.last, left) : NAN;
     return (Bracket){isnan(high) ? NAN : curve.at[stretch.last].x, high};
 }
 
 bool may_hide_stretch(Curve curve, Stretch stretch, Stretch next, Bracket *end) {
     double arrival = reaches(curve, stretch.last, curve.at[next.typical].y / DISTINCT);
     *end = (Bracket){curve.at[stretch.last].x, arrival};
-    bool is_sparse = false;
-    for (size_t i = stretch.last; i + 1 < curve.count && curve.at[i].x < arrival; i++) {
-        is_sparse |= curve.at[i + 1].x > curve.at[i].x * NARROWEST;
-    }
     // Two steps and a stretch between them take more than a doubling of x.
-    return is_sparse && end->high > 2 * end->low;
+    return end->high > 2 * end->low;
 }

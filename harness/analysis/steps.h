@@ -27,7 +27,7 @@ typedef struct {
 } Bracket;
 
 // Fills in at most `most` stretches in rising x, each clearly above the one before, and returns
-// their number. Spikes, a slow drift and the tail of a soft step make no stretch of their own.
+// their number. Spikes, dips, a slow drift and the tail of a soft step make no stretch.
 size_t find_stretches(Curve curve, Stretch *stretches, size_t most);
 
 // The point, with those of its neighbours that are level with it.
@@ -37,6 +37,6 @@ Stretch stretch_around(Curve curve, size_t point);
 // stretch after it, or NULL.
 Bracket step_after(Curve curve, Stretch stretch, const Stretch *next);
 
-// Whether the points between two stretches are too sparse to rule out a third. If so, `end`
-// brackets where such a stretch would end.
+// Whether the rise between two stretches is so long that sparse points or soft steps could hide a
+// third. If so, `end` brackets where such a stretch would end.
 bool may_hide_stretch(Curve curve, Stretch stretch, Stretch next, Bracket *end);

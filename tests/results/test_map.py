@@ -2,6 +2,7 @@
 
 import html
 import json
+import math
 import random
 import re
 import subprocess
@@ -81,19 +82,64 @@ class Map(BenchCase):
         without = [row | {"level": inferred(float(row["x"]), 50 * MI)} for row in rows]
         self.assertEqual(self.measured(without), self.measured(rows))
 
+    def test_one_lost_or_disturbed_point_gives_no_false_size(self) -> None:
+        for path, declared in ((H100, 50 * MI), (H200, 60 * MI)):
+            rows = [row for row in read(path) if row["experiment"] == "global/latency"]
+            for hit in (row for row in rows if float(row["x"]) > 16 * MI):
+                others = [row for row in rows if row is not hit]
+                slow = dict.fromkeys(("value", "low", "high"), as_text(float(hit["value"]) * 1.1))
+                for changed in (others, [*others, hit | slow]):
+                    with self.subTest(path=path.name, x=hit["x"], lost=changed is others):
+                        found = self.measured(changed)
+                        self.assert_brackets(found["l2.bytes"], declared, 4)
+                        self.assertEqual(found.get("l2.partitions", {"value": 2})["value"], 2)
+
+    def test_soft_steps_never_pass_half_of_l2_for_all_of_it(self) -> None:
+        def share(size: float, start: float) -> float:
+            return min(max(math.log2(size / start), 0), 1)
+
+        def latency(size: float) -> float:
+            l2 = 210 + 205 * share(size, 17 * MI) + 135 * share(size, 34 * MI)
+            return (39 if size < 160 * KI else l2) * noise.uniform(0.98, 1.02)
+
+        for seed in range(10):
+            noise = random.Random(seed)
+            ladder = [round(KI * 1.05**step) for step in range(290)]
+            found = self.measured(curve(latency, 40 * MI, ladder))
+            self.assert_brackets(found["l2.bytes"], 40 * MI, 3)
+            self.assertEqual(found.get("l2.partitions", {"value": 2})["value"], 2)
+
+    def test_partitions_are_not_counted_on_weak_evidence(self) -> None:
+        usual, halved = card(100 * KI, 72 * MI, 72 * MI), card(100 * KI, 25 * MI, 50 * MI)
+        sparse = [x for x in LADDER if x < 12 * MI] + [x * MI for x in (30, 40, 50, 80, 256, 512)]
+        for rows, note in [
+            (curve(lambda x: usual(x) + 75 * (x > 16 * MI), 72 * MI), "unlike those of partitions"),
+            (curve(halved, 50 * MI, sparse), "allow 2 to 8 partitions"),
+            (curve(halved, 50 * MI, [x for x in LADDER if x > 26 * MI]), "no level before DRAM"),
+        ]:
+            run = self.map(rows)
+            self.assertNotIn("l2.partitions", run["parameters"])
+            self.assertEqual(run["parameters"]["dram.latency_cycles"]["value"] // 100, 7)
+            self.assertLess(run["parameters"].get("l2.latency_cycles", {"value": 0})["value"], 400)
+            self.assert_says(" ".join(run["notes"]), note)
+
     def test_timings_overrule_the_driver(self) -> None:
-        run = self.map(curve(card(100 * KI, 12 * MI, 12 * MI), 48 * MI))
-        self.assert_brackets(run["parameters"]["l2.bytes"], 12 * MI)
-        self.assert_says(" ".join(run["notes"]), "The driver gives L2 as 48 MiB")
+        for size in (12 * MI, 4 * MI):
+            for ladder in (LADDER, [x for x in LADDER if x < 128 * MI]):
+                run = self.map(curve(card(100 * KI, size, size), 48 * MI, ladder))
+                self.assert_brackets(run["parameters"]["l2.bytes"], size)
+                self.assertEqual(run["parameters"]["dram.latency_cycles"]["value"], 700)
+                self.assert_says(" ".join(run["notes"]), "The driver gives L2 as 48 MiB")
 
     def test_a_step_after_dram_is_no_cache(self) -> None:
-        usual = card(100 * KI, 6 * MI, 6 * MI)
-        for cells in ({}, {"level": ""}):
-            rows = curve(lambda size: usual(size) * (1 + (size > 512 * MI)), 6 * MI, **cells)
-            found = self.measured(rows)
-            self.assert_brackets(found["l2.bytes"], 6 * MI)
-            self.assertEqual(found["dram.latency_cycles"]["value"], 700)
-            self.assertNotIn("dram.bytes", found)
+        for size, reach in ((6 * MI, 512 * MI), (72 * MI, 256 * MI)):
+            usual = card(100 * KI, size, size)
+            latencies = {x: usual(x) * (1 + (x > reach)) for x in LADDER}
+            for cells in ({}, {"level": ""}):
+                found = self.measured(curve(latencies.get, size, **cells))
+                self.assert_brackets(found["l2.bytes"], size)
+                self.assertEqual(found["dram.latency_cycles"]["value"], 700)
+                self.assertNotIn("dram.bytes", found)
 
     def test_what_the_points_cannot_show_is_absent_and_explained(self) -> None:
         latency = card(100 * KI, 25 * MI, 50 * MI)
@@ -103,8 +149,8 @@ class Map(BenchCase):
             ([x for x in LADDER if x < 20 * MI], {"l1.bytes"}, "No step ends global L2"),
             ([x for x in LADDER if x < 30 * MI], {"l1.bytes", "l2.near_bytes"}, "stops before"),
             ([x for x in LADDER if x < 50 * MI], {"l1.bytes", "l2.near_bytes"}, "No step ends"),
-            ([2**n for n in range(12, 30)], sizes - {"l2.partitions"}, "to show a far plateau"),
-            ([x for x in LADDER if x > MI], sizes - {"l1.bytes"}, ""),
+            ([2**n for n in range(12, 30)], sizes - {"l2.partitions"}, "may hide a far plateau"),
+            ([x for x in LADDER if x > MI], sizes - {"l1.bytes"}, "no level before L2"),
         ]:
             with self.subTest(note):
                 run = self.map(curve(latency, 50 * MI, ladder))

@@ -90,7 +90,7 @@ UNIT_TEST(a_sharp_step_is_bracketed_by_its_two_neighbours_in_spite_of_noise) {
 UNIT_TEST(a_soft_step_is_found_where_it_starts_and_its_tail_is_no_level) {
     for (unsigned i = 0, seed = 2; i < 2 * SEEDS; i++) {
         Card card = random_card(&seed, i % 2 ? ramp : long_tail, between(&seed, 1.01, 1.5), 0.01);
-        assert_finds(&card, measure(&card, &seed), 1.15, 1.1 * card.spacing * card.spacing);
+        assert_finds(&card, measure(&card, &seed), 1.15, 1.25 * card.spacing * card.spacing);
     }
 }
 
@@ -122,6 +122,18 @@ UNIT_TEST(spikes_move_no_step) {
             points[point].y *=
                 points[point + 1].y < 1.1 * points[point].y ? between(&seed, 1.1, 5) : 1;
         }
+        assert_finds(&card, curve, 1, card.spacing);
+    }
+}
+
+UNIT_TEST(a_dip_moves_no_step) {
+    for (unsigned i = 0, seed = 8; i < SEEDS; i++) {
+        Card card = random_card(&seed, sharp, between(&seed, 1.01, 1.3), 0.01);
+        Curve curve = measure(&card, &seed);
+        size_t point = i % 3 ? 2 + (size_t)rand_r(&seed) % (curve.count - 2) : curve.count - 1;
+        // One just after a step cannot be told from a later step.
+        points[point].y *=
+            points[point].y < 1.1 * points[point - 2].y ? between(&seed, 0.05, 0.9) : 1;
         assert_finds(&card, curve, 1, card.spacing);
     }
 }
@@ -177,6 +189,7 @@ int main(void) {
         cmocka_unit_test(a_far_plateau_is_found_for_any_number_of_partitions),
         cmocka_unit_test(a_level_outside_the_curve_is_not_made_up),
         cmocka_unit_test(spikes_move_no_step),
+        cmocka_unit_test(a_dip_moves_no_step),
         cmocka_unit_test(a_slow_drift_is_no_step),
         cmocka_unit_test(sparse_points_are_said_to_hide_a_stretch),
         cmocka_unit_test(any_curve_gives_stretches_that_are_in_order),

@@ -76,6 +76,9 @@ do for [mark = 1:mark_count] {
             set label mark_labels[mark] at first mark_x, mark_y center offset 0, 0.8 front noenhanced textcolor rgb ink
         }
     }
+    if (kinds[mark] == 3 && shape == 0) {
+        set label mark_labels[mark] at first mark_x, mark_y right offset -1, 0.3 front noenhanced textcolor rgb ink
+    }
 }
 
 load shape == 1 ? 'plots/bars.gp' : 'plots/curves.gp'
