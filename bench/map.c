@@ -3,6 +3,7 @@
 #include "harness/support/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char usage[] =
     "Usage: bench map [--json] FILE...\n"
@@ -36,8 +37,11 @@ static ExitStatus measure(ResultSet *set, const List *arguments, Problem *proble
     char *csv;
     size_t bytes;
     FILE *rows = must_have(open_memstream(&csv, &bytes));
-    ExitStatus status =
-        measure_map((int)arguments->count, (char **)arguments->items, rows, problem);
+    char **argv =
+        allocate_zeroed(arguments->count + 1, sizeof *argv); // ends in NULL, as main's does
+    memcpy(argv, arguments->items, arguments->count * sizeof *argv);
+    ExitStatus status = measure_map((int)arguments->count, argv, rows, problem);
+    free(argv);
     fclose(rows);
     if (bytes && !result_set_add(set, "the run", csv, bytes, stderr, problem)) {
         status = EXIT_FAILED;
