@@ -152,7 +152,7 @@ static void decide_levels(const Question *question, Outcome *outcome) {
     Groups levels = group_rows(served, BY_LEVEL);
     Phrase rates = no_phrase;
     for (size_t i = 0; i < levels.count; i++) {
-        const Row *best = best_bandwidth(levels.at[i], levels.at[i].at[0]->level);
+        const Row *best = best_bandwidth(levels.at[i]);
         rates = phrase("%s%s%s%s from %s", rates.text, joiner(i, levels.count),
                        format_figure(served_rate(best)).text, i ? "" : " GB/s", best->level);
         outcome->name = "measured";

@@ -45,11 +45,11 @@ static bool serves_more(const Row *row, const Row *other) {
                                     : row->high > other->high;
 }
 
-const Row *best_bandwidth(Rows rows, const char *level) {
+const Row *best_bandwidth(Rows rows) {
     Rows served = {0};
     double largest = 0;
     for (size_t i = 0; i < rows.count; i++) {
-        if (is_bandwidth(rows.at[i]) && same_text(rows.at[i]->level, level)) {
+        if (is_bandwidth(rows.at[i])) {
             rows_append(&served, rows.at[i]);
             largest = fmax(largest, rows.at[i]->x);
         }
@@ -59,7 +59,7 @@ const Row *best_bandwidth(Rows rows, const char *level) {
         const Row *row = served.at[i];
         // Without counters, L1 hits pass for L2's. The largest working set has fewest of them.
         bool doubtful =
-            same_text(level, "L2") && has_word(row->flags, "inferred") && row->x < largest;
+            same_text(row->level, "L2") && has_word(row->flags, "inferred") && row->x < largest;
         if (!doubtful && (!best || serves_more(row, best))) {
             best = row;
         }

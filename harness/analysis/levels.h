@@ -12,5 +12,5 @@ bool is_bandwidth(const Row *row); // GB/s from one level
 // Its GB/s, less what other levels served. A row is named after a level that served nearly all.
 double served_rate(const Row *row);
 
-// The best bandwidth that the rows show for a level, or NULL.
-const Row *best_bandwidth(Rows rows, const char *level);
+// The best bandwidth among the rows of one level, or NULL.
+const Row *best_bandwidth(Rows rows);

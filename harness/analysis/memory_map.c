@@ -152,7 +152,7 @@ static void add_bandwidths(MemoryMap *map, Rows space, size_t first) {
     Rows ranked = rows_where(space, is_rankable);
     Groups levels = group_rows(ranked, BY_LEVEL);
     for (const Rows *level = levels.at; level < levels.at + levels.count; level++) {
-        const Row *best = best_bandwidth(*level, level->at[0]->level);
+        const Row *best = best_bandwidth(*level);
         if (!best) {
             continue;
         }

@@ -60,6 +60,18 @@ void json_open_run(Json *json, const Row *any) {
     json_text(json, "uuid", any->uuid);
 }
 
+void json_write_runs(FILE *out, Groups runs, void (*write_run)(Json *json, Rows run)) {
+    Json json = json_begin(out);
+    json_open(&json, "runs", '[');
+    for (const Rows *run = runs.at; run < runs.at + runs.count; run++) {
+        json_open_run(&json, run->at[0]);
+        write_run(&json, *run);
+        json_close(&json, '}');
+    }
+    json_close(&json, ']');
+    json_close(&json, '}');
+}
+
 void json_text(Json *json, const char *key, const char *text) {
     if (text && *text) {
         begin_member(json, key);

@@ -1,7 +1,7 @@
 // Writes one JSON object. Each `key` is NULL inside a list.
 #pragma once
 
-#include "harness/data/row.h"
+#include "harness/data/rows.h"
 #include "harness/support/list.h"
 
 #include <stdio.h>
@@ -21,6 +21,9 @@ void json_close(Json *json, char bracket);
 
 // Opens a run's object, with what names the run.
 void json_open_run(Json *json, const Row *any);
+
+// A whole object that has only `runs`. `write_run` adds to each run's object.
+void json_write_runs(FILE *out, Groups runs, void (*write_run)(Json *json, Rows run));
 
 // What was not measured is absent: these two leave out NULL, "" and what is not finite.
 void json_text(Json *json, const char *key, const char *text);

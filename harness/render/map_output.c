@@ -86,11 +86,12 @@ static void write_parameters(Json *json, const MemoryMap *map, const Row *any) {
     parameters_free(&all);
 }
 
-void map_write_json(Json *json, const MemoryMap *map, const Row *any) {
-    write_parameters(json, map, any);
-    json_lines(json, "notes", &map->notes);
+void map_write_json(Json *json, Rows run) {
+    MemoryMap map = memory_map_of(run);
+    write_parameters(json, &map, run.at[0]);
+    json_lines(json, "notes", &map.notes);
     json_open(json, "memory_map", '[');
-    for (const MapEntry *entry = map->at; entry < map->at + map->count; entry++) {
+    for (const MapEntry *entry = map.at; entry < map.at + map.count; entry++) {
         json_open(json, NULL, '{');
         json_text(json, "space", entry->space);
         json_text(json, "level", entry->level);
@@ -101,6 +102,7 @@ void map_write_json(Json *json, const MemoryMap *map, const Row *any) {
         json_close(json, '}');
     }
     json_close(json, ']');
+    memory_map_free(&map);
 }
 
 void maps_print(FILE *out, Groups runs) {
@@ -124,15 +126,5 @@ void maps_print(FILE *out, Groups runs) {
 }
 
 void maps_write_json(FILE *out, Groups runs) {
-    Json json = json_begin(out);
-    json_open(&json, "runs", '[');
-    for (const Rows *run = runs.at; run < runs.at + runs.count; run++) {
-        MemoryMap map = memory_map_of(*run);
-        json_open_run(&json, run->at[0]);
-        map_write_json(&json, &map, run->at[0]);
-        json_close(&json, '}');
-        memory_map_free(&map);
-    }
-    json_close(&json, ']');
-    json_close(&json, '}');
+    json_write_runs(out, runs, map_write_json);
 }

@@ -12,8 +12,8 @@ extern const char map_legend[];
 Table map_table(const MemoryMap *map);
 Table parameter_table(const MemoryMap *map, const Row *any);
 
-// Into the object of the run that `any` is a row of.
-void map_write_json(Json *json, const MemoryMap *map, const Row *any);
+// Into that run's object.
+void map_write_json(Json *json, Rows run);
 
 // The whole output of `bench map`.
 void maps_print(FILE *out, Groups runs);

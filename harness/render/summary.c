@@ -103,17 +103,11 @@ static void write_answers(Json *json, Rows run) {
     free(experiments.at);
 }
 
+static void write_run(Json *json, Rows run) {
+    write_answers(json, run);
+    map_write_json(json, run);
+}
+
 void summary_write_json(FILE *out, Groups runs) {
-    Json json = json_begin(out);
-    json_open(&json, "runs", '[');
-    for (const Rows *run = runs.at; run < runs.at + runs.count; run++) {
-        json_open_run(&json, run->at[0]);
-        write_answers(&json, *run);
-        MemoryMap map = memory_map_of(*run);
-        map_write_json(&json, &map, run->at[0]);
-        memory_map_free(&map);
-        json_close(&json, '}');
-    }
-    json_close(&json, ']');
-    json_close(&json, '}');
+    json_write_runs(out, runs, write_run);
 }
