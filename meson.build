@@ -44,7 +44,13 @@ result_command_sources = files(
   'bench/options.c',
   'bench/report.c',
 )
-gpu_command_sources = files('bench/doctor.c', 'bench/list.c', 'bench/run.c', 'bench/run_options.c')
+gpu_command_sources = files(
+  'bench/doctor.c',
+  'bench/health.c',
+  'bench/list.c',
+  'bench/run.c',
+  'bench/run_options.c',
+)
 
 cuda_found = false
 if get_option('cuda').allowed()

@@ -1,3 +1,5 @@
+#include "bench/check.h"
+
 #include "bench/options.h"
 #include "harness/render/verdicts.h"
 #include "harness/support/assets.h"
@@ -19,6 +21,9 @@ static const char usage[] =
     "  --suite A,B        judge only these suites\n"
     "  --experiment GLOB  judge only these experiments\n"
     "  --json             print the verdicts as JSON\n";
+
+// The reference is another card, in another host, under another driver.
+static const double REFERENCE_TOLERANCE = 0.1;
 
 enum { BASELINE = 256, REFERENCE, EXPECT, TOLERANCE, JSON };
 
@@ -70,9 +75,8 @@ static bool parse_options(CheckOptions *parsed, int argc, char **argv, Problem *
             return false;
         }
     }
-    // The reference is another card, in another host, under another driver.
     if (isnan(rules->tolerance)) {
-        rules->tolerance = rules->is_reference ? 0.1 : 0.05;
+        rules->tolerance = rules->is_reference ? REFERENCE_TOLERANCE : 0.05;
     }
     return !rules->is_reference || !parsed->baseline_path ||
            problem_set(problem, "--reference and --baseline both say what to judge by: choose one");
@@ -87,18 +91,36 @@ static bool load_baseline(ResultSet *baseline, const CheckOptions *parsed, Probl
                                  stderr, problem);
 }
 
+static ExitStatus print_verdicts(const PackedRuns *runs, Rows baseline, CheckOptions *parsed) {
+    parsed->rules.baseline = baseline;
+    Fleet fleet = fleet_judge(runs, &parsed->rules);
+    (parsed->as_json ? verdicts_write_json : verdicts_print)(stdout, &fleet);
+    bool all_pass = !fleet.missing_cards && fleet.verdicts[VERDICT_PASS] == fleet.run_count;
+    fleet_free(&fleet);
+    return runs->unreadable_count ? EXIT_USAGE : all_pass ? EXIT_DONE : EXIT_FAILED;
+}
+
+ExitStatus check_against_reference(const PackedRuns *runs, size_t expected_cards, bool as_json,
+                                   Problem *problem) {
+    CheckOptions parsed = {.rules = {.is_reference = true,
+                                     .expected_cards = expected_cards,
+                                     .tolerance = REFERENCE_TOLERANCE},
+                           .as_json = as_json};
+    ResultSet reference = {0};
+    ExitStatus status = load_baseline(&reference, &parsed, problem)
+                            ? print_verdicts(runs, reference.rows, &parsed)
+                            : EXIT_FAILED;
+    result_set_free(&reference);
+    return status;
+}
+
 static ExitStatus check(CheckOptions *parsed, char **paths, size_t path_count, Problem *problem) {
     ResultSet baseline = {0};
     PackedRuns runs = {.choice = parsed->choice};
     ExitStatus status = EXIT_USAGE;
     if (load_baseline(&baseline, parsed, problem) &&
         packed_runs_load(&runs, paths, path_count, stderr, problem)) {
-        parsed->rules.baseline = baseline.rows;
-        Fleet fleet = fleet_judge(&runs, &parsed->rules);
-        (parsed->as_json ? verdicts_write_json : verdicts_print)(stdout, &fleet);
-        bool all_pass = !fleet.missing_cards && fleet.verdicts[VERDICT_PASS] == fleet.run_count;
-        fleet_free(&fleet);
-        status = runs.unreadable_count ? EXIT_USAGE : all_pass ? EXIT_DONE : EXIT_FAILED;
+        status = print_verdicts(&runs, baseline.rows, parsed);
     }
     packed_runs_free(&runs);
     result_set_free(&baseline);

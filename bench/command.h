@@ -16,7 +16,7 @@ typedef enum {
 typedef ExitStatus Command(int argc, char **argv, Problem *problem);
 
 // These need CUDA. A build without it has no_gpu_commands.c instead.
-Command run_command, list_command, doctor_command;
+Command run_command, list_command, doctor_command, health_command;
 // A run of just the cases that the map needs. It prints nothing, and copies its CSV to `rows`.
 ExitStatus measure_map(int argc, char **argv, FILE *rows, Problem *problem);
 // False if an experiment's descriptor is wrong.

@@ -21,6 +21,7 @@ static const struct {
     {"doctor", "show what this machine allows, and a remedy for each problem", doctor_command},
     {"report", "give the answers, charts and a page of result files", report_command},
     {"map", "give the hardware's parameters: cache sizes, latencies and rates", map_command},
+    {"health", "test every GPU in a few seconds, and give each a verdict", health_command},
     {"compare", "compare result files with the first", compare_command},
     {"check", "give a verdict for each GPU of a fleet", check_command},
 };

@@ -6,7 +6,8 @@
 
 ExitStatus run_command(int argc, char **argv, Problem *problem) {
     if (argc > 1 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)) {
-        puts("This bench was built without CUDA: run, list and doctor need -Dcuda=enabled.");
+        puts(
+            "This bench was built without CUDA: run, health, list and doctor need -Dcuda=enabled.");
         return EXIT_DONE;
     }
     problem_set(problem, "this bench was built without CUDA, so it has only report, compare, check "
@@ -19,6 +20,10 @@ ExitStatus list_command(int argc, char **argv, Problem *problem) {
 }
 
 ExitStatus doctor_command(int argc, char **argv, Problem *problem) {
+    return run_command(argc, argv, problem);
+}
+
+ExitStatus health_command(int argc, char **argv, Problem *problem) {
     return run_command(argc, argv, problem);
 }
 

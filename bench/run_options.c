@@ -198,6 +198,13 @@ static bool apply(RunOptions *options, int key, const char *value, Problem *prob
                          value);
         options->inputs.column = (unsigned)number;
         break;
+    case 'j':
+        options->as_json = true;
+        break;
+    case 'x':
+        ok = parse_whole("expect", value, 1, MAX_RUNS, &number, problem);
+        options->expected_cards = (size_t)number;
+        break;
     case 'h':
         options->wants_help = true;
         break;
@@ -287,6 +294,19 @@ bool run_options_parse(RunOptions *options, int argc, char **argv, Problem *prob
     free(all);
     list_free(&names);
     return ok && check_together(options, problem);
+}
+
+bool health_options_parse(RunOptions *options, int argc, char **argv, Problem *problem) {
+    static const struct option health_options[] = {
+        {"device", required_argument, NULL, 'd'},  {"expect", required_argument, NULL, 'x'},
+        {"json", no_argument, NULL, 'j'},          {"out", required_argument, NULL, 'o'},
+        {"timeout", required_argument, NULL, 'w'}, {"label", required_argument, NULL, 'l'},
+        {"anonymous", no_argument, NULL, 'a'},     {"seed", required_argument, NULL, 'r'},
+        {"help", no_argument, NULL, 'h'},          {0},
+    };
+    *options = (RunOptions){
+        .settings = {.device = "all", .seed = 1, .counters = COUNTERS_OFF, .stall_seconds = 5}};
+    return apply_all(options, health_options, argc, argv, problem);
 }
 
 void run_options_free(RunOptions *options) {

@@ -16,6 +16,7 @@ assets = custom_target(
 # All that reads result files. It needs only a C compiler.
 results_sources = files(
   'analysis/answer.c',
+  'analysis/card_status.c',
   'analysis/case_list.c',
   'analysis/caveats.c',
   'analysis/chip.c',
@@ -31,6 +32,7 @@ results_sources = files(
   'analysis/matching.c',
   'analysis/memory_map.c',
   'analysis/parameters.c',
+  'analysis/parts.c',
   'analysis/plateaus.c',
   'analysis/readings.c',
   'analysis/script.c',
@@ -119,11 +121,14 @@ measure_sources = files(
   'plan/shapes.c',
   'plan/validation.c',
   'run/identity.c',
+  'run/link_turn.c',
+  'run/node.c',
   'run/progress.c',
   'run/recorder.c',
   'run/result_file.c',
   'run/supervisor.c',
   'run/worker.c',
+  'run/worker_process.c',
 )
 measure_library = static_library('measure', measure_sources, dependencies: results)
 measure = declare_dependency(link_with: measure_library, dependencies: results)

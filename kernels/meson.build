@@ -51,6 +51,8 @@ experiments = [
   'cache/fetch',
   'cache/sharing',
   'cache/tlb',
+  'health/sms',
+  'health/memory', # last, as the driver takes a while to wipe all memory
 ]
 shared_sources = [
   'cache/probe.cu',

@@ -43,6 +43,8 @@ extern const Analysis cost_analysis, onset_analysis, rise_analysis, plateaus_ana
 extern const Analysis knee_analysis, step_analysis, drop_analysis, edge_analysis, size_analysis;
 // In chip.c.
 extern const Analysis chip_analysis;
+// In parts.c.
+extern const Analysis spread_analysis;
 
 // What comes before an item of a list in words.
 static inline const char *joiner(size_t position, size_t count) {

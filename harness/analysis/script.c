@@ -8,10 +8,10 @@
 #include <string.h>
 
 static const Analysis *const analyses[] = {
-    &duel_analysis,   &ranking_analysis, &payback_analysis,  &cost_analysis,
-    &onset_analysis,  &rise_analysis,    &plateaus_analysis, &levels_analysis,
-    &values_analysis, &errors_analysis,  &knee_analysis,     &step_analysis,
-    &drop_analysis,   &edge_analysis,    &size_analysis,     &chip_analysis,
+    &duel_analysis, &ranking_analysis,  &payback_analysis, &cost_analysis,   &onset_analysis,
+    &rise_analysis, &plateaus_analysis, &levels_analysis,  &values_analysis, &errors_analysis,
+    &knee_analysis, &step_analysis,     &drop_analysis,    &edge_analysis,   &size_analysis,
+    &chip_analysis, &spread_analysis,
 };
 
 static bool find_analysis(const char *name, const Analysis **found, Problem *problem) {

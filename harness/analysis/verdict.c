@@ -1,8 +1,10 @@
 #include "harness/analysis/verdict.h"
 
+#include "harness/analysis/card_status.h"
 #include "harness/analysis/case_list.h"
 #include "harness/analysis/limits.h"
 #include "harness/analysis/machine.h"
+#include "harness/analysis/parts.h"
 #include "harness/analysis/slowness.h"
 #include "harness/data/meaning.h"
 #include "harness/support/memory.h"
@@ -17,6 +19,7 @@ typedef struct {
     Rows unjudged;    // should have been, but either side lacks a sound figure
     Rows extra;       // the baseline never tried them
     Rows unallocated; // skipped for lack of memory, and not among the missing
+    Rows untested;    // parts of the card that were skipped
     List revised_experiments;
     Row *speeds;
     size_t speed_count;
@@ -28,6 +31,14 @@ static bool lacked_memory(const Row *row) {
                                strstr(row->note, "out of memory") || same_text(row->level, "DRAM"));
 }
 
+static const Row *first_where(Rows rows, bool (*wanted)(const Row *)) {
+    size_t i = 0;
+    while (i < rows.count && !wanted(rows.at[i])) {
+        i++;
+    }
+    return i < rows.count ? rows.at[i] : NULL;
+}
+
 static void sort_case(Sorting *sorting, Pair pair, const Standard *standard) {
     const Row *row = pair.row, *either = row ? row : pair.base;
     size_t runs = is_undisturbed(pair.base) ? (size_t)pair.base->samples : 0;
@@ -37,7 +48,9 @@ static void sort_case(Sorting *sorting, Pair pair, const Standard *standard) {
     }
     // A revision may add and drop cases.
     bool is_revised = list_has(&sorting->revised_experiments, either->experiment);
-    if (!row || !is_measured(row)) {
+    if (is_skipped(row) && is_part(row)) {
+        rows_append(&sorting->untested, row);
+    } else if (!row || !is_measured(row)) {
         if (runs >= standard->runs_to_expect && !is_revised) {
             rows_append(&sorting->missing, either);
         } else if (row && lacked_memory(row)) {
@@ -48,7 +61,9 @@ static void sort_case(Sorting *sorting, Pair pair, const Standard *standard) {
     } else if (is_revised || (runs && !same_revision(pair))) {
         rows_append(&sorting->revised, row);
     } else if (!pair.base || !(is_measured(pair.base) || is_failed(pair.base))) {
-        rows_append(&sorting->extra, row);
+        if (!is_part(row)) { // those are judged against each other
+            rows_append(&sorting->extra, row);
+        }
     } else if (runs < standard->runs_to_judge || is_host_bound(row) || is_host_bound(pair.base)) {
         rows_append(&sorting->unjudged, row);
     } else if (!standard->is_reference || !crosses_host_link(row)) { // hosts differ
@@ -81,8 +96,9 @@ static Sorting sort_cases(Rows run, const Standard *standard) {
 }
 
 static void sorting_free(Sorting *sorting) {
-    const Rows lists[] = {sorting->missing,  sorting->revised, sorting->contended,  sorting->sound,
-                          sorting->unjudged, sorting->extra,   sorting->unallocated};
+    const Rows lists[] = {sorting->missing,     sorting->revised,  sorting->contended,
+                          sorting->sound,       sorting->unjudged, sorting->extra,
+                          sorting->unallocated, sorting->untested};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         free(lists[i].at);
     }
@@ -169,12 +185,22 @@ static void list_revised(List *lines, Rows revised) {
     free(experiments.at);
 }
 
+static bool is_unfinished(const Row *row) {
+    return is_skipped(row) && has_word(row->flags, "unfinished");
+}
+
 // True if they leave the verdict open.
 static bool describe_gaps(Judgement *judgement, const Sorting *sorting, Rows run,
                           const Standard *standard) {
     List *reasons = &judgement->reasons, *notes = &judgement->notes;
+    const Row *unfinished = first_where(run, is_unfinished);
+    if (unfinished) { // which explains all that is lacking
+        list_add(reasons, "the card's test did not finish: %s", unfinished->note);
+        return true;
+    }
     bool incomplete = list_cases(reasons, "", "missing or skipped", sorting->missing);
     incomplete |= list_cases(reasons, "", "contended by another process", sorting->contended);
+    incomplete |= list_cases(reasons, "", "not tested", sorting->untested);
     incomplete |=
         describe_untested_dram(judgement, sorting->unallocated, run, standard->needs_dram);
     if (sorting->sound.count == 0 &&
@@ -206,6 +232,7 @@ Judgement judge_run(Rows run, const Row *machine, const Standard *standard) {
                  standard->machine.pcie_width);
         fails = true;
     }
+    fails |= describe_card_status(reasons, notes, machine);
     fails |= describe_slow_clock(reasons, notes, run);
 
     Rows speeds = rows_of(sorting.speeds, sorting.speed_count);
@@ -213,10 +240,20 @@ Judgement judge_run(Rows run, const Row *machine, const Standard *standard) {
     is_slow |= describe_slow_link(reasons, run);
     is_slow |= describe_slowness(reasons, notes, speeds, standard->tolerance);
     free(speeds.at);
-    // Another process slows more cases than it is caught at.
-    fails |= is_slow && !sorting.contended.count;
+    is_slow |= describe_odd_parts(reasons, run);
+    // Another process slows more cases than it is caught at, and may show only by its memory.
+    bool is_shared = sorting.contended.count || machine->other_processes > 0 ||
+                     first_where(sorting.untested, lacked_memory);
+    fails |= is_slow && !is_shared;
+    if (machine->other_processes > 0) {
+        list_add(is_slow ? reasons : notes, "other processes on the GPU: %.0f",
+                 machine->other_processes);
+    }
 
-    bool incomplete = describe_gaps(&judgement, &sorting, run, standard);
+    bool incomplete = describe_gaps(&judgement, &sorting, run, standard) || is_slow;
+    if (standard->is_reference && first_where(run, is_measured)) {
+        note_unknown_status(notes, machine);
+    }
     note_differences(notes, machine, &standard->machine, standard->name);
     sorting_free(&sorting);
     judgement.verdict = fails ? VERDICT_FAIL : incomplete ? VERDICT_INCOMPLETE : VERDICT_PASS;

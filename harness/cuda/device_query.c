@@ -102,8 +102,7 @@ bool find_device(const char *choice, int *index, MbDevice *device, Problem *prob
         if (strcmp(choice, format_count(i).text) == 0 ||
             strncasecmp(choice, candidate.uuid, strlen(choice)) == 0) {
             *index = i;
-            *device = candidate;
-            matches++;
+            *device = matches++ ? (MbDevice){0} : candidate;
         }
         append_text(choices, sizeof choices, "\n  --device %d  %s  %s", i, candidate.name,
                     candidate.uuid);

@@ -5,10 +5,14 @@
 #include "harness/support/memory.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <sched.h>
 
 typedef struct NvmlDevice *NvmlDevice;
 enum { NVML_SUCCESS = 0, NVML_ERROR_INSUFFICIENT_SIZE = 7 };
+enum { NVML_MEMORY_ERROR_TYPE_CORRECTED = 0, NVML_MEMORY_ERROR_TYPE_UNCORRECTED = 1 };
+enum { NVML_VOLATILE_ECC = 0 }; // counted since the driver was loaded
+enum { NVML_TEMPERATURE_GPU = 0, NVML_TEMPERATURE_THRESHOLD_SLOWDOWN = 1 };
 
 static void *library;
 static NvmlDevice nvml_device;
@@ -83,6 +87,67 @@ static void read_number(const char *function, double *column) {
 void monitor_describe_link(Row *row) {
     read_number("nvmlDeviceGetCurrPcieLinkGeneration", &row->pcie_generation);
     read_number("nvmlDeviceGetCurrPcieLinkWidth", &row->pcie_width);
+}
+
+static void read_ecc_errors(int type, double *column) {
+    unsigned long long count = 0;
+    if (NVML_CALL("nvmlDeviceGetTotalEccErrors", (NvmlDevice, int, int, unsigned long long *),
+                  nvml_device, type, NVML_VOLATILE_ECC, &count) == NVML_SUCCESS) {
+        *column = (double)count;
+    }
+}
+
+// Cards before Ampere retire pages instead.
+static void read_remapping(Row *row) {
+    unsigned corrected = 0, uncorrected = 0, is_pending = 0, has_failed = 0;
+    if (NVML_CALL("nvmlDeviceGetRemappedRows",
+                  (NvmlDevice, unsigned *, unsigned *, unsigned *, unsigned *), nvml_device,
+                  &corrected, &uncorrected, &is_pending, &has_failed) == NVML_SUCCESS) {
+        row->remap_pending = is_pending != 0;
+        row->remap_failed = has_failed != 0;
+    } else {
+        read_number("nvmlDeviceGetRetiredPagesPendingStatus", &row->remap_pending);
+    }
+}
+
+static void read_temperature(const char *function, int which, double *column) {
+    unsigned celsius = 0;
+    if (NVML_CALL(function, (NvmlDevice, int, unsigned *), nvml_device, which, &celsius) ==
+            NVML_SUCCESS &&
+        celsius > 0) {
+        *column = celsius;
+    }
+}
+
+static void read_watts(const char *function, double *column) {
+    double milliwatts = NAN;
+    read_number(function, &milliwatts);
+    *column = round(milliwatts / 1000);
+}
+
+void monitor_describe_status(Row *row) {
+    if (!nvml_device) {
+        return;
+    }
+    read_ecc_errors(NVML_MEMORY_ERROR_TYPE_CORRECTED, &row->ecc_corrected);
+    read_ecc_errors(NVML_MEMORY_ERROR_TYPE_UNCORRECTED, &row->ecc_uncorrected);
+    read_remapping(row);
+    read_temperature("nvmlDeviceGetTemperature", NVML_TEMPERATURE_GPU, &row->temperature_c);
+    read_temperature("nvmlDeviceGetTemperatureThreshold", NVML_TEMPERATURE_THRESHOLD_SLOWDOWN,
+                     &row->slowdown_temperature_c);
+    read_watts("nvmlDeviceGetEnforcedPowerLimit", &row->power_limit_w);
+    read_watts("nvmlDeviceGetPowerManagementDefaultLimit", &row->default_power_limit_w);
+    read_number("nvmlDeviceGetMaxPcieLinkGeneration", &row->pcie_max_generation);
+    read_number("nvmlDeviceGetMaxPcieLinkWidth", &row->pcie_max_width);
+}
+
+ShortText monitor_driver_version(void) {
+    ShortText version = {""};
+    if (library) {
+        NVML_CALL("nvmlSystemGetDriverVersion", (char *, unsigned), version.text,
+                  (unsigned)sizeof version.text);
+    }
+    return version;
 }
 
 int monitor_process_count(void) {

@@ -42,6 +42,22 @@
     NUMBER(evict_first_sectors)                                                                    \
     NUMBER(evict_last_sectors)
 
+// What NVML has reported so far in the run.
+#define STATUS_COLUMNS(NUMBER)                                                                     \
+    NUMBER(ecc_corrected_before)                                                                   \
+    NUMBER(ecc_uncorrected_before)                                                                 \
+    NUMBER(ecc_corrected)                                                                          \
+    NUMBER(ecc_uncorrected)                                                                        \
+    NUMBER(remap_pending)                                                                          \
+    NUMBER(remap_failed)                                                                           \
+    NUMBER(temperature_c)                                                                          \
+    NUMBER(slowdown_temperature_c)                                                                 \
+    NUMBER(power_limit_w)                                                                          \
+    NUMBER(default_power_limit_w)                                                                  \
+    NUMBER(pcie_max_generation)                                                                    \
+    NUMBER(pcie_max_width)                                                                         \
+    NUMBER(other_processes)
+
 #define RESULT_COLUMNS(TEXT, NUMBER)                                                               \
     NUMBER(format)                                                                                 \
     TEXT(run)                                                                                      \
@@ -118,4 +134,7 @@
     NUMBER(threads_per_sm)                                                                         \
     NUMBER(registers_per_sm)                                                                       \
     NUMBER(shared_bytes_per_sm)                                                                    \
-    NUMBER(shared_bytes_per_block)
+    NUMBER(shared_bytes_per_block)                                                                 \
+    TEXT(alike)                                                                                    \
+    TEXT(driver_version)                                                                           \
+    STATUS_COLUMNS(NUMBER)

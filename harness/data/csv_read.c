@@ -176,6 +176,7 @@ static bool check_keywords(const Row *row, Problem *problem) {
         {"role", row->role, "baseline, candidate, reference, undefined", true},
         {"evidence", row->evidence, "confirmed, refuted", true},
         {"quantity", row->quantity, "bandwidth, rate, time, latency, error-rate, score", true},
+        {"alike", row->alike, "x, variant", true},
         {"better", row->better, "higher, lower", !*row->quantity},
     };
     for (size_t i = 0; i < COUNT_OF(keywords); i++) {

@@ -12,25 +12,16 @@
 // Each column that is kept belongs to the kind of row, to the run, or to the PackedRow.
 enum { CASE_COLUMN_COUNT = 4 };
 static const Column kind_columns[] = {
-    NUMBER_COLUMN_OF(x),
-    TEXT_COLUMN_OF(variant),
-    TEXT_COLUMN_OF(experiment),
-    TEXT_COLUMN_OF(params),
-    TEXT_COLUMN_OF(flags),
-    TEXT_COLUMN_OF(level),
-    TEXT_COLUMN_OF(status),
-    TEXT_COLUMN_OF(gpu),
-    TEXT_COLUMN_OF(role),
-    TEXT_COLUMN_OF(space),
-    TEXT_COLUMN_OF(unit),
-    TEXT_COLUMN_OF(quantity),
-    TEXT_COLUMN_OF(better),
-    TEXT_COLUMN_OF(x_name),
-    TEXT_COLUMN_OF(x_text),
-    TEXT_COLUMN_OF(x_label),
-    TEXT_COLUMN_OF(x_unit),
-    NUMBER_COLUMN_OF(revision),
-    NUMBER_COLUMN_OF(pcie_generation),
+    NUMBER_COLUMN_OF(x),          TEXT_COLUMN_OF(variant),
+    TEXT_COLUMN_OF(experiment),   TEXT_COLUMN_OF(params),
+    TEXT_COLUMN_OF(flags),        TEXT_COLUMN_OF(level),
+    TEXT_COLUMN_OF(status),       TEXT_COLUMN_OF(gpu),
+    TEXT_COLUMN_OF(role),         TEXT_COLUMN_OF(space),
+    TEXT_COLUMN_OF(unit),         TEXT_COLUMN_OF(quantity),
+    TEXT_COLUMN_OF(better),       TEXT_COLUMN_OF(x_name),
+    TEXT_COLUMN_OF(x_text),       TEXT_COLUMN_OF(x_label),
+    TEXT_COLUMN_OF(x_unit),       TEXT_COLUMN_OF(alike),
+    NUMBER_COLUMN_OF(revision),   NUMBER_COLUMN_OF(pcie_generation),
     NUMBER_COLUMN_OF(pcie_width),
 };
 static const Column run_columns[] = {
@@ -122,6 +113,7 @@ static bool add_run(PackedRuns *runs, Rows rows, const char *path, Problem *prob
     *run = (PackedRun){allocate_zeroed(rows.count, sizeof(PackedRow)), 0};
     for (size_t i = 0; i < rows.count && runs->kinds.count <= MAX_ROW_KINDS; i++) {
         const Row *row = rows.at[i];
+        row_raise_status(&runs->heads[index], row);
         const RowKind *kind = kind_of(
             runs, row, index && run->count < run[-1].count ? run[-1].at[run->count].kind : NULL);
         if (kind->is_chosen) {
@@ -188,6 +180,7 @@ bool packed_runs_load(PackedRuns *runs, char *const *paths, size_t path_count, F
         const Column *column = &result_columns[i];
         is_ignored[i] = !is_among(column, kind_columns, COUNT_OF(kind_columns)) &&
                         !is_among(column, run_columns, COUNT_OF(run_columns)) &&
+                        !is_among(column, status_columns, status_column_count) &&
                         !has_item(OTHER_COLUMNS, " ", column->name);
     }
     Loading loading = {runs, warnings, problem};

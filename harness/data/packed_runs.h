@@ -29,7 +29,7 @@ typedef struct {
     Choice choice; // borrowed
     size_t count;
     PackedRun *runs;
-    Row *heads; // the first row of each
+    Row *heads; // the first row of each, with the run's final status
     const char **paths;
     size_t row_count, case_count, unreadable_count;
     Rows kinds;

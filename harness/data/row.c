@@ -11,6 +11,14 @@
 const Column result_columns[] = {RESULT_COLUMNS(TEXT_COLUMN, NUMBER_COLUMN)};
 const size_t result_column_count = COUNT_OF(result_columns);
 
+const Column status_columns[] = {STATUS_COLUMNS(NUMBER_COLUMN)};
+const size_t status_column_count = COUNT_OF(status_columns);
+
+void row_raise_status(Row *row, const Row *other) {
+#define RAISE(name) row->name = fmax(row->name, other->name);
+    STATUS_COLUMNS(RAISE)
+}
+
 Row row_blank(void) {
 #define NO_TEXT(name) .name = "",
 #define NO_NUMBER(name) .name = NAN,

@@ -30,6 +30,12 @@ typedef struct {
 extern const Column result_columns[];
 extern const size_t result_column_count;
 
+extern const Column status_columns[];
+extern const size_t status_column_count;
+
+// Raises each of STATUS_COLUMNS to that of `other`, where it is known.
+void row_raise_status(Row *row, const Row *other);
+
 // A row in which nothing is filled in.
 Row row_blank(void);
 

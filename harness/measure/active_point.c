@@ -26,6 +26,7 @@ ActivePoint *active_point_create(SharedState *shared, const Plan *plan, const Pl
         .seed = seed,
         .state = allocate_zeroed(1, experiment->state_bytes + 1),
         .allocations = allocations_begin(&shared->device),
+        .heartbeat = &shared->heartbeat,
     };
     for (size_t i = 0; i < planned->case_count; i++) {
         point->cases[i] = (MbCase){

@@ -195,6 +195,13 @@ double mb_time_us(MbCase *c, void (*queue)(MbCase *c, MbStream stream)) {
     return gpu_stop_timer().microseconds;
 }
 
+// Unlike gpu_finish, the timer waits without taking the hook's errors.
+void mb_note_progress(MbCase *c) {
+    gpu_start_timer(false);
+    gpu_stop_timer();
+    ++*c->point->heartbeat;
+}
+
 void mb_skip(MbCase *c, const char *format, ...) {
     FORMAT_ARGUMENTS(reason);
     measurement_abandon(c->measurement, "skipped", reason);

@@ -15,6 +15,7 @@ typedef struct {
     void *state;
     Allocations allocations;
     bool has_neighbours; // other points hold memory, so what does not fit is postponed
+    atomic_ulong *heartbeat;
 } PointData;
 
 struct MbCase {

@@ -4,6 +4,7 @@
 
 #include "harness/data/row.h"
 #include "harness/support/problem.h"
+#include "harness/support/text.h"
 
 #include <membench/experiment.h>
 
@@ -15,6 +16,12 @@ const char *monitor_throttle_reason(void);
 
 // Fills in `pcie_generation` and `pcie_width`.
 void monitor_describe_link(Row *row);
+
+// Fills in those of STATUS_COLUMNS that it knows, but for the `_before` ones and `other_processes`.
+void monitor_describe_status(Row *row);
+
+// As "580.65.06", or "".
+ShortText monitor_driver_version(void);
 
 // Compute processes on the GPU, this one included. Negative if unknown.
 int monitor_process_count(void);

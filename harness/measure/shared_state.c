@@ -12,6 +12,8 @@ static size_t state_bytes(size_t case_count) {
 SharedState *shared_state_create(size_t case_count) {
     SharedState *shared = allocate_shared(state_bytes(case_count));
     shared->case_count = case_count;
+    shared->created = time(NULL);
+    shared->status = row_blank();
     for (size_t i = 0; i < case_count; i++) {
         measurement_reset(&shared->measurements[i]);
     }

@@ -3,22 +3,32 @@
 #pragma once
 
 #include "harness/measure/measurement.h"
+#include "harness/support/text.h"
 
 #include <membench/experiment.h>
+#include <time.h>
 
 typedef enum { COUNTERS_AUTO, COUNTERS_ON, COUNTERS_OFF } CounterMode;
+
+// The time until which a worker has the host link to itself.
+typedef _Atomic double LinkTurn;
 
 typedef struct {
     const char *device; // an index, or the start of a UUID
     uint32_t seed;
     CounterMode counters;
-    bool profile;         // launch each case once, and measure nothing
-    double stall_seconds; // how long one step may take before the worker is given up
+    bool profile;          // launch each case once, and measure nothing
+    double stall_seconds;  // how long one step may take before the worker is given up
+    double driver_seconds; // the same outside any case, if that is longer
+    LinkTurn *link_turn;   // shared with the workers of other GPUs; NULL if there are none
 } Settings;
 
 typedef struct {
     MbDevice device;
-    int device_count;
+    atomic_int device_count;
+    time_t created;
+    Row status; // has STATUS_COLUMNS
+    ShortText driver_version;
     atomic_bool has_started; // the device is described, and measuring has begun
     atomic_ulong heartbeat;
     size_t first_active, active_count; // the cases to blame if the worker dies now

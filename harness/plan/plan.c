@@ -144,6 +144,16 @@ static bool add_experiment(Plan *plan, const Selection *selection, const MbExper
     return ok;
 }
 
+static bool add_health_cases(Plan *plan, const MbExperiment *experiment, Problem *problem) {
+    Selection own = health_selection(experiment);
+    const MbExperiment *const alone[] = {experiment, NULL};
+    Problem cause;
+    bool ok =
+        selection_check(&own, alone, &cause) && add_experiment(plan, &own, experiment, &cause);
+    selection_free(&own);
+    return ok || problem_set(problem, "in .health_cases, %s", cause.text);
+}
+
 bool plan_make(Plan *plan, const Selection *selection, const MbExperiment *const *experiments,
                Problem *problem) {
     *plan = (Plan){0};
@@ -153,7 +163,8 @@ bool plan_make(Plan *plan, const Selection *selection, const MbExperiment *const
     for (; *experiments; experiments++) {
         Problem cause;
         if (selection_has_experiment(selection, *experiments) &&
-            !add_experiment(plan, selection, *experiments, &cause)) {
+            !(selection->is_for_health ? add_health_cases(plan, *experiments, &cause)
+                                       : add_experiment(plan, selection, *experiments, &cause))) {
             return problem_set(problem, "%s: %s", (*experiments)->name, cause.text);
         }
     }

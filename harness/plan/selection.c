@@ -14,7 +14,12 @@ static bool glob_matches(const char *glob, const char *name) {
 }
 
 bool selection_has_experiment(const Selection *selection, const MbExperiment *experiment) {
-    return globs_admit(&selection->suites, experiment_suite(experiment).text) &&
+    if (selection->is_for_health) {
+        return experiment->health_cases != NULL;
+    }
+    bool is_requested = selection->suites.count || selection->experiment_globs.count;
+    return (is_requested || !experiment->runs_on_request) &&
+           globs_admit(&selection->suites, experiment_suite(experiment).text) &&
            globs_admit(&selection->experiment_globs, experiment->name);
 }
 
@@ -39,6 +44,18 @@ Sizes selection_sizes(const Selection *selection, const MbExperiment *experiment
     bool is_enough = selection->is_for_map && experiment->quantity == MB_BANDWIDTH &&
                      !gives_parameters(experiment);
     return is_enough ? SIZES_QUICK : selection->sizes;
+}
+
+Selection health_selection(const MbExperiment *experiment) {
+    Selection selection = {.experiment_globs = list_split(experiment->name, " "),
+                           .sizes = SIZES_QUICK};
+    List words = list_split(experiment->health_cases, " ");
+    for (size_t i = 0; i < words.count; i++) {
+        list_add_once(strchr(words.items[i], '=') ? &selection.settings : &selection.variant_globs,
+                      words.items[i]);
+    }
+    list_free(&words);
+    return selection;
 }
 
 const char *setting_values(const char *setting, const char *axis) {

@@ -13,7 +13,8 @@ typedef struct {
     List variant_globs;
     List settings; // each "AXIS=V,V"
     Sizes sizes;
-    bool is_for_map; // only the variants whose rows the memory map uses
+    bool is_for_map;    // only the variants whose rows the memory map uses
+    bool is_for_health; // only each experiment's `health_cases`
 } Selection;
 
 // False, with the valid choices, if a name in the selection matches nothing. `experiments` ends
@@ -26,6 +27,9 @@ bool selection_has_variant(const Selection *selection, const MbExperiment *exper
                            size_t position);
 
 Sizes selection_sizes(const Selection *selection, const MbExperiment *experiment);
+
+// The variants and values of an experiment's `health_cases`. The caller frees it.
+Selection health_selection(const MbExperiment *experiment);
 
 // The values in an "AXIS=V,V" setting, or NULL if it is for another axis.
 const char *setting_values(const char *setting, const char *axis);

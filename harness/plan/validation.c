@@ -127,10 +127,15 @@ static bool check_points(const MbExperiment *experiment, const List *axes, Probl
         ok = check_known("axis in .extra_points or .awkward_points", name.text, axes, problem);
     }
     list_free(&settings);
-    Plan plan = {0};
     const MbExperiment *const alone[] = {experiment, NULL};
-    ok = ok && plan_make(&plan, &(Selection){.sizes = SIZES_SMOKE}, alone, problem);
-    plan_free(&plan);
+    Selection selections[] = {{.experiment_globs = list_split("*", " "), .sizes = SIZES_SMOKE},
+                              {.is_for_health = true}};
+    for (size_t i = 0; i < COUNT_OF(selections); i++) {
+        Plan plan = {0};
+        ok = ok && plan_make(&plan, &selections[i], alone, problem);
+        plan_free(&plan);
+        selection_free(&selections[i]);
+    }
     return ok;
 }
 
@@ -176,6 +181,7 @@ static const char *find_missing_field(const MbExperiment *e) {
         {(unsigned)e->quantity <= MB_SCORE, ".quantity is no MbQuantity"},
         {!is_score || (e->unit && e->better), "MB_SCORE needs .unit and .better"},
         {is_score || !(e->unit || e->better), ".unit and .better are only for MB_SCORE"},
+        {(unsigned)e->alike <= MB_ALIKE_VARIANTS, ".alike is no MbAlike"},
         {e->axes.count > 0, "it needs at least one of .axes"},
         {e->variants.count > 0, "it needs at least one of .variants"},
         {e->variants.count <= MAX_VARIANTS, "a report shows at most 256 variants"},

@@ -35,21 +35,24 @@ void shorten_gpu_name(const char *name, char *short_name, size_t short_name_byte
     list_free(&siblings);
 }
 
-static ShortText cuda_version_text(int version) {
-    ShortText result = {"v"};
-    append_text(result.text, sizeof result.text, "%s", format_cuda_version(version).text);
+// The letter keeps a spreadsheet from reading it as a number.
+static ShortText version_text(ShortText version) {
+    ShortText result = {""};
+    append_text(result.text, sizeof result.text, "%s%s", *version.text ? "v" : "", version.text);
     return result;
 }
 
-void identity_begin(RunIdentity *identity, const MbDevice *device, const char *label, uint32_t seed,
-                    bool anonymous) {
+void identity_begin(RunIdentity *identity, const SharedState *shared, const char *label,
+                    uint32_t seed, bool anonymous) {
+    const MbDevice *device = &shared->device;
     *identity = (RunIdentity){
-        .device = device,
+        .shared = shared,
         .seed = seed,
         .anonymous = anonymous,
         .label = label ? label : identity->short_name,
-        .driver = cuda_version_text(device->driver_version),
-        .toolkit = cuda_version_text(device->toolkit_version),
+        .driver = version_text(format_cuda_version(device->driver_version)),
+        .driver_version = version_text(shared->driver_version),
+        .toolkit = version_text(format_cuda_version(device->toolkit_version)),
     };
     shorten_gpu_name(device->name, identity->short_name, sizeof identity->short_name);
     gethostname(identity->host, sizeof identity->host - 1);
@@ -61,9 +64,9 @@ void identity_begin(RunIdentity *identity, const MbDevice *device, const char *l
     (void)!getrandom(&id, sizeof id, 0);
     snprintf(identity->run.text, sizeof identity->run, "r%012llx", id >> 16);
 
-    time_t now = time(NULL);
     struct tm utc;
-    strftime(identity->started.text, sizeof identity->started, "%FT%TZ", gmtime_r(&now, &utc));
+    strftime(identity->started.text, sizeof identity->started, "%FT%TZ",
+             gmtime_r(&shared->created, &utc));
 }
 
 static const char *keep(List *texts, const char *text) {
@@ -122,6 +125,7 @@ static void stamp_case(List *texts, const PlannedPoint *planned, size_t position
     row->analysis = keep_declared(texts, experiment->analysis, '|');
     row->advice = keep_declared(texts, experiment->advice, ' ');
     row->chart = text_or(experiment->chart, "");
+    row->alike = (const char *[]){"", "x", "variant"}[experiment->alike];
     row->default_params = keep(texts, omitted_params(planned).text);
     row->x_name = x->name;
     row->x_label = text_or(x->label, "");
@@ -152,7 +156,8 @@ static void stamp_device(const MbDevice *device, Row *row) {
 
 void identity_stamp(RunIdentity *identity, const PlannedPoint *planned, size_t variant, Row *row) {
     stamp_case(&identity->texts, planned, variant, row);
-    stamp_device(identity->device, row);
+    stamp_device(&identity->shared->device, row);
+    row_raise_status(row, &identity->shared->status);
 
     row->format = RESULT_FORMAT;
     row->version = MEMBENCH_VERSION;
@@ -162,10 +167,11 @@ void identity_stamp(RunIdentity *identity, const PlannedPoint *planned, size_t v
     row->seed = identity->seed;
     row->compute_capability = identity->compute_capability.text;
     row->driver = identity->driver.text;
+    row->driver_version = identity->driver_version.text;
     row->toolkit = identity->toolkit.text;
     if (!identity->anonymous) {
-        row->uuid = identity->device->uuid;
-        row->pci_address = identity->device->pci_address;
+        row->uuid = identity->shared->device.uuid;
+        row->pci_address = identity->shared->device.pci_address;
         row->host = identity->host;
         row->input =
             keep(&identity->texts, input_names(&identity->inputs, planned->experiment).text);

@@ -12,7 +12,7 @@
 
 static void begin(Recorder *recorder) {
     const MbDevice *device = &recorder->shared->device;
-    identity_begin(&recorder->identity, device, recorder->label, recorder->settings->seed,
+    identity_begin(&recorder->identity, recorder->shared, recorder->label, recorder->settings->seed,
                    recorder->anonymous);
     recorder->identity.inputs = recorder->plan->inputs;
     recorder->rows = allocate_zeroed(recorder->plan->case_count, sizeof(Row));

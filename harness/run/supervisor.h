@@ -1,5 +1,4 @@
 // Runs a plan in a worker process, and starts a new one whenever a kernel faults or hangs.
-// The calling process never touches CUDA, which would not survive the fork.
 #pragma once
 
 #include "harness/measure/shared_state.h"

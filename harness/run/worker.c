@@ -1,11 +1,14 @@
 #include "harness/run/worker.h"
 
 #include "harness/analysis/sweep.h"
+#include "harness/data/meaning.h"
 #include "harness/measure/batch.h"
 #include "harness/measure/counters.h"
 #include "harness/measure/gpu.h"
 #include "harness/measure/monitor.h"
 #include "harness/measure/timing.h"
+#include "harness/run/link_turn.h"
+#include "harness/support/clock.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -14,11 +17,15 @@
 // that its next step, at most four times as large, stays under half a second.
 static const double LONGEST_DISPLAY_LAUNCH_US = 120000;
 
+// Some of NVML's answers take milliseconds.
+static const double STATUS_SECONDS = 5;
+
 typedef struct {
     const Settings *settings;
     SharedState *shared;
     Batch batch;
     Probe last_probe;
+    double status_read_at;
     const Plan *plan;
     size_t largest_x[MAX_VARIANTS]; // that each variant may still run on a display GPU
 } Worker;
@@ -26,6 +33,20 @@ typedef struct {
 static bool uses_counters(const Worker *worker) {
     return worker->settings->counters != COUNTERS_OFF && !worker->settings->profile &&
            !worker->shared->counters_are_lost;
+}
+
+// Keeps the highest of each figure, so that a later row never says less than an earlier one.
+static void read_status(Worker *worker) {
+    Row *status = &worker->shared->status, now = row_blank();
+    monitor_describe_status(&now);
+    int processes = monitor_process_count();
+    now.other_processes = processes > 0 ? (double)processes - 1 : NAN;
+    if (!worker->shared->has_started) {
+        now.ecc_corrected_before = now.ecc_corrected;
+        now.ecc_uncorrected_before = now.ecc_uncorrected;
+    }
+    row_raise_status(status, &now);
+    worker->status_read_at = seconds_now();
 }
 
 static bool open_device(Worker *worker) {
@@ -39,6 +60,8 @@ static bool open_device(Worker *worker) {
     if (!monitor_open(&shared->device, &cause) && !shared->has_started) {
         fprintf(stderr, "bench: throttle reasons and the PCIe link stay unknown: %s\n", cause.text);
     }
+    shared->driver_version = monitor_driver_version();
+    read_status(worker);
     shared->is_in_profiler = true;
     bool can_go_on = !uses_counters(worker) || counters_open(&cause) ||
                      give_up_counters(shared, worker->settings, cause.text);
@@ -85,6 +108,19 @@ static void note_long_launches(Worker *worker, ActivePoint *point) {
     }
 }
 
+static bool time_in_turn(Worker *worker, ActivePoint *point) {
+    LinkTurn *turn = NULL;
+    FOR_EACH_CASE(c, point) {
+        turn = crosses_host_link(&c->measurement->row) ? worker->settings->link_turn : turn;
+    }
+    double lease = turn ? link_turn_begin(turn, worker->shared) : 0;
+    bool alive = time_point(point, &worker->last_probe);
+    if (turn) {
+        link_turn_end(turn, lease);
+    }
+    return alive;
+}
+
 // Leaves the point in the batch. It is `postponed` if any of its cases needs memory that the batch
 // holds.
 static bool add_point(Worker *worker, const PlannedPoint *planned, bool *postponed) {
@@ -98,7 +134,7 @@ static bool add_point(Worker *worker, const PlannedPoint *planned, bool *postpon
         return alive;
     }
     batch_add(&worker->batch, point);
-    alive = worker->settings->profile || time_point(point, &worker->last_probe);
+    alive = worker->settings->profile || time_in_turn(worker, point);
     note_long_launches(worker, point);
     FOR_EACH_CASE(c, point) {
         *postponed |= c->is_deferred;
@@ -117,7 +153,12 @@ static WorkerEnd measure_plan(Worker *worker) {
         worker->last_probe = planned->experiment == current ? worker->last_probe : (Probe){0};
         current = planned->experiment;
         bool postponed;
-        if (!add_point(worker, planned, &postponed)) {
+        bool alive = add_point(worker, planned, &postponed);
+        if (!alive || i + 1 == plan->point_count ||
+            seconds_now() - worker->status_read_at > STATUS_SECONDS) {
+            read_status(worker);
+        }
+        if (!alive) {
             return WORKER_LOST_GPU;
         }
         i += !postponed;

@@ -113,6 +113,10 @@ typedef struct {
     double relative, absolute;
 } MbTolerance;
 
+// Cases that do the same work on different parts of the card, such as its SMs: a variant's points
+// along x, or the variants of a point. A card fails if one is far slower than their median.
+typedef enum { MB_ALIKE_POINTS = 1, MB_ALIKE_VARIANTS } MbAlike;
+
 // Fills in `axes`, `inputs` or `variants` from an array.
 #define MB_LIST(array)                                                                             \
     { (array), sizeof(array) / sizeof((array)[0]) }
@@ -178,6 +182,12 @@ typedef struct {
     void (*expect)(MbCase *c);       // states what the counters should show
     // Undoes what `prepare` changed in the context, such as a limit, before any other case runs.
     void (*restore)(MbCase *c);
+
+    // What `bench health` measures, as "read write bytes=1Gi". With no variant named, all run.
+    // Other axes take their quick values.
+    const char *health_cases;
+    MbAlike alike;
+    bool runs_on_request; // only in `bench health`, or if --suite or --experiment selects it
 } MbExperiment;
 
 // Adds an experiment to the program, after those of the files that are linked before this one.
@@ -289,6 +299,9 @@ MB_EXTERN_C void mb_set_figure(MbCase *c, const char *name, double value);
 
 // The microseconds that the work takes which `queue` puts on the stream: for set-up costs.
 MB_EXTERN_C double mb_time_us(MbCase *c, void (*queue)(MbCase *c, MbStream stream));
+
+// For a long hook: waits for the GPU, and starts the time of --timeout anew.
+MB_EXTERN_C void mb_note_progress(MbCase *c);
 
 // --- Skipping and failing ---
 // These return. The first reason is kept, and the harness calls no further hook for the case.

@@ -32,5 +32,6 @@ static const MbExperiment experiment = {
     .analysis = analysis,
     .set_up_case = set_up_case,
     SWEEP_FIELDS,
+    .health_cases = "16-byte 8-byte ldg bytes=32Ki,64Ki,2Mi,8Mi,16Mi,256Mi,1Gi",
 };
 MB_REGISTER(experiment)

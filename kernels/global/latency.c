@@ -26,5 +26,6 @@ static const MbExperiment experiment = {
     .set_up_case = set_up_case,
     .expect = expect,
     CHASE_FIELDS,
+    .health_cases = "bytes=16Ki,64Ki,1Mi,8Mi,256Mi,512Mi",
 };
 MB_REGISTER(experiment)

@@ -13,21 +13,9 @@ namespace {
 
 constexpr unsigned THREADS = 256;
 
-// The others wait for the claim, so that they leave no room that would draw blocks from that SM.
-__device__ bool claim(unsigned sm, Visit *visit) {
-    constexpr unsigned MOST_LOOKS = 1000;
-    bool is_chosen = threadIdx.x == 0 && sm_number() == sm && atomicAdd(&visit->claims, 1) == 0;
-    for (unsigned looks = 0; threadIdx.x == 0 && looks < MOST_LOOKS; looks++) {
-        if (*static_cast<volatile unsigned *>(&visit->claims)) {
-            break;
-        }
-    }
-    return __syncthreads_or(is_chosen);
-}
-
 // L2 keeps a copy of each line near the SM that read it, so this SM reads them all first.
 __global__ void time_loads(unsigned sm, Chain chain, Visit *visit) {
-    if (!claim(sm, visit)) {
+    if (!claim_sm(sm, &visit->claims)) {
         return;
     }
     uint64_t origin = __cvta_generic_to_global(chain.memory), seen = 0;
@@ -50,7 +38,7 @@ __global__ void time_loads(unsigned sm, Chain chain, Visit *visit) {
 // to itself, beside that of the chain.
 __global__ void time_atomics(unsigned sm, Chain chain, Visit *visit) {
     constexpr unsigned TRIES = 3, STEPS = 4, LINES_APART = VISIT_LINKS / ATOMIC_LINES - 1;
-    if (!claim(sm, visit) || threadIdx.x != 0) {
+    if (!claim_sm(sm, &visit->claims) || threadIdx.x != 0) {
         return;
     }
     GlobalAtomicStep step = {blockIdx.y};

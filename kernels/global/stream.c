@@ -129,5 +129,6 @@ static const MbExperiment experiment = {
     .launch = launch,
     .verify = verify,
     .expect = expect,
+    .health_cases = "read write copy bytes=1Gi",
 };
 MB_REGISTER(experiment)

@@ -109,5 +109,6 @@ static const MbExperiment experiment = {
     .launch = launch,
     .verify = verify,
     .expect = expect,
+    .health_cases = "stride=1",
 };
 MB_REGISTER(experiment)

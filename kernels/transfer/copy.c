@@ -155,5 +155,6 @@ static const MbExperiment experiment = {
     .launch = launch,
     .verify = verify,
     .expect = expect,
+    .health_cases = "pinned bytes=16Mi",
 };
 MB_REGISTER(experiment)

@@ -2,6 +2,8 @@
 // that GPU look like another, and can break a kernel.
 #include "harness/measure/gpu.h"
 #include "kernels/common/copy.h"
+#include "kernels/health/memory.h"
+#include "kernels/health/sms.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +13,8 @@ bool __real_gpu_open(const char *choice, MbDevice *device, Problem *problem);
 size_t __real_gpu_free_bytes(void);
 MbKernel __real_launch_copy(void *out, const void *in, size_t bytes, StreamShape shape,
                             cudaStream_t stream);
+void __real_launch_pattern_write(Region region, Pattern pattern, MbStream stream);
+MbKernel __real_launch_sm_test(SmTest test, MbStream stream);
 
 static size_t setting(const char *name, size_t real) {
     const char *text = getenv(name);
@@ -52,5 +56,20 @@ MbKernel __wrap_launch_copy(void *out, const void *in, size_t bytes, StreamShape
         in = NULL;
     }
     return __real_launch_copy(out, in, bytes, shape, stream);
+}
+
+// Pattern 2 is all zeros.
+void __wrap_launch_pattern_write(Region region, Pattern pattern, MbStream stream) {
+    __real_launch_pattern_write(region, pattern, stream);
+    size_t bit = setting("FLIPPED_BIT", SIZE_MAX);
+    if (pattern.number == 2 && bit / 8 - region.first < region.bytes) {
+        cudaMemsetAsync((char *)region.memory + bit / 8, 1 << bit % 8, 1, stream);
+    }
+}
+
+MbKernel __wrap_launch_sm_test(SmTest test, MbStream stream) {
+    test.rounds *= test.sm == setting("SLOW_SM", SIZE_MAX) ? 2 : 1;
+    test.seed += test.sm == setting("WRONG_SM", SIZE_MAX);
+    return __real_launch_sm_test(test, stream);
 }
 // NOLINTEND(bugprone-reserved-identifier)

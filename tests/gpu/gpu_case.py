@@ -6,6 +6,8 @@ import os
 import subprocess
 import sys
 import unittest
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 BENCH = Path(sys.argv[1]).resolve()
@@ -19,19 +21,40 @@ def name_of(row: Row) -> str:
     return " ".join(row[column] for column in ("experiment", "variant", "x", "params"))
 
 
+def run_bench(*arguments: str, **environment: object) -> subprocess.CompletedProcess[str]:
+    """Without a GPU, it skips all tests."""
+    result = subprocess.run(
+        [BENCH, *arguments],
+        env=os.environ | {name: str(value) for name, value in environment.items()},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if result.returncode == NO_GPU and not result.stdout:
+        print(result.stderr, end="", flush=True)
+        os._exit(SKIPPED)
+    return result
+
+
+@contextmanager
+def busy_neighbour() -> Iterator[None]:
+    sizes = ",".join(str((2048 + step) << 20) for step in range(250))
+    busy = f"--experiment global/stream --set bytes={sizes} --counters off --out -"
+    with subprocess.Popen(
+        [BENCH, *busy.split()], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as other:
+        try:
+            assert other.stdout
+            other.stdout.readline()
+            yield
+        finally:
+            other.terminate()
+
+
 class GpuCase(unittest.TestCase):
     def measure(self, options: str, status: int = 0, **environment: object) -> list[Row]:
-        result = subprocess.run(
-            [BENCH, *options.split(), "--out", "-"],
-            env=os.environ | {name: str(value) for name, value in environment.items()},
-            capture_output=True,
-            text=True,
-            check=False,
-        )
+        result = run_bench(*options.split(), "--out", "-", **environment)
         rows = list(csv.DictReader(io.StringIO(result.stdout)))
-        if result.returncode == NO_GPU and not rows:
-            print(result.stderr, end="", flush=True)
-            os._exit(SKIPPED)
         self.assertEqual(result.returncode, status, result.stderr)
         self.assertTrue(rows)
         return rows

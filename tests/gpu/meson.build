@@ -22,9 +22,21 @@ disguised_bench = executable(
   'disguise.c',
   main_source,
   link_whole: [experiments_library, real_gpu_library],
-  link_args: ['-Wl,--wrap=gpu_open,--wrap=gpu_free_bytes,--wrap=launch_copy'],
+  link_args: [
+    '-Wl,--wrap=gpu_open,--wrap=gpu_free_bytes,--wrap=launch_copy',
+    '-Wl,--wrap=launch_pattern_write,--wrap=launch_sm_test',
+  ],
   dependencies: [measure, cuda],
   link_language: 'c',
+)
+
+test(
+  'health',
+  python,
+  args: [files('test_health.py'), disguised_bench],
+  suite: 'gpu',
+  is_parallel: false,
+  timeout: 300,
 )
 
 # These take a while and fault a kernel on purpose, so they run only with --suite gpu-conditions.

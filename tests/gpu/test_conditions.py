@@ -1,11 +1,10 @@
 """Bad conditions that are harmless to bring about on a real GPU. Takes the disguised bench."""
 
 import random
-import subprocess
 import tempfile
 from pathlib import Path
 
-from gpu_case import BENCH, GpuCase, Row, main, name_of
+from gpu_case import GpuCase, Row, busy_neighbour, main, name_of
 
 MIB = 1 << 20
 COPY = "--experiment global/stream --set bytes=1Gi"
@@ -103,17 +102,8 @@ class Contention(GpuCase):
         own = "--experiment shared/banks --quick --counters off"
         if any("contended" in row["flags"] for row in self.measure(own)):
             self.skipTest("the GPU is busy already")
-        sizes = ",".join(str((2048 + step) * MIB) for step in range(250))
-        busy = f"--experiment global/stream --set bytes={sizes} --counters off --out -"
-        with subprocess.Popen(
-            [BENCH, *busy.split()], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        ) as other:
-            try:
-                assert other.stdout
-                other.stdout.readline()
-                rows = self.measure(own)
-            finally:
-                other.terminate()
+        with busy_neighbour():
+            rows = self.measure(own)
         self.assertGreater(sum("contended" in row["flags"] for row in rows), len(rows) / 2)
 
 

@@ -41,12 +41,27 @@ void fake_event(const char *format, ...) {
     }
 }
 
+static bool is_faulty(void) {
+    return fake_number("FAKE_CARD", fake.card) == fake.card;
+}
+
 bool fake_strikes(const char *variable) {
     const char *glob = getenv(variable);
-    return glob && fnmatch(glob, fake.event, FNM_EXTMATCH) == 0;
+    return glob && is_faulty() && fnmatch(glob, fake.event, FNM_EXTMATCH) == 0;
 }
 
 double fake_number(const char *variable, double otherwise) {
     const char *text = getenv(variable);
     return text ? strtod(text, NULL) : otherwise;
+}
+
+double fake_fault(const char *variable, double otherwise) {
+    return is_faulty() ? fake_number(variable, otherwise) : otherwise;
+}
+
+MbKernel fake_move(double bytes, double gbs) {
+    static const int registers = 32;
+    double slowdown = fake_strikes("FAKE_SLOW") ? fake_number("FAKE_SLOWDOWN", 2) : 1;
+    fake.elapsed_us += slowdown * bytes / gbs / 1000;
+    return &registers;
 }

@@ -6,12 +6,14 @@
 //   FAKE_REFUSAL   a call is refused          FAKE_CRASH   the process dies
 //   FAKE_FAULT     the context is lost        FAKE_HANG    the process never goes on
 //
+// With FAKE_CARD, only the card of that index is faulty, and no glob acts on the others.
 // Each of the fake's files names the further variables that it reads.
 #pragma once
 
 #include "harness/measure/gpu.h"
 
 typedef struct {
+    int card; // the one that is open
     GpuStatus status;
     bool is_timing, is_counting;
     double elapsed_us;             // since the timer was started. No real time passes
@@ -27,3 +29,7 @@ void fake_event(const char *format, ...) PRINTF_LIKE(1);
 bool fake_strikes(const char *variable);
 
 double fake_number(const char *variable, double otherwise);
+double fake_fault(const char *variable, double otherwise); // the same, on a faulty card only
+
+// A launch at this rate, which takes FAKE_SLOWDOWN times as long if FAKE_SLOW strikes.
+MbKernel fake_move(double bytes, double gbs);

@@ -71,9 +71,11 @@ static MbDevice describe_device(int index) {
 
 bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
     for (int index = 0, count = gpu_count(problem); index < count; index++) {
-        *device = describe_device(index);
+        MbDevice candidate = describe_device(index);
         if (strcmp(choice, format_count(index).text) == 0 ||
-            strncmp(choice, device->uuid, strlen(choice)) == 0) {
+            strncmp(choice, candidate.uuid, strlen(choice)) == 0) {
+            *device = candidate;
+            fake.card = index;
             fake_event("open %d", index);
             return device->code_version ? gpu_finish(problem) == GPU_FINE
                                         : explain_no_code(problem, device);
@@ -98,7 +100,7 @@ MbStream gpu_stream(void) {
 }
 
 size_t gpu_free_bytes(void) {
-    return ((size_t)fake_number("FAKE_FREE_MIB", 16 << 10) << 20) - allocated_bytes;
+    return ((size_t)fake_fault("FAKE_FREE_MIB", 16 << 10) << 20) - allocated_bytes;
 }
 
 void *gpu_allocate(size_t bytes) {
@@ -177,7 +179,7 @@ Probe gpu_probe(void) {
     fake_event("probe %d", probes++);
     return (Probe){
         .clock_mhz =
-            fake_strikes("FAKE_ASLEEP") ? 300 : fake_number("FAKE_CLOCK_MHZ", PEAK_CLOCK_MHZ),
+            fake_strikes("FAKE_ASLEEP") ? 300 : fake_fault("FAKE_CLOCK_MHZ", PEAK_CLOCK_MHZ),
         .lost_share = fake_strikes("FAKE_BUSY") ? fake_number("FAKE_LOST_SHARE", 0.5) : 0,
     };
 }

@@ -1,7 +1,10 @@
 // FAKE_NO_NVML makes it refuse. FAKE_THROTTLE is a reason, and FAKE_PROCESSES a count.
+// FAKE_REPORT and FAKE_LATER_REPORT, as "temperature_c=90 remap_pending=1", change what it reports:
+// from the start, and after the first reading. A figure of -1 is unknown.
 #include "harness/measure/monitor.h"
 #include "tests/measure/fake.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static bool is_open;
@@ -21,6 +24,30 @@ void monitor_describe_link(Row *row) {
         row->pcie_generation = 5;
         row->pcie_width = 16;
     }
+}
+
+static void apply_status(Row *row, const char *figures) {
+    for (size_t i = 0; figures && i < status_column_count; i++) {
+        double figure = find_named_number(figures, status_columns[i].name);
+        if (!isnan(figure)) {
+            row_set_number(row, &status_columns[i], figure < 0 ? NAN : figure);
+        }
+    }
+}
+
+void monitor_describe_status(Row *row) {
+    static int readings;
+    if (is_open) {
+        apply_status(row, "ecc_corrected=0 ecc_uncorrected=0 remap_pending=0 remap_failed=0 "
+                          "temperature_c=45 slowdown_temperature_c=89 power_limit_w=700 "
+                          "default_power_limit_w=700 pcie_max_generation=5 pcie_max_width=16");
+        apply_status(row, getenv("FAKE_REPORT"));
+        apply_status(row, readings++ ? getenv("FAKE_LATER_REPORT") : NULL);
+    }
+}
+
+ShortText monitor_driver_version(void) {
+    return is_open ? (ShortText){"580.10"} : (ShortText){""};
 }
 
 int monitor_process_count(void) {

@@ -9,6 +9,14 @@ fake_gpu = declare_dependency(link_whole: fake_library, dependencies: measure)
 fake_bench = executable('fake-bench', main_source, 'fake_experiments.c', dependencies: fake_gpu)
 user_bench = executable('user-bench', main_source, 'user_experiments.c', dependencies: fake_gpu)
 search_bench = executable('search-bench', main_source, 'search_experiments.c', dependencies: fake_gpu)
+health_bench = executable(
+  'health-bench',
+  main_source,
+  ['health_experiments.c', 'fake_health_kernels.c'],
+  ['../../kernels/health/sms.c', '../../kernels/health/memory.c'],
+  dependencies: fake_gpu,
+)
+own_benches = {'health_run': health_bench, 'interface': user_bench, 'searches': search_bench}
 
 foreach name : [
   'baseline',
@@ -27,11 +35,11 @@ foreach name : [
   }
 endforeach
 
-foreach name : ['commands', 'conditions', 'failures', 'interface', 'map_run', 'measuring', 'output', 'searches', 'tables']
+foreach name : ['commands', 'conditions', 'failures', 'health_run', 'interface', 'map_run', 'measuring', 'output', 'searches', 'tables']
   test(
     'measure-' + name,
     python,
-    args: ['-B', files('test_@0@.py'.format(name)), {'interface': user_bench, 'searches': search_bench}.get(name, fake_bench)],
+    args: ['-B', files('test_@0@.py'.format(name)), own_benches.get(name, fake_bench)],
     env: {'PYTHONPATH': meson.project_source_root() / 'tests/results'},
     suite: 'host',
     timeout: 300,

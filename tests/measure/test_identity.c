@@ -30,10 +30,10 @@ UNIT_TEST(a_long_name_is_cut_to_fit) {
 }
 
 UNIT_TEST(runs_with_one_seed_have_different_ids) {
-    const MbDevice device = {.name = "Tesla T4", .driver_version = 12060};
+    const SharedState shared = {.device = {.name = "Tesla T4", .driver_version = 12060}};
     RunIdentity first, second;
-    identity_begin(&first, &device, NULL, 1, false);
-    identity_begin(&second, &device, "mine", 1, false);
+    identity_begin(&first, &shared, NULL, 1, false);
+    identity_begin(&second, &shared, "mine", 1, false);
     assert_string_not_equal(first.run.text, second.run.text);
     assert_string_equal(first.label, "T4");
     assert_string_equal(second.label, "mine");

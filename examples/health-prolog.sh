@@ -1,0 +1,19 @@
+#!/bin/sh
+# Tests a job's GPUs before it starts. In slurm.conf:
+#
+#     Prolog=/etc/slurm/health-prolog.sh
+#
+# If a prolog fails, Slurm drains the node and requeues the job.
+PATH=/usr/local/bin:/usr/bin:/bin # a prolog is given none; bench must be on it
+folder=/var/log/membench
+
+# Slurm names the job's GPUs here, so those of other jobs are left alone.
+[ -n "${CUDA_VISIBLE_DEVICES:-}" ] || exit 0
+
+# Each set of GPUs keeps only its latest rows.
+verdicts=$(bench health --out "$folder/gpus-$CUDA_VISIBLE_DEVICES.csv" 2>&1)
+status=$?
+[ $status -eq 0 ] || printf '%s\n' "$verdicts" | logger -t "membench-job-$SLURM_JOB_ID"
+
+# A card that is merely busy is `incomplete`, and must not drain the node. Status 3 is no usable GPU.
+[ $status -ne 3 ] && ! printf '%s\n' "$verdicts" | grep -q '^FAIL'

@@ -1,0 +1,247 @@
+"""`bench health` on a node of fake GPUs, with the real descriptors of kernels/health/."""
+
+import itertools
+import json
+import signal
+import time
+from typing import Any
+
+from bench_case import AWKWARD_LABEL, main
+from fake_case import FakeCase
+
+GIB = 1 << 30
+FAULTY = 5
+
+
+class HealthCase(FakeCase):
+    def judge(self, *options: str, status: int, **fake: str) -> list[dict[str, Any]]:
+        """Also holds the verdicts against those that `check` gives for the saved rows."""
+        self.last = self.command(
+            "health", "--json", "--out", "out.csv", *options, status=status, **fake
+        )
+        saved = self.bench("check", "--reference", "--json", "out.csv", status=min(status, 1))
+        self.assertEqual(saved.stdout, self.last.stdout)
+        return json.loads(self.last.stdout)["runs"]
+
+    def assert_card(self, card: dict[str, Any], verdict: str, *phrases: str) -> None:
+        self.assertEqual(card["verdict"], verdict, card)
+        self.assertEqual(bool(card["reasons"]), verdict != "pass", card)
+        self.assert_says(" ".join(card["notes" if verdict == "pass" else "reasons"]), *phrases)
+
+    def one_card(self, verdict: str, *phrases: str, **fake: str) -> None:
+        (card,) = self.judge(status=int(verdict != "pass"), **fake)
+        self.assert_card(card, verdict, *phrases)
+
+    def one_of_eight(self, verdict: str, *phrases: str, timeout: int = 30, **fake: str) -> None:
+        fake = {"gpus": "8", "card": str(FAULTY)} | fake
+        cards = self.judge(f"--timeout={timeout}", status=1, **fake)
+        self.assertEqual([card["label"] for card in cards], [f"F100 #{n}" for n in range(8)])
+        faulty = cards.pop(int(fake["card"]))
+        self.assertEqual(faulty["uuid"], f"GPU-fa4e{fake['card']}-0000")
+        self.assert_card(faulty, verdict, *phrases)
+        for card in cards:
+            self.assertEqual((card["verdict"], card["notes"]), ("pass", []))
+
+
+class SoundCards(HealthCase):
+    def test_each_gets_a_line_and_a_file(self) -> None:
+        run = self.command("health", gpus="3")
+        self.assert_says(run.stdout, "3 cards, against the hardware's limits", "3 pass, 0 fail")
+        self.assertEqual(len(self.files()), 3)
+        again = self.bench("check", "--reference", *self.files()).stdout
+        self.assertEqual(sorted(again.splitlines()), sorted(run.stdout.splitlines()))
+
+    def test_only_the_declared_cases_run_and_without_counters(self) -> None:
+        self.one_card("pass")
+        self.assertEqual(self.last.column("variant", experiment="global/read"), ["wide"] * 2)
+        self.assertEqual(self.last.column("x", experiment="transfer/copy"), ["16777216"] * 2)
+        self.assertEqual(self.last.column("x", variant="l1"), [str(sm) for sm in range(100)])
+        self.assertEqual(self.last.starting("open counters"), [])
+        self.assertEqual(set(self.last.column("driver_version")), {"v580.10"})
+
+    def test_each_pattern_covers_nearly_all_memory_before_any_is_read(self) -> None:
+        self.one_card("pass")
+        passes = itertools.groupby(self.last.starting("write", "check"), lambda event: event[:15])
+        writes = [[event.split() for event in events] for kind, events in passes if "write" in kind]
+        self.assertEqual([events[0][2] for events in writes], list("543210"))
+        for events in writes:
+            starts, sizes = ([int(event[at]) for event in events] for at in (4, 6))
+            self.assertEqual(starts, [0, *itertools.accumulate(sizes)][:-1])
+            self.assertGreater(sum(sizes), 0.98 * 16 * GIB)
+
+    def test_transfers_take_turns(self) -> None:
+        self.judge(status=0, gpus="8")
+        turns = [turn for turn, _ in itertools.groupby(self.last.starting("timed transfer"))]
+        self.assertEqual((len(turns), len(set(turns))), (16, 16))
+
+    def test_one_card_can_be_chosen_and_named(self) -> None:
+        (card,) = self.judge("--device", "GPU-fa4e2", "--label", AWKWARD_LABEL, status=0, gpus="4")
+        self.assertEqual((card["label"], card["uuid"]), (AWKWARD_LABEL, "GPU-fa4e2-0000"))
+        self.assertNotIn("uuid", self.judge("--anonymous", status=0)[0])
+
+    def test_a_missing_card_is_counted(self) -> None:
+        run = self.command("health", "--expect", "8", status=1, gpus="7")
+        self.assert_says(run.stdout, "7 pass", "Expected 8 cards")
+
+    def test_a_full_run_leaves_out_what_runs_on_request(self) -> None:
+        self.assertEqual(set(self.measure().column("suite")), {"global", "transfer"})
+        run = self.measure("--suite health --counters off", slow="check region 7")
+        self.assert_says(run.stdout, "32 regions held every pattern", "The slowest is region-7")
+        self.assert_says(run.stdout, "an SM reads 100 to 110 GB/s from L2")
+
+
+class Faults(HealthCase):
+    def test_one_flipped_bit(self) -> None:
+        place = "bit 3 of the byte at offset 0x24000000d; wrong bits in all: 1"
+        bit = str(0x24000000D * 8 + 3)
+        self.one_of_eight("fail", "1 case failed", "region-18", place, flipped_bit=bit)
+        # In each pattern, and in a timed read.
+        for read in (2, 3, 4, 5, 6, 10):
+            self.one_card("fail", place, flipped_bit=bit, flipped_read=str(read))
+
+    def test_a_stuck_bit_whatever_its_value(self) -> None:
+        for value in "01":
+            place = "bit 1 of the byte at offset 0x1000"
+            self.one_card("fail", "region-0", place, stuck_bit=str(0x1000 * 8 + 1), stuck_at=value)
+
+    def test_two_addresses_of_one_cell(self) -> None:
+        self.one_card("fail", "region-2", "offset 0x4000000", aliased_byte=str(GIB))
+
+    def test_one_slow_sm(self) -> None:
+        self.one_of_eight("fail", "1 of 100 is far slower", "l2 at SM 77", slow="test SM 77 l2")
+        self.one_card("pass", slow="test SM 77 *", slowdown="1.2")
+
+    def test_an_sm_is_not_blamed_for_the_clock_of_the_card(self) -> None:
+        self.one_card("fail", "SM 99", slow="test SM 99 *")
+        rows = [row | {"clock_mhz": "1000"} if row["x"] == "99" else row for row in self.last.rows]
+        self.bench("check", "--reference", self.save("slow-clock.csv", rows))
+
+    def test_one_wrong_sm(self) -> None:
+        self.one_of_eight("fail", "shared at SM 41", "0x00000400", wrong="test SM 41 shared")
+
+    def test_an_sm_that_gets_no_work(self) -> None:
+        self.one_card("incomplete", "3 cases not tested", "SM 9", idle="test SM 9 *")
+
+    def test_one_slow_region(self) -> None:
+        self.one_of_eight("fail", "region-30 gives 1800 GB/s", "3600", slow="check region 30")
+
+    def test_slow_dram_and_a_slow_link(self) -> None:
+        self.one_card("fail", "DRAM reaches 45%", slow="@(read|check) *")
+        self.one_card("fail", "direction=to-host reaches", slow="* transfer 1 *", slowdown="10")
+        self.one_card("pass", slow="* transfer *")
+
+    def test_one_hung_card(self) -> None:
+        self.one_of_eight("fail", "l1 at SM 3", "timed out after 2 s", timeout=2, hang="* SM 3 l1")
+        self.assertEqual(len(self.last.starting("hanging")), 1)
+
+    def test_cards_that_hang_do_so_at_the_same_time_and_by_default_not_for_long(self) -> None:
+        began = time.monotonic()
+        cards = self.judge(status=1, gpus="8", hang="read *")
+        self.assertLess(time.monotonic() - began, 20)
+        for card in cards:
+            self.assert_card(card, "fail", "timed out after 5 s")
+
+    def test_a_card_that_hangs_in_its_turn_holds_up_no_other(self) -> None:
+        self.one_of_eight("fail", "transfer/copy", timeout=4, hang="timed transfer *", card="0")
+
+    def test_a_card_that_is_lost_in_or_after_a_case(self) -> None:
+        self.one_of_eight("fail", "an illegal memory access", fault="check region 4")
+        self.one_of_eight("fail", "global/read", "process died", crash="release 268435456")
+        self.one_of_eight("fail", "health/memory", "process died", crash="release 1?????????*")
+
+    def test_a_card_that_cannot_be_opened(self) -> None:
+        for card in "05":
+            cause = "could not be opened: invalid argument"
+            self.one_of_eight("incomplete", cause, refusal="open *", card=card)
+        self.one_of_eight("incomplete", "opened: timed out after 4 s", timeout=1, hang="open *")
+        (card,) = self.judge(status=3, code="0")
+        self.assert_card(card, "incomplete", "could not be opened")
+
+
+class Neighbours(HealthCase):
+    def test_a_busy_one_excuses_slowness(self) -> None:
+        self.one_of_eight("incomplete", "contended", busy="probe *", slow="*")
+
+    def test_one_that_only_nvml_sees(self) -> None:
+        self.one_card("incomplete", "other processes on the GPU: 1", processes="2", slow="*")
+        self.one_card("pass", "other processes on the GPU: 1", processes="2")
+
+    def test_one_that_holds_most_memory(self) -> None:
+        self.one_of_eight("incomplete", "not tested", "of 16.0 GiB", free_mib="4000", slow="*")
+        for mib in ("11000", "200", "100"):
+            self.one_card("incomplete", "health/memory", free_mib=mib)
+        self.one_card("pass", free_mib="11000", display="1")
+
+    def test_none_excuses_a_wrong_answer(self) -> None:
+        self.one_card("fail", "wrong answer", busy="probe *", flipped_bit="9")
+
+
+class Nvml(HealthCase):
+    def test_ecc_errors_that_rise(self) -> None:
+        rise = {"report": "ecc_uncorrected=2", "later_report": "ecc_uncorrected=3"}
+        self.one_card("fail", "uncorrected ECC errors rose from 2 to 3", **rise)
+        self.one_card("fail", "errors rose from 0 to 500", later_report="ecc_corrected=500")
+        self.one_card("pass", "errors rose from 0 to 1", later_report="ecc_corrected=1")
+
+    def test_each_state_gets_its_verdict(self) -> None:
+        for state, verdict, phrase in [
+            ("ecc_uncorrected=2 ecc_corrected=900", "pass", "ECC errors before the run: 2"),
+            ("remap_pending=1", "fail", "is pending: reset the GPU"),
+            ("remap_failed=1", "fail", "row remapping has failed"),
+            ("temperature_c=86", "pass", "reached 86 C"),
+            ("temperature_c=89", "fail", "reached 89 C"),
+            ("power_limit_w=400", "pass", "lowered to 400 W from 700 W"),
+            ("pcie_max_width=32", "pass", "16 lanes, below its maximum of 32"),
+            ("pcie_max_generation=6", "pass", "generation 5, below its maximum of 6"),
+            ("ecc_corrected=-1 remap_pending=-1", "pass", "no figures: ECC errors, row remapping"),
+        ]:
+            with self.subTest(state):
+                self.one_card(verdict, phrase, report=state)
+
+    def test_throttling_is_named(self) -> None:
+        self.one_card("pass", "power cap: 1700 of 2000", throttle="power cap", clock_mhz="1700")
+        self.one_card("fail", "power brake: 500 of 2000", throttle="power brake", clock_mhz="500")
+
+    def test_without_it_nothing_is_guessed(self) -> None:
+        self.one_card("pass", "not checked", "temperature, power limit", no_nvml="1")
+        for column in ("driver_version", "ecc_corrected", "temperature_c", "other_processes"):
+            self.assertEqual(set(self.last.column(column)), {""})
+
+    def test_an_ordinary_run_is_judged_alike(self) -> None:
+        self.measure("--counters off", later_report="ecc_uncorrected=1")
+        self.assert_says(self.bench("check", "--reference", "out.csv", status=1).stdout, "ECC")
+
+
+class Usage(HealthCase):
+    def test_without_a_gpu_there_is_no_verdict(self) -> None:
+        for options, gpus, message in [([], "0", "no GPU"), (["--device=3"], "2", "matches no")]:
+            run = self.command("health", "--json", *options, status=3, gpus=gpus)
+            self.assertIn(message, run.stderr)
+            self.assertEqual((run.stdout, self.files()), ("", []))
+
+    def test_verdicts_are_given_even_if_the_rows_cannot_be_saved(self) -> None:
+        run = self.command("health", "--out", "/dev/full", status=1)
+        self.assertIn("cannot write /dev/full", run.stderr)
+        self.assertIn("1 pass", run.stdout)
+
+    def test_an_interrupted_run_is_incomplete(self) -> None:
+        process = self.start("health", "--out=out.csv", "--timeout=60", fake={"hang": "test SM *"})
+        self.wait_until_hanging()
+        process.send_signal(signal.SIGTERM)
+        self.assert_says(self.finish(process, 1).stdout, "1 incomplete", "stopped early")
+        self.bench("check", "--reference", "out.csv", status=1)
+
+    def test_bad_usage_is_refused(self) -> None:
+        for line, message in {
+            "--out -": "the verdicts take standard output",
+            "--out --json": "--out needs a value",
+            "--expect 0": "--expect cannot be '0'",
+            "--device first": "UUID",
+            "--quick": "unknown option",
+            "run.csv": "unexpected argument 'run.csv'",
+        }.items():
+            with self.subTest(line):
+                self.assert_refused("health", *line.split(), saying=message)
+
+
+main()
