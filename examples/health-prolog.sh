@@ -9,11 +9,12 @@ folder=/var/log/membench
 
 # Slurm names the job's GPUs here, so those of other jobs are left alone.
 [ -n "${CUDA_VISIBLE_DEVICES:-}" ] || exit 0
+export CUDA_DEVICE_ORDER=PCI_BUS_ID # as Slurm numbers them
 
 # Each set of GPUs keeps only its latest rows.
 verdicts=$(bench health --out "$folder/gpus-$CUDA_VISIBLE_DEVICES.csv" 2>&1)
 status=$?
 [ $status -eq 0 ] || printf '%s\n' "$verdicts" | logger -t "membench-job-$SLURM_JOB_ID"
 
-# A card that is merely busy is `incomplete`, and must not drain the node. Status 3 is no usable GPU.
-[ $status -ne 3 ] && ! printf '%s\n' "$verdicts" | grep -q '^FAIL'
+# A card that is merely busy is `incomplete`, with status 1, and must not drain the node.
+[ $status -le 1 ] && ! printf '%s\n' "$verdicts" | grep -q '^FAIL'

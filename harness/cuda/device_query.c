@@ -102,10 +102,14 @@ bool find_device(const char *choice, int *index, MbDevice *device, Problem *prob
         if (strcmp(choice, format_count(i).text) == 0 ||
             strncasecmp(choice, candidate.uuid, strlen(choice)) == 0) {
             *index = i;
-            *device = matches++ ? (MbDevice){0} : candidate;
+            *device = candidate;
+            matches++;
         }
         append_text(choices, sizeof choices, "\n  --device %d  %s  %s", i, candidate.name,
                     candidate.uuid);
+    }
+    if (matches > 1) {
+        *device = (MbDevice){0};
     }
     return matches == 1 || problem_set(problem, "--device %s matches %s. Choose from:%s", choice,
                                        matches ? "several GPUs" : "no GPU", choices);

@@ -13,6 +13,7 @@ enum { NVML_SUCCESS = 0, NVML_ERROR_INSUFFICIENT_SIZE = 7 };
 enum { NVML_MEMORY_ERROR_TYPE_CORRECTED = 0, NVML_MEMORY_ERROR_TYPE_UNCORRECTED = 1 };
 enum { NVML_VOLATILE_ECC = 0 }; // counted since the driver was loaded
 enum { NVML_TEMPERATURE_GPU = 0, NVML_TEMPERATURE_THRESHOLD_SLOWDOWN = 1 };
+enum { NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE = 80 };
 
 static void *library;
 static NvmlDevice nvml_device;
@@ -110,12 +111,17 @@ static void read_remapping(Row *row) {
     }
 }
 
-static void read_temperature(const char *function, int which, double *column) {
-    unsigned celsius = 0;
-    if (NVML_CALL(function, (NvmlDevice, int, unsigned *), nvml_device, which, &celsius) ==
-            NVML_SUCCESS &&
-        celsius > 0) {
-        *column = celsius;
+// From Ada on, a driver may count a threshold from another limit, and not from 0 C.
+static void read_temperatures(Row *row) {
+    unsigned now_c = 0, slowdown_c = 0;
+    if (NVML_CALL("nvmlDeviceGetTemperature", (NvmlDevice, int, unsigned *), nvml_device,
+                  NVML_TEMPERATURE_GPU, &now_c) == NVML_SUCCESS) {
+        row->temperature_c = now_c;
+    }
+    NVML_CALL("nvmlDeviceGetTemperatureThreshold", (NvmlDevice, int, unsigned *), nvml_device,
+              NVML_TEMPERATURE_THRESHOLD_SLOWDOWN, &slowdown_c);
+    if (slowdown_c >= 60 && slowdown_c <= 150) {
+        row->slowdown_temperature_c = slowdown_c;
     }
 }
 
@@ -132,9 +138,7 @@ void monitor_describe_status(Row *row) {
     read_ecc_errors(NVML_MEMORY_ERROR_TYPE_CORRECTED, &row->ecc_corrected);
     read_ecc_errors(NVML_MEMORY_ERROR_TYPE_UNCORRECTED, &row->ecc_uncorrected);
     read_remapping(row);
-    read_temperature("nvmlDeviceGetTemperature", NVML_TEMPERATURE_GPU, &row->temperature_c);
-    read_temperature("nvmlDeviceGetTemperatureThreshold", NVML_TEMPERATURE_THRESHOLD_SLOWDOWN,
-                     &row->slowdown_temperature_c);
+    read_temperatures(row);
     read_watts("nvmlDeviceGetEnforcedPowerLimit", &row->power_limit_w);
     read_watts("nvmlDeviceGetPowerManagementDefaultLimit", &row->default_power_limit_w);
     read_number("nvmlDeviceGetMaxPcieLinkGeneration", &row->pcie_max_generation);
@@ -142,11 +146,12 @@ void monitor_describe_status(Row *row) {
 }
 
 ShortText monitor_driver_version(void) {
-    ShortText version = {""};
+    char full[NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE] = "";
     if (library) {
-        NVML_CALL("nvmlSystemGetDriverVersion", (char *, unsigned), version.text,
-                  (unsigned)sizeof version.text);
+        NVML_CALL("nvmlSystemGetDriverVersion", (char *, unsigned), full, (unsigned)sizeof full);
     }
+    ShortText version = {""};
+    append_text(version.text, sizeof version.text, "%s", full);
     return version;
 }
 

@@ -28,6 +28,7 @@ static const Property properties[] = {
     {"host", TEXT_COLUMN_OF(host), NULL},
     {"UUID", TEXT_COLUMN_OF(uuid), NULL},
     {"driver", TEXT_COLUMN_OF(driver), NULL},
+    {"driver version", TEXT_COLUMN_OF(driver_version), NULL},
     {"toolkit", TEXT_COLUMN_OF(toolkit), NULL},
     {"bench", TEXT_COLUMN_OF(version), NULL},
     {"seed", NUMBER_COLUMN_OF(seed), format_whole},

@@ -138,11 +138,25 @@ UNIT_TEST(a_quick_run_reaches_every_level_of_any_card) {
     }
 }
 
+UNIT_TEST(the_health_test_reaches_every_level_and_ends_with_all_memory) {
+    Plan plan;
+    Problem problem;
+    assert_true(
+        plan_make(&plan, &(Selection){.is_for_health = true}, registered_experiments(), &problem));
+    assert_string_equal(plan.points[plan.point_count - 1].experiment->name, "health/memory");
+    for (size_t i = 0; i < COUNT_OF(cards); i++) {
+        MbDevice device = query(&cards[i]);
+        assert_true(reaches(&plan, &device, "L2") && reaches(&plan, &device, "DRAM"));
+    }
+    plan_free(&plan);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_card_gets_its_peak_its_link_and_its_kind_of_ecc),
         cmocka_unit_test(an_integrated_gpu_can_have_what_the_host_can_reclaim),
         cmocka_unit_test(a_quick_run_reaches_every_level_of_any_card),
+        cmocka_unit_test(the_health_test_reaches_every_level_and_ends_with_all_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

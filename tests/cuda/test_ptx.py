@@ -71,6 +71,11 @@ class Ptx(unittest.TestCase):
             self.assertTrue(loads_of(16, kernel, READ_ONLY), kernel.name)
         self.assert_has("look_up_staged<*", SHARED)
 
+    def test_each_test_of_an_sm_takes_its_own_path(self) -> None:
+        self.assert_has("test_shared", SHARED, r"st\.shared")
+        self.assert_has("test_loads<(SmPath)1>", r"ld\.global\.ca")
+        self.assert_has("test_loads<(SmPath)2>", PAST_L1)
+
     def test_gather_reads_the_table_once(self) -> None:
         for kernel in named(KERNELS, "look_up<*Gather*"):
             self.assertEqual(len(kernel.having(READ_ONLY)), 1)

@@ -19,7 +19,13 @@ def has_driver() -> bool:
 
 class WithoutGpu(BenchCase):
     def test_a_run_says_why_and_leaves_no_file(self) -> None:
-        for arguments in [[], ["--device", "all"], ["--out", "new/run.csv"], ["--out", "-"]]:
+        for arguments in [
+            [],
+            ["health"],
+            ["--device", "all"],
+            ["--out", "new/run.csv"],
+            ["--out", "-"],
+        ]:
             result = self.bench(*arguments, status=NO_GPU)
             self.assertRegex(result.stderr, "bench: (no GPU|the driver supports)")
             self.assertEqual(result.stdout, "")

@@ -47,7 +47,8 @@ void monitor_describe_status(Row *row) {
 }
 
 ShortText monitor_driver_version(void) {
-    return is_open ? (ShortText){"580.10"} : (ShortText){""};
+    static const ShortText known = {"580.10"}, unknown = {""};
+    return is_open ? known : unknown;
 }
 
 int monitor_process_count(void) {

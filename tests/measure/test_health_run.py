@@ -2,12 +2,15 @@
 
 import itertools
 import json
+import os
 import signal
+import subprocess
 import time
 from typing import Any
 
-from bench_case import AWKWARD_LABEL, main
+from bench_case import AWKWARD_LABEL, BENCH, main
 from fake_case import FakeCase
+from synthetic import ROOT
 
 GIB = 1 << 30
 FAULTY = 5
@@ -147,7 +150,7 @@ class Faults(HealthCase):
     def test_a_card_that_is_lost_in_or_after_a_case(self) -> None:
         self.one_of_eight("fail", "an illegal memory access", fault="check region 4")
         self.one_of_eight("fail", "global/read", "process died", crash="release 268435456")
-        self.one_of_eight("fail", "health/memory", "process died", crash="release 1?????????*")
+        self.one_of_eight("fail", "health/memory", "process died", crash="release 1??????????")
 
     def test_a_card_that_cannot_be_opened(self) -> None:
         for card in "05":
@@ -242,6 +245,33 @@ class Usage(HealthCase):
         }.items():
             with self.subTest(line):
                 self.assert_refused("health", *line.split(), saying=message)
+
+
+class Prolog(HealthCase):
+    def test_it_drains_the_node_for_a_fault_and_not_for_a_neighbour(self) -> None:
+        script = (ROOT / "examples/health-prolog.sh").read_text()
+        script = script.replace("/usr/local/bin", str(self.folder)).replace("/var/log/", "")
+        (self.folder / "bench").symlink_to(BENCH)
+        (self.folder / self.save("logger", "#!/bin/sh\ncat\n")).chmod(0o755)
+        for setting, status, logged in [
+            ("FAKE_GPUS=2", 0, ""),
+            ("FAKE_BUSY=*", 0, "contended"),
+            ("FAKE_FLIPPED_BIT=9", 1, "wrong answer"),
+            ("FAKE_GPUS=0", 1, "no GPU"),
+            ("CUDA_VISIBLE_DEVICES= FAKE_GPUS=0", 0, ""),
+        ]:
+            job = dict(word.split("=") for word in f"CUDA_VISIBLE_DEVICES=0,1 {setting}".split())
+            result = subprocess.run(
+                ["/bin/sh", "-c", script],
+                cwd=self.folder,
+                env=os.environ | job,
+                capture_output=True,
+                text=True,
+                check=False,
+            )
+            self.assertEqual((result.returncode, bool(result.stdout)), (status, bool(logged)))
+            self.assert_says(result.stdout, logged)
+        self.assertIn("membench/gpus-0,1.csv", self.files())
 
 
 main()

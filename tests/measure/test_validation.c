@@ -90,6 +90,10 @@ UNIT_TEST(axes_variants_and_inputs_are_checked) {
     assert_refused(axes[1].name = "bytes", "'bytes' is used twice");
     assert_refused(axes[1].categories = "1d,a=b", "category name 'a=b'");
     assert_refused(e.awkward_points = "byte=8", "Did you mean 'bytes'?");
+    assert_refused(e.health_cases = "nwe", "in .health_cases, unknown variant 'nwe'");
+    assert_refused(e.health_cases = "new bytes=2", "bytes cannot be '2'");
+    assert_refused((e.runs_on_request = true, e.awkward_points = "bytes=2"), "cannot be '2'");
+    assert_refused(e.alike = MB_ALIKE_VARIANTS + 1, ".alike");
     assert_refused(e.extra_points = "layout=3d", "unknown layout '3d'");
     assert_refused(variants[1].name = "old", "'old' is used twice");
     assert_refused(variants[1].name = NULL, "variant name ''");

@@ -70,7 +70,7 @@ static void fill_at_random(Row *row, char texts[][TEXT_BYTES], unsigned *seed) {
     row->experiment = "a/b";
     row->variant = "-c";
     row->status = "skipped";
-    row->role = row->evidence = row->quantity = row->better = "";
+    row->role = row->evidence = row->quantity = row->better = row->alike = "";
     row->x = rand_r(seed) * 1024.0;
 }
 

@@ -1,6 +1,7 @@
 """bench check on the recorded runs, changed as a fault or a busy host would change them."""
 
 import json
+import re
 import resource
 import subprocess
 from collections.abc import Callable
@@ -25,6 +26,16 @@ def card(run: list[Row], number: int = 0, **cells: str) -> list[Row]:
 
 def is_upload(row: Row) -> bool:
     return row["level"] == "PCIe" and "to-device" in row["params"] and float(row["x"]) >= MI
+
+
+def is_health_case(row: Row) -> bool:
+    source = (ROOT / f"kernels/{row['experiment']}.c").read_text()
+    declared = re.search(r'health_cases = "(.*?)\w+=(.*)"', source)
+    if not declared:
+        return False
+    sizes = declared[2].replace("Ki", "<10").replace("Mi", "<20").replace("Gi", "<30").split(",")
+    xs = [int(count) << int(shift or 0) for count, _, shift in (x.partition("<") for x in sizes)]
+    return int(row["x"]) in xs and row["variant"] in (declared[1].split() or [row["variant"]])
 
 
 class Verdicts(BenchCase):
@@ -136,6 +147,14 @@ class Verdicts(BenchCase):
         no_dram = [row for row in unknown if row["suite"] == "sync"]
         self.judge(no_dram, "incomplete", "nothing to judge by", by="reference")
         self.bench("check", "--reference", "--baseline", str(H100), str(H100), status=2)
+
+    def test_the_cases_of_bench_health_find_each_slow_level(self) -> None:
+        run = list(filter(is_health_case, SOUND))
+        self.judge(run, "pass", "against the reference figures", by="reference")
+        for level in ("L1", "L2", "DRAM", "shared"):
+            slow = slow_down(run, 1.15, level=level, unit="GB/s")
+            self.judge(slow, "FAIL", "% slower over", by="reference")
+        self.judge(slow_down(run, 1.25, unit="cycles"), "FAIL", "global/latency", by="reference")
 
     def test_running_out_of_host_memory_is_an_error_and_no_crash(self) -> None:
         def limit() -> None:
