@@ -37,10 +37,7 @@ typedef struct {
 
 static void write_card(Output *output, const Card *card, const Plan *plan,
                        const RunOptions *options, bool is_alone, Problem *problem) {
-    SharedState *shared = card->process.shared;
-    if (!*shared->device.name) {
-        shared->device = (MbDevice){.name = "unknown GPU"};
-    }
+    const SharedState *shared = card->process.shared;
     RunIdentity identity;
     identity_begin(&identity, shared, options->label, card->settings.seed, options->anonymous);
     Phrase numbered = phrase("%s #%s", identity.label, card->index.text);

@@ -15,6 +15,9 @@
 #include <time.h>
 #include <unistd.h>
 
+// Of a worker that stopped before it had described its card.
+static const char UNKNOWN_GPU[] = "unknown GPU";
+
 // Keeps the words up to the model number, what marks a sibling model, and a MIG profile.
 void shorten_gpu_name(const char *name, char *short_name, size_t short_name_bytes) {
     List words = list_split(name, " -");
@@ -54,7 +57,8 @@ void identity_begin(RunIdentity *identity, const SharedState *shared, const char
         .driver_version = version_text(shared->driver_version),
         .toolkit = version_text(format_cuda_version(device->toolkit_version)),
     };
-    shorten_gpu_name(device->name, identity->short_name, sizeof identity->short_name);
+    shorten_gpu_name(text_or(device->name, UNKNOWN_GPU), identity->short_name,
+                     sizeof identity->short_name);
     gethostname(identity->host, sizeof identity->host - 1);
     snprintf(identity->compute_capability.text, sizeof identity->compute_capability, "sm_%d",
              device->sm_version);
@@ -140,8 +144,16 @@ static void stamp_case(List *texts, const PlannedPoint *planned, size_t position
     row->space = text_or(variant->space, "");
 }
 
-static void stamp_device(const MbDevice *device, Row *row) {
-    row->gpu = device->name;
+static void stamp_device(const RunIdentity *identity, Row *row) {
+    const MbDevice *device = &identity->shared->device;
+    row->gpu = text_or(device->name, UNKNOWN_GPU);
+    if (!*device->name) {
+        return;
+    }
+    row->compute_capability = identity->compute_capability.text;
+    row->driver = identity->driver.text;
+    row->driver_version = identity->driver_version.text;
+    row->toolkit = identity->toolkit.text;
     row->sm_count = device->sm_count;
     row->threads_per_sm = device->threads_per_sm;
     row->registers_per_sm = device->registers_per_sm;
@@ -156,7 +168,7 @@ static void stamp_device(const MbDevice *device, Row *row) {
 
 void identity_stamp(RunIdentity *identity, const PlannedPoint *planned, size_t variant, Row *row) {
     stamp_case(&identity->texts, planned, variant, row);
-    stamp_device(&identity->shared->device, row);
+    stamp_device(identity, row);
     row_raise_status(row, &identity->shared->status);
 
     row->format = RESULT_FORMAT;
@@ -165,10 +177,6 @@ void identity_stamp(RunIdentity *identity, const PlannedPoint *planned, size_t v
     row->label = identity->label;
     row->started = identity->started.text;
     row->seed = identity->seed;
-    row->compute_capability = identity->compute_capability.text;
-    row->driver = identity->driver.text;
-    row->driver_version = identity->driver_version.text;
-    row->toolkit = identity->toolkit.text;
     if (!identity->anonymous) {
         row->uuid = identity->shared->device.uuid;
         row->pci_address = identity->shared->device.pci_address;

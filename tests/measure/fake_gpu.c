@@ -70,6 +70,7 @@ static MbDevice describe_device(int index) {
 }
 
 bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
+    fake_event("find %s", choice);
     for (int index = 0, count = gpu_count(problem); index < count; index++) {
         MbDevice candidate = describe_device(index);
         if (strcmp(choice, format_count(index).text) == 0 ||

@@ -38,6 +38,9 @@ BAD_USAGE = {
 
 
 class Usage(FakeCase):
+    def test_health_needs_cases_to_measure(self) -> None:
+        self.assert_refused("health", saying="names .health_cases")
+
     def test_bad_usage_is_refused_before_the_gpu_is_touched(self) -> None:
         for line, message in BAD_USAGE.items():
             with self.subTest(line):

@@ -160,6 +160,13 @@ class Faults(HealthCase):
         (card,) = self.judge(status=3, code="0")
         self.assert_card(card, "incomplete", "could not be opened")
 
+    def test_a_card_that_cannot_even_be_described(self) -> None:
+        sound, unknown = self.judge(status=1, gpus="2", crash="find 1")
+        self.assert_card(sound, "pass")
+        self.assert_card(unknown, "incomplete", "could not be opened")
+        row = self.last.row(label="unknown GPU #1")
+        self.assertEqual((row["sm_count"], row["driver"], row["uuid"]), ("", "", ""))
+
 
 class Neighbours(HealthCase):
     def test_a_busy_one_excuses_slowness(self) -> None:
