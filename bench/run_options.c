@@ -312,7 +312,7 @@ bool health_options_parse(RunOptions *options, int argc, char **argv, Problem *p
 void run_options_free(RunOptions *options) {
     selection_free(&options->selection);
     for (size_t i = 0; i < options->inputs.count; i++) {
-        free(options->inputs.at[i].numbers.values);
+        numbers_free(&options->inputs.at[i].numbers);
     }
     free(options->inputs.at);
     options->inputs = (Inputs){0};

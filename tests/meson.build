@@ -11,6 +11,7 @@ subdir('scripts')
 if cuda_found
   subdir('cuda')
   subdir('gpu')
+  subdir('search')
 endif
 
 foreach name, unit : unit_tests

@@ -9,11 +9,12 @@
 // With fewer, 1.5-3 is more likely a range than an exponent that lost its E.
 enum { LONGEST_NUMBER = 4096, FORTRAN_DECIMALS = 4 };
 
-double parse_decimal(const char *text) {
-    char plain[LONGEST_NUMBER + 2], *out = plain, *end;
+// As strtod wants it.
+static bool make_plain(const char *text, char plain[LONGEST_NUMBER + 2]) {
+    char *out = plain;
     const char *mark = NULL;
     if (!*text || strlen(text) > LONGEST_NUMBER) {
-        return NAN;
+        return false;
     }
     for (const char *at = text; *at; at++) {
         if (*at >= '0' && *at <= '9') {
@@ -32,9 +33,23 @@ double parse_decimal(const char *text) {
         }
     }
     *out = '\0';
+    return true;
+}
+
+double parse_decimal(const char *text) {
+    char plain[LONGEST_NUMBER + 2], *end;
+    if (!make_plain(text, plain)) {
+        return NAN;
+    }
     errno = 0;
     double number = strtod(plain, &end);
     return *end ? NAN : errno == ERANGE && number == 0 ? INFINITY : number;
+}
+
+long double parse_exactly(const char *text, double rounded) {
+    char plain[LONGEST_NUMBER + 2];
+    bool is_large = fabs(rounded) >= 0x1p52 && fabs(rounded) <= 0x1p64;
+    return is_large && make_plain(text, plain) ? strtold(plain, NULL) : rounded;
 }
 
 bool check_decimal_mark(DecimalMark *first, const char *number, size_t line, Problem *cause) {

@@ -54,29 +54,27 @@ static const char *read_header(FILE *file, Array *array) {
                                                   : NULL;
 }
 
-// False if a double would round it.
-static bool convert(uint64_t bits, char kind, int bytes, double *value) {
+static long double convert(uint64_t bits, char kind, int bytes) {
     union {
         uint64_t bits;
         float f4;
         double f8;
     } real = {bits};
     int spare = 64 - 8 * bytes;
-    long double exact = kind == 'f'   ? (bytes == 4 ? real.f4 : real.f8)
-                        : kind == 'u' ? (long double)bits
-                                      : (long double)((int64_t)(bits << spare) >> spare);
-    *value = (double)exact;
-    return kind == 'f' || *value == exact;
+    return kind == 'f'   ? (bytes == 4 ? real.f4 : real.f8)
+           : kind == 'u' ? (long double)bits
+                         : (long double)((int64_t)(bits << spare) >> spare);
 }
 
 // From one column after the other to one row after the other.
-static void transpose(Numbers *numbers, const Array *array) {
-    double *by_row = allocate_zeroed(numbers->count, sizeof *by_row);
-    for (size_t i = 0; i < numbers->count; i++) {
-        by_row[i % array->rows * array->columns + i / array->rows] = numbers->values[i];
+static void *transpose(void *by_column, const Array *array) {
+    uint64_t *by_row = allocate_zeroed(array->rows * array->columns, sizeof *by_row);
+    for (size_t i = 0; i < array->rows * array->columns; i++) {
+        memcpy(&by_row[i % array->rows * array->columns + i / array->rows],
+               (uint64_t *)by_column + i, sizeof *by_row);
     }
-    free(numbers->values);
-    numbers->values = by_row;
+    free(by_column);
+    return by_row;
 }
 
 bool read_npy(FILE *file, const NumberFileRequest *request, Numbers *numbers, Problem *problem) {
@@ -102,7 +100,6 @@ bool read_npy(FILE *file, const NumberFileRequest *request, Numbers *numbers, Pr
     int bytes = array.type[2] - '0';
     for (size_t i = 0; i < total; i++) {
         uint64_t bits;
-        double value;
         Problem cause;
         if (!read_bits(file, bytes, array.type[0] == '>', &bits)) {
             return problem_set(problem, "%s is truncated: it has %zu of its %zu numbers", path, i,
@@ -110,15 +107,15 @@ bool read_npy(FILE *file, const NumberFileRequest *request, Numbers *numbers, Pr
         }
         size_t row = array.is_by_column ? i % array.rows : i / array.columns;
         size_t column = array.is_by_column ? i / array.rows : i % array.columns;
+        long double exact = convert(bits, array.type[1], bytes);
         if ((takes_all || column + 1 == request->column) &&
-            !(convert(bits, array.type[1], bytes, &value)
-                  ? numbers_add(numbers, value, request, &cause)
-                  : problem_set(&cause, "is an integer that a double would round"))) {
-            return problem_set(problem, "%s, index %zu: '%g' %s", path, row, value, cause.text);
+            !numbers_add(numbers, (double)exact, exact, request, &cause)) {
+            return problem_set(problem, "%s, index %zu: '%Lg' %s", path, row, exact, cause.text);
         }
     }
     if (takes_all && array.is_by_column) {
-        transpose(numbers, &array);
+        numbers->values = transpose(numbers->values, &array);
+        numbers->integers = numbers->integers ? transpose(numbers->integers, &array) : NULL;
     }
     return getc(file) == EOF ||
            problem_set(problem, "%s goes on after its array. Save each array to a file of its own",

@@ -64,9 +64,16 @@ unsigned mb_shape(MbCase *c, const char *name) {
     return 1;
 }
 
+static const Input *input_of(const MbCase *c, const char *name) {
+    return experiment_input(c->point->experiment, name) ? find_input(c->point->inputs, name) : NULL;
+}
+
+const uint64_t *mb_input_integers(const MbCase *c, const char *name) {
+    return input_of(c, name) ? input_of(c, name)->numbers.integers : NULL;
+}
+
 const double *mb_input(const MbCase *c, const char *name, size_t *count) {
-    const Input *input =
-        experiment_input(c->point->experiment, name) ? find_input(c->point->inputs, name) : NULL;
+    const Input *input = input_of(c, name);
     if (count) {
         *count = input ? input->numbers.count : 0;
     }

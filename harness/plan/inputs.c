@@ -6,6 +6,7 @@
 #include "harness/support/memory.h"
 #include "harness/support/statistics.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,16 +17,51 @@ typedef struct Binding {
     List texts; // that the axes point to
 } Binding;
 
-static void sort_if_needed(const Input *input) {
+static int as_signed(const void *a, const void *b) {
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+static int as_unsigned(const void *a, const void *b) {
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static void sort_if_needed(const Input *input, unsigned types) {
     const Numbers *numbers = &input->numbers;
+    uint64_t *integers = numbers->integers;
+    int (*order)(const void *, const void *) = types >> AS_U64 & 1 ? as_unsigned : as_signed;
     for (size_t i = 1; i < numbers->count; i++) {
-        if (numbers->values[i] < numbers->values[i - 1]) {
+        if (integers ? order(&integers[i], &integers[i - 1]) < 0
+                     : numbers->values[i] < numbers->values[i - 1]) {
             fprintf(stderr, "bench: the numbers in %s are not in ascending order: sorting them\n",
                     input->path);
             sort_ascending(numbers->values, numbers->count);
+            if (integers) {
+                qsort(integers, numbers->count, sizeof *integers, order);
+            }
             return;
         }
     }
+}
+
+static bool warn_of_rounded_integers(const Input *input, const char *type_axis) {
+    const Numbers *numbers = &input->numbers;
+    bool warns = numbers->large_integers && !numbers->integers, is_signed = true;
+    for (size_t i = 0; warns && i < numbers->count; i++) {
+        double value = numbers->values[i];
+        warns = value == floor(value) && value >= -0x1p63 && value <= 0x1p64;
+        is_signed &= value <= 0x1p63;
+    }
+    if (warns) {
+        fprintf(stderr, "bench: warning: even a double rounds %zu of the integers in %s%s\n",
+                numbers->large_integers, input->path,
+                type_axis
+                    ? phrase(". --set %s=%s keeps them exact", type_axis, is_signed ? "i64" : "u64")
+                          .text
+                    : "");
+    }
+    return warns;
 }
 
 static void warn_of_merged_numbers(const Input *input, const char *type_axis) {
@@ -48,6 +84,7 @@ static uint64_t hash_numbers(uint64_t hash, const Numbers *numbers) {
         uint64_t bits;
         double value = numbers->values[i] + 0.0; // -0 and 0 sort either way round
         memcpy(&bits, &value, sizeof bits);
+        bits = numbers->integers && numbers->large_integers ? numbers->integers[i] : bits;
         hash = (hash ^ bits) * 0x100000001b3;
         hash ^= hash >> 32;
     }
@@ -169,8 +206,10 @@ static const MbInput *find_use(const Plan *plan, const char *name, NumberFileReq
         if (declared && declared->type_axis) {
             size_t type = axis_find(point->experiment, declared->type_axis);
             ShortText value = axis_format(&point->experiment->axes.items[type], point->axis[type]);
-            request->float_axis =
-                same_text(value.text, "f32") ? declared->type_axis : request->float_axis;
+            request->type_axis = declared->type_axis;
+            for (unsigned i = 0; i < NUMBER_TYPES; i++) {
+                request->types |= (unsigned)same_text(value.text, number_type_names[i]) << i;
+            }
         }
     }
     return found;
@@ -193,10 +232,11 @@ static bool read_input(Input *input, const Inputs *inputs, const Plan *plan, Pro
         return false;
     }
     if (declared->is_sorted) {
-        sort_if_needed(input);
+        sort_if_needed(input, request.types);
     }
-    if (declared->is_sorted && request.float_axis) {
-        warn_of_merged_numbers(input, request.float_axis);
+    if (!warn_of_rounded_integers(input, request.type_axis) && declared->is_sorted &&
+        request.types >> AS_F32 & 1) {
+        warn_of_merged_numbers(input, request.type_axis);
     }
     return true;
 }

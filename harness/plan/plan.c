@@ -130,16 +130,17 @@ static bool add_experiment(Plan *plan, const Selection *selection, const MbExper
     Sizes sizes = selection_sizes(selection, experiment);
     bool was_set = false;
     bool ok = add_points(plan, pattern, &selection->settings, sizes, &was_set, problem);
-    const char *off_grid[] = {
-        !was_set && sizes != SIZES_QUICK ? experiment->extra_points : NULL,
-        !was_set && sizes == SIZES_SMOKE ? experiment->awkward_points : NULL,
-    };
-    for (size_t i = 0; ok && i < COUNT_OF(off_grid); i++) {
-        List settings = list_split(off_grid[i], " ");
+    List groups =
+        list_split(!was_set && sizes != SIZES_QUICK ? experiment->extra_points : NULL, ";");
+    list_add_split(&groups, !was_set && sizes == SIZES_SMOKE ? experiment->awkward_points : NULL,
+                   ";");
+    for (size_t i = 0; ok && i < groups.count; i++) {
+        List settings = list_split(groups.items[i], " ");
         ok =
             !settings.count || add_points(plan, pattern, &settings, SIZES_QUICK, &was_set, problem);
         list_free(&settings);
     }
+    list_free(&groups);
     free(pattern.variants);
     return ok;
 }

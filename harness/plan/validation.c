@@ -119,8 +119,8 @@ static bool check_figures(const MbExperiment *experiment, List *names, Problem *
 }
 
 static bool check_points(const MbExperiment *experiment, const List *axes, Problem *problem) {
-    List settings = list_split(experiment->extra_points, " ");
-    list_add_split(&settings, experiment->awkward_points, " ");
+    List settings = list_split(experiment->extra_points, " ;");
+    list_add_split(&settings, experiment->awkward_points, " ;");
     bool ok = true;
     for (size_t i = 0; ok && i < settings.count; i++) {
         Phrase name = phrase("%.*s", (int)strcspn(settings.items[i], "="), settings.items[i]);

@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 // Raised when a struct below gains a field. Fields are only ever added at the end.
-#define MB_INTERFACE_VERSION 2
+#define MB_INTERFACE_VERSION 3
 
 #ifdef __cplusplus
 #define MB_EXTERN_C extern "C"
@@ -60,7 +60,7 @@ typedef struct {
     const char *count_axis;
     bool repeats;
     const char *replaces_axis; // one that says how to make up the data that the file now gives
-    const char *type_axis;     // where this axis is `f32`, the numbers must fit a float
+    const char *type_axis;     // the numbers must fit its values f32, i32, u32, i64 and u64
     const char *needs;         // an earlier input, without which this one is refused
     bool is_sorted;            // the harness sorts the numbers if they are not in ascending order
 } MbInput;
@@ -138,7 +138,8 @@ typedef struct {
         const MbAxis *items; // required. The first is x, which tables and charts run along
         size_t count;
     } axes;
-    // Points off the grid, as "keys=1M order=sorted,same". Other axes take their quick values.
+    // Points off the grid, as "keys=1M order=sorted,same; keys=1M type=f64": every combination
+    // within each part. Other axes take their quick values.
     const char *extra_points;   // in full and smoke runs
     const char *awkward_points; // in smoke runs: sizes at which a kernel's edges could go wrong
     struct {
@@ -249,6 +250,9 @@ MB_EXTERN_C unsigned mb_shape(MbCase *c, const char *name);
 
 // The numbers of a file input, on the host, or NULL if the user gave none. `count` may be NULL.
 MB_EXTERN_C const double *mb_input(const MbCase *c, const char *name, size_t *count);
+// The same numbers without rounding, in two's complement, where its `type_axis` has an integer
+// type.
+MB_EXTERN_C const uint64_t *mb_input_integers(const MbCase *c, const char *name);
 
 // --- Memory, which lives as long as the point ---
 // <membench/resources.h> has textures and other kinds, and <membench/random.h> random inputs.

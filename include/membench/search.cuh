@@ -1,7 +1,7 @@
-// Lower bounds in a large, constant, sorted table of floats or doubles, for use inside your own
-// kernels. This header stands alone and needs C++17. MIT licence; part of cuda-membench.
+// Searches of large, constant, sorted tables, for use inside your own kernels. This header stands
+// alone and needs C++17. MIT licence; part of cuda-membench.
 //
-//     using Index = membench::BucketIndex<float>;   // or membench::BTree<float>
+//     using Index = membench::BucketIndex<float>;
 //     void *storage;
 //     cudaMalloc(&storage, Index::storage_bytes(count));
 //     Index index;
@@ -10,21 +10,146 @@
 //     ...
 //     uint32_t position = index.lower_bound(x);     // in the kernel, in any thread
 //
-// lower_bound(x) is the number of keys below x, as with std::lower_bound. Duplicates, negative
-// keys, infinities and both zeros are fine; no key or query may be NaN. A table has 1 to 2^31 - 1
-// keys. An index owns nothing: keys and storage must outlive it, unchanged. Both must be aligned to
-// 16 bytes, as cudaMalloc's are.
+// BucketIndex and BTree search one table, and InterpolatingTable also interpolates in it.
+// BucketIndexSet and InterpolatingTableSet do the same for many tables in one array.
+//
+// Keys      float, double, or integers of 32 or 64 bits, in ascending order, at most 2^31 - 1 in
+//           all. Duplicates, infinities and both zeros are fine. No key or query may be NaN.
+// Memory    An index owns nothing: keys and storage must outlive it, unchanged. The storage must be
+//           aligned to 16 bytes, as cudaMalloc's is.
+// build     Queues its work on `stream`, and never waits or allocates, so a graph can capture it.
+//           A replay indexes whatever keys are then in the array.
+// Errors    build returns cudaErrorInvalidValue for a null pointer, a count out of range or
+//           misaligned storage, and then changes nothing. Otherwise it returns the first error of
+//           its own launches. It neither returns nor clears an earlier error of yours, unless that
+//           has broken the context.
+// Bad keys  Only the GPU sees them, so `check` reports them. Lookups in such a table give wrong
+//           answers, but stay within its memory.
+// .cpp      A file that nvcc does not compile can hold and copy every type here, and call all of
+//           its host functions but build.
 #pragma once
 
 #include <cuda_runtime.h>
 
+#include <cmath>
 #include <cstdint>
+#include <cstring>
+#include <initializer_list>
 #include <type_traits>
 
 namespace membench {
+
+// What a build found wrong with its input: a bad offset if there is one, else the first bad key.
+struct KeyFault {
+    enum Kind : uint32_t { NONE, BAD_OFFSET, NOT_A_NUMBER, OUT_OF_ORDER };
+    Kind kind = NONE;
+    uint32_t position = 0; // in the array of offsets or of keys
+
+    __host__ __device__ explicit operator bool() const {
+        return kind != NONE;
+    }
+};
+
 namespace detail {
 
-// Spelt out, because under -use_fast_math a plain < would take subnormal floats for zero.
+// --- What differs between nvcc and a host compiler ---
+
+#ifdef __CUDA_ARCH__
+#define MEMBENCH_PRAGMA(text) _Pragma(#text)
+#else
+#define MEMBENCH_PRAGMA(text)
+#endif
+
+// Of the current GPU.
+template <typename = void> size_t l2_bytes();
+
+// Queues step(i) for each i below `count`.
+template <typename Step> cudaError_t for_each(size_t count, Step step, cudaStream_t stream);
+
+#ifdef __CUDACC__
+template <typename Step> __global__ void run_step(size_t count, Step step) {
+    size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    if (i < count) {
+        step(i);
+    }
+}
+
+template <typename Step> cudaError_t for_each(size_t count, Step step, cudaStream_t stream) {
+    cudaLaunchConfig_t config = {
+        static_cast<unsigned>(count / 128 + 1), 128, 0, stream, nullptr, 0};
+    return cudaLaunchKernelEx(&config, run_step<Step>, count, step);
+}
+
+template <typename> size_t l2_bytes() {
+    int device = 0, bytes = 0;
+    cudaGetDevice(&device);
+    cudaDeviceGetAttribute(&bytes, cudaDevAttrL2CacheSize, device);
+    return bytes;
+}
+
+template <typename T> __device__ T load(const T *at) {
+    return __ldg(at);
+}
+
+// L2 evicts first what this reads, except at a fixed share of all addresses.
+template <typename Pair>
+__device__ Pair load_keeping(const Pair *at, [[maybe_unused]] float share) {
+#if __CUDA_ARCH__ >= 800
+    if (share >= 1) { // a load with a policy is slower where it hits
+        return load(at);
+    }
+    uint64_t policy;
+    Pair pair;
+    asm("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 %0, %1;"
+        : "=l"(policy)
+        : "f"(share));
+    if constexpr (sizeof pair == 16) {
+        asm volatile("ld.global.nc.L2::cache_hint.v2.f64 {%0, %1}, [%2], %3;"
+                     : "=d"(pair.x), "=d"(pair.y)
+                     : "l"(at), "l"(policy));
+    } else {
+        asm volatile("ld.global.nc.L2::cache_hint.v2.f32 {%0, %1}, [%2], %3;"
+                     : "=f"(pair.x), "=f"(pair.y)
+                     : "l"(at), "l"(policy));
+    }
+    return pair;
+#else
+    return load(at);
+#endif
+}
+
+// Adds the distances between the four bytes of `a` and those of `b`.
+__device__ inline uint32_t add_distances(uint32_t a, uint32_t b, uint32_t sum) {
+    asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+}
+
+__device__ inline uint32_t multiply_high(uint32_t a, uint32_t b) {
+    return __umulhi(a, b);
+}
+
+__device__ inline uint32_t lowest_bit(uint32_t word) { // counted from 1
+    return __ffs(word);
+}
+
+__device__ inline uint32_t saturate(float number) {
+    return __float2uint_rz(number);
+}
+
+__device__ inline uint32_t saturate(double number) {
+    return __double2uint_rz(number);
+}
+
+__device__ inline void add_to(uint32_t *sum, uint32_t term) {
+    atomicAdd(sum, term);
+}
+
+__device__ inline void lower_to(unsigned long long *least, unsigned long long value) {
+    atomicMin(least, value);
+}
+
+// These two are spelt out, so that -use_fast_math changes nothing. It would take subnormal floats
+// for zero, and could make a lookup round differently from the build.
 __device__ inline bool less(float a, float b) {
     uint32_t is_less;
     asm("{ .reg .pred p; setp.lt.f32 p, %1, %2; selp.u32 %0, 1, 0, p; }"
@@ -33,15 +158,118 @@ __device__ inline bool less(float a, float b) {
     return is_less;
 }
 
-__device__ inline bool less(double a, double b) {
+__device__ inline float times_reciprocal(float a, float b) {
+    return __fmul_rn(a, __frcp_rn(b));
+}
+#else
+template <typename T> T load(const T *at) {
+    return *at;
+}
+
+template <typename Pair> Pair load_keeping(const Pair *at, float) {
+    return *at;
+}
+
+inline uint32_t add_distances(uint32_t a, uint32_t b, uint32_t sum) {
+    for (; a | b; a >>= 8, b >>= 8) {
+        sum += std::abs(static_cast<int>(a & 0xFF) - static_cast<int>(b & 0xFF));
+    }
+    return sum;
+}
+
+inline uint32_t multiply_high(uint32_t a, uint32_t b) {
+    return static_cast<uint32_t>(uint64_t{a} * b >> 32);
+}
+
+inline uint32_t lowest_bit(uint32_t word) {
+    return word ? 1 + std::ilogb(word & -word) : 0;
+}
+
+inline uint32_t saturate(double number) {
+    return static_cast<uint32_t>(std::fmin(std::fmax(number, 0), UINT32_MAX));
+}
+
+inline void add_to(uint32_t *sum, uint32_t term) {
+    *sum += term;
+}
+
+inline void lower_to(unsigned long long *least, unsigned long long value) {
+    *least = value < *least ? value : *least;
+}
+
+inline float times_reciprocal(float a, float b) {
+    return a * (1 / b);
+}
+#endif
+
+// --- Keys ---
+
+template <typename Key> __device__ bool less(Key a, Key b) {
     return a < b;
+}
+
+template <typename T> __host__ __device__ T smaller(T a, T b) {
+    return a < b ? a : b;
+}
+
+__device__ inline uint32_t bit_width(uint64_t number) {
+    uint32_t width = 0;
+    for (; number; number /= 2) {
+        width++;
+    }
+    return width;
+}
+
+template <typename To, typename From> __device__ To bit_cast(From from) {
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+// Reads 32 bytes that are aligned to 16.
+template <typename T> __device__ T load_sector(const void *at) {
+    struct Halves {
+        uint4 first, second;
+    };
+    const auto *halves = static_cast<const uint4 *>(at);
+    return bit_cast<T>(Halves{load(halves), load(halves + 1)});
+}
+
+template <typename Key>
+constexpr bool IS_KEY = std::is_arithmetic_v<Key> && (sizeof(Key) == 4 || sizeof(Key) == 8);
+
+template <typename Key> using Bits = std::conditional_t<sizeof(Key) == 4, uint32_t, uint64_t>;
+
+// An unsigned integer that sorts as the key does, with one zero.
+template <typename Key> __device__ Bits<Key> ordered_bits(Key key) {
+    constexpr Bits<Key> SIGN = Bits<Key>{1} << (8 * sizeof key - 1);
+    auto raw = bit_cast<Bits<Key>>(key);
+    if constexpr (std::is_floating_point_v<Key>) {
+        return raw & SIGN ? Bits<Key>{0} - raw : raw | SIGN;
+    } else {
+        return std::is_signed_v<Key> ? raw ^ SIGN : raw;
+    }
+}
+
+// The other way round, for floating-point keys.
+template <typename Key> __device__ Key key_of(Bits<Key> bits) {
+    constexpr Bits<Key> SIGN = Bits<Key>{1} << (8 * sizeof bits - 1);
+    return bit_cast<Key>(bits & SIGN ? bits ^ SIGN : Bits<Key>{0} - bits);
+}
+
+enum Bound { LOWER, UPPER };
+
+// Whether a bound counts this key.
+template <Bound BOUND, typename Key> __device__ bool is_before(Key key, Key query) {
+    return BOUND == LOWER ? less(key, query) : !less(query, key);
 }
 
 // The first i in [low, high) for which is_below(i) is false, or high.
 template <typename IsBelow>
 __device__ uint32_t partition_point(uint32_t low, uint32_t high, IsBelow is_below) {
     while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
+        uint32_t middle = (low + high) / 2;
         if (is_below(middle)) {
             low = middle + 1;
         } else {
@@ -51,90 +279,994 @@ __device__ uint32_t partition_point(uint32_t low, uint32_t high, IsBelow is_belo
     return low;
 }
 
-template <typename Key>
-__device__ uint32_t bisect(const Key *keys, uint32_t low, uint32_t high, Key query) {
-    return partition_point(low, high, [=](uint32_t i) { return less(__ldg(keys + i), query); });
-}
+// The keys of a table, which are STRIDE elements apart.
+template <typename Key, uint32_t STRIDE = 1> struct Keys {
+    static_assert(IS_KEY<Key>, "keys are float, double, or integers of 32 or 64 bits");
+    const Key *first = nullptr;
+    uint32_t count = 0;
 
-inline bool can_index(const void *keys, size_t count, const void *storage) {
-    return keys && storage && count >= 1 && count <= INT32_MAX &&
-           (reinterpret_cast<uintptr_t>(keys) | reinterpret_cast<uintptr_t>(storage)) % 16 == 0;
-}
-
-template <typename Fill> __global__ void fill_each(uint32_t count, Fill fill) {
-    uint32_t i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i < count) {
-        fill(i);
+    __device__ Key operator[](uint32_t i) const {
+        return load(first + size_t{i} * STRIDE);
     }
+
+    __device__ Keys part(uint32_t start, uint32_t length) const {
+        return {first + size_t{start} * STRIDE, length};
+    }
+
+    template <Bound BOUND>
+    __device__ uint32_t bisect(uint32_t low, uint32_t high, Key query) const {
+        return partition_point(low, high,
+                               [&](uint32_t i) { return is_before<BOUND>((*this)[i], query); });
+    }
+
+    // The same for the whole table. With no branch, the loads of all N queries are in flight
+    // together.
+    template <Bound BOUND, size_t N>
+    __device__ void bisect(const Key (&queries)[N], uint32_t (&positions)[N]) const {
+        for (uint32_t &position : positions) {
+            position = 0;
+        }
+        for (uint32_t places = count + 1; places > 1; places -= places / 2) {
+            for (size_t i = 0; i < N; i++) {
+                uint32_t next = positions[i] + places / 2;
+                Key key = load(first + size_t{next} * STRIDE - STRIDE);
+                positions[i] = is_before<BOUND>(key, queries[i]) ? next : positions[i];
+            }
+        }
+    }
+};
+
+__device__ inline uint32_t interval_below(uint32_t upper_bound, uint32_t count) {
+    uint32_t end = count ? smaller(upper_bound, count - 1) : 0;
+    return end ? end - 1 : 0;
 }
 
-template <typename Fill> void launch_fill(uint32_t count, Fill fill, cudaStream_t stream) {
-    fill_each<<<(count + 255) / 256, 256, 0, stream>>>(count, fill);
+// --- Checking the input ---
+
+// Where each table starts in the array of keys. With no offsets, there is one table.
+template <typename Offset> struct Packing {
+    static_assert(std::is_integral_v<Offset>);
+    const Offset *offsets;
+    uint32_t table_count, key_count;
+
+    __device__ uint64_t start_of(uint32_t table) const {
+        return offsets ? static_cast<uint64_t>(offsets[table]) : table * key_count;
+    }
+};
+
+// The storage of every index begins with its fault, in a form that sorts the one to report first.
+using FaultCode = unsigned long long;
+constexpr FaultCode NO_FAULT = ~FaultCode{0};
+constexpr size_t FAULT_BYTES = 32;
+
+__device__ inline FaultCode encode(KeyFault::Kind kind, uint32_t position) {
+    return FaultCode{kind != KeyFault::BAD_OFFSET} << 63 | FaultCode{position} << 2 | kind;
 }
+
+__host__ __device__ inline KeyFault decode(FaultCode code) {
+    return code == NO_FAULT
+               ? KeyFault{}
+               : KeyFault{static_cast<KeyFault::Kind>(code & 3), static_cast<uint32_t>(code >> 2)};
+}
+
+template <typename Key, typename Offset> struct FindFaults {
+    const Key *keys;
+    Packing<Offset> packing;
+    FaultCode *fault;
+
+    __device__ bool is_good_offset(uint32_t i) const {
+        uint64_t start = packing.start_of(i);
+        return i == 0 ? start == 0
+               : i == packing.table_count
+                   ? start == packing.key_count
+                   : start >= packing.start_of(i - 1) && start <= packing.key_count;
+    }
+
+    __device__ bool starts_a_table(uint32_t i) const {
+        return packing.start_of(partition_point(0, packing.table_count, [&](uint32_t table) {
+            return packing.start_of(table) < i;
+        })) == i;
+    }
+
+    __device__ void operator()(size_t item) const {
+        auto i = static_cast<uint32_t>(item);
+        if (i <= packing.table_count && !is_good_offset(i)) {
+            lower_to(fault, encode(KeyFault::BAD_OFFSET, i));
+        } else if (i < packing.key_count && std::isnan(static_cast<double>(keys[i]))) {
+            lower_to(fault, encode(KeyFault::NOT_A_NUMBER, i));
+        } else if (i && i < packing.key_count && less(keys[i], keys[i - 1]) && !starts_a_table(i)) {
+            lower_to(fault, encode(KeyFault::OUT_OF_ORDER, i));
+        }
+    }
+};
+
+// Queues the steps of a build until one is refused.
+struct Queue {
+    cudaStream_t stream;
+    cudaError_t error = cudaSuccess;
+
+    template <typename Step> void add(size_t count, Step step) {
+        error = error == cudaSuccess ? for_each(count, step, stream) : error;
+    }
+};
+
+inline bool can_build(const void *keys, size_t key_count, size_t table_count, const void *storage) {
+    return keys && key_count >= 1 && key_count <= INT32_MAX && table_count >= 1 &&
+           table_count <= (1 << 24) && storage && reinterpret_cast<uintptr_t>(storage) % 16 == 0;
+}
+
+class Checked {
+  public:
+    // Waits for `stream`, which must come after the build, and says what the build found.
+    cudaError_t check(KeyFault *found, cudaStream_t stream = nullptr) const {
+        if (!fault_ || !found) {
+            return cudaErrorInvalidValue;
+        }
+        FaultCode code = NO_FAULT;
+        cudaError_t error =
+            cudaMemcpyAsync(&code, fault_, sizeof code, cudaMemcpyDeviceToHost, stream);
+        error = error == cudaSuccess ? cudaStreamSynchronize(stream) : error;
+        *found = decode(code);
+        return error;
+    }
+
+    // The same inside a kernel.
+    __device__ KeyFault fault() const {
+        return decode(*fault_);
+    }
+
+  protected:
+    template <typename Key, typename Offset>
+    Queue begin_build(const Key *keys, Packing<Offset> packing, void *storage,
+                      cudaStream_t stream) {
+        fault_ = static_cast<FaultCode *>(storage);
+        Queue queue = {stream, cudaMemsetAsync(storage, 0xFF, FAULT_BYTES, stream)};
+        queue.add(size_t{packing.key_count} + packing.table_count,
+                  FindFaults<Key, Offset>{keys, packing, fault_});
+        return queue;
+    }
+
+    FaultCode *fault_ = nullptr;
+};
+
+// --- The buckets, and the routes to one ---
+//
+// A table's *route* turns a number into a 32-bit fraction, keeping the order of numbers and
+// spreading the keys evenly. That fraction gives a bucket, and a one-byte mark within it. The build
+// tries every route on a sample of the keys, and keeps the cheapest.
+
+enum Route : uint8_t {
+    LINEAR, // for evenly spread floating-point keys. It takes no read
+    // Piecewise-linear maps, applied in turn to the top 32 bits of the range. Each takes one read,
+    // and stretches its cells by their share of the keys.
+    ONE_MAP,
+    TWO_MAPS,
+    THREE_MAPS,
+    // A search among quantiles of the keys, and a straight line between two of them. It takes more
+    // reads, but no distribution can crowd more into a bucket than lies between two quantiles.
+    QUANTILES,
+    NO_BUCKETS, // a plain bisection
+    // Smaller forms of two of those.
+    SMALL_MAP,
+    FEW_QUANTILES,
+    ROUTES
+};
+constexpr int MAPS = 3, SMALL_CELL_BITS = 5, MOST_CELL_BITS = 11;
+
+// So small a table is bisected, and its lookups need not even read its plan.
+constexpr uint32_t FEW_KEYS = 512;
+
+// A bucket is the position of its first key, and the marks of its first twelve, from 1 to 254. If
+// it has more keys and all are equal, it is that position with EQUAL_KEYS, its end, and the key.
+constexpr uint32_t MARKS = 12, NO_KEY = 0xFF, EQUAL_KEYS = 1U << 31;
+constexpr uint32_t KEYS_PER_BUCKET = 8; // fewer than marks, so that few buckets overflow
+
+struct Place {
+    uint32_t bucket, mark;
+
+    __device__ bool operator!=(Place other) const {
+        return bucket != other.bucket || mark != other.mark;
+    }
+};
+
+// What the build has learnt about one table.
+struct alignas(16) Plan {
+    uint64_t lowest, highest; // in ordered bits. For LINEAR, the bits of an origin and of a factor
+    uint32_t first, count;    // of its keys
+    uint32_t first_cell;
+    Route route;
+    uint8_t cell_bits;  // a map has 2^cell_bits cells, and there are so many quantiles
+    uint8_t spare_bits; // the leading zeros of the range
+    bool is_dense;      // so few numbers share a mark that a key's neighbour often has another
+};
+
+// The sum of the distances from a bucket's marks to `mark`. As `mark` goes up by one, it rises by
+// one for each of them that is below the new value, and falls by one for each other.
+__device__ inline uint32_t distance_to(uint4 bucket, uint32_t mark) {
+    uint32_t four = mark * 0x01010101;
+    return add_distances(bucket.y, four,
+                         add_distances(bucket.z, four, add_distances(bucket.w, four, 0)));
+}
+
+// One table, ready for lookups.
+template <typename Key, uint32_t STRIDE> struct Table {
+    Keys<Key, STRIDE> keys;
+    const uint4 *buckets; // and one more, to mark the end
+    const uint2 *cells; // of a map: where the cell's image starts, and its width. Or the quantiles
+    Plan plan;
+
+    __device__ uint32_t lower_bound(Key query) const {
+        return find<LOWER>(query);
+    }
+
+    __device__ uint32_t upper_bound(Key query) const {
+        return find<UPPER>(query);
+    }
+
+    __device__ uint32_t interval(Key query) const {
+        return interval_below(upper_bound(query), keys.count);
+    }
+
+    __device__ uint32_t bucket_count() const {
+        return keys.count / KEYS_PER_BUCKET + 1;
+    }
+
+    __device__ uint32_t cell_count() const {
+        return plan.route == QUANTILES    ? (sizeof(Key) << plan.cell_bits) / sizeof(uint2)
+               : plan.route == NO_BUCKETS ? 0
+                                          : plan.route << plan.cell_bits;
+    }
+
+    __device__ Bits<Key> lowest() const {
+        return static_cast<Bits<Key>>(plan.lowest);
+    }
+
+    __device__ Bits<Key> highest() const {
+        return static_cast<Bits<Key>>(plan.highest);
+    }
+
+    __device__ Bits<Key> clamp(Bits<Key> bits) const {
+        return smaller(bits > lowest() ? bits : lowest(), highest());
+    }
+
+    __device__ uint32_t fraction_by_maps(Bits<Key> bits, int maps) const {
+        auto fraction = static_cast<uint32_t>((clamp(bits) - lowest()) << plan.spare_bits >>
+                                              (8 * sizeof bits - 32));
+        MEMBENCH_PRAGMA(unroll)
+        for (int map = 0; map < MAPS; map++) {
+            if (map == maps) {
+                break;
+            }
+            uint2 cell = cells[(map << plan.cell_bits) + (fraction >> (32 - plan.cell_bits))];
+            fraction = cell.x + multiply_high(cell.y, fraction << plan.cell_bits);
+        }
+        return fraction;
+    }
+
+    // The quantiles are a binary tree in breadth-first order, which keeps its top levels together
+    // and spreads each level over the banks of shared memory. A node's bits are the turns to it.
+    __device__ uint32_t fraction_by_quantiles(Bits<Key> bits) const {
+        const auto *quantiles = reinterpret_cast<const Bits<Key> *>(cells);
+        Bits<Key> wanted = clamp(bits);
+        uint32_t node = 1;
+        MEMBENCH_PRAGMA(unroll 4)
+        for (int level = 0; level < plan.cell_bits; level++) {
+            node = 2 * node + (quantiles[node] <= wanted);
+        }
+        uint32_t last_right = node >> lowest_bit(node), last_left = node >> lowest_bit(~node);
+        Bits<Key> low = last_right ? quantiles[last_right] : lowest();
+        Bits<Key> high = last_left ? quantiles[last_left] : highest();
+        uint32_t width = 1U << (32 - plan.cell_bits);
+        float share = times_reciprocal(static_cast<float>(wanted - low),
+                                       static_cast<float>((high - low) | 1));
+        return node * width + smaller(saturate(share * static_cast<float>(width)), width - 1);
+    }
+
+    __device__ Place place_at(uint32_t fraction) const {
+        return {multiply_high(fraction, bucket_count()),
+                1 + multiply_high(fraction * bucket_count(), NO_KEY - 1)};
+    }
+
+    __device__ uint32_t fraction_on_line(Key key) const {
+        return saturate((key - bit_cast<Key>(lowest())) * bit_cast<Key>(highest()));
+    }
+
+    __device__ Place place_of(Key key) const {
+        if constexpr (std::is_floating_point_v<Key>) {
+            if (plan.route == LINEAR) {
+                return place_at(fraction_on_line(key));
+            }
+        }
+        return place_at(plan.route == QUANTILES ? fraction_by_quantiles(ordered_bits(key))
+                                                : fraction_by_maps(ordered_bits(key), plan.route));
+    }
+
+    // If so, keys with the query's own mark are on a known side of it. Not for QUANTILES, where it
+    // would cost more than it saves.
+    template <Bound BOUND> __device__ bool is_at_edge(Key query, Place place) const {
+        Bits<Key> next = BOUND == LOWER ? ordered_bits(query) - 1 : ordered_bits(query) + 1;
+        if constexpr (std::is_floating_point_v<Key>) {
+            if (plan.route == LINEAR) {
+                return place_at(fraction_on_line(key_of<Key>(next))) != place;
+            }
+        }
+        return place_at(fraction_by_maps(next, plan.route)) != place;
+    }
+
+    // The position of a bucket's first key, which must lie from `low` to `high`.
+    __device__ uint32_t start_of(uint32_t bucket, uint32_t low, uint32_t high) const {
+        return partition_point(low, high,
+                               [&](uint32_t i) { return place_of(keys[i]).bucket < bucket; });
+    }
+
+    template <Bound BOUND> __device__ uint32_t find_in_bucket(Key query) const {
+        Place place = place_of(query);
+        const uint4 *bucket = buckets + place.bucket;
+        uint4 held = load(bucket);
+        if (held.x & EQUAL_KEYS) {
+            auto key = bit_cast<Key>(static_cast<Bits<Key>>(uint64_t{held.w} << 32 | held.z));
+            return is_before<BOUND>(key, query) ? held.y : held.x ^ EQUAL_KEYS;
+        }
+        uint32_t distance = distance_to(held, place.mark);
+        uint32_t below = (MARKS + distance - distance_to(held, place.mark - 1)) / 2;
+        uint32_t up_to = (MARKS + distance_to(held, place.mark + 1) - distance) / 2;
+        uint32_t likely = BOUND == LOWER ? below : up_to;
+        if (likely < MARKS &&
+            (below == up_to || (plan.is_dense && is_at_edge<BOUND>(query, place)))) {
+            return held.x + likely;
+        }
+        uint32_t end = up_to < MARKS ? held.x + up_to : load(&bucket[1].x) & ~EQUAL_KEYS;
+        return keys.template bisect<BOUND>(held.x + below, end, query);
+    }
+
+    template <Bound BOUND> __device__ uint32_t find(Key query) const {
+        return plan.route == NO_BUCKETS ? keys.template bisect<BOUND>(0, keys.count, query)
+                                        : find_in_bucket<BOUND>(query);
+    }
+};
+
+// Records that overflow L2 would push their own index out of it. So only a third of L2 keeps them.
+inline float share_to_keep(size_t record_bytes, size_t l2_bytes) {
+    return record_bytes <= l2_bytes ? 1 : std::fmax(l2_bytes / 3.0F / record_bytes, 1.0F / 16);
+}
+
+// A table whose keys are each followed by their values.
+template <typename Real, uint32_t VALUES> struct Records : Table<Real, VALUES + 1> {
+    static_assert(std::is_floating_point_v<Real> && VALUES >= 1);
+    float kept_share;
+
+    __device__ void read(uint32_t i, Real (&record)[VALUES + 1]) const {
+        const Real *first = this->keys.first + size_t{i} * (VALUES + 1);
+        if constexpr (VALUES % 2 == 1) {
+            using Pair = std::conditional_t<sizeof(Real) == 4, float2, double2>;
+            for (uint32_t at = 0; at <= VALUES; at += 2) {
+                Pair pair = load_keeping(reinterpret_cast<const Pair *>(first + at), kept_share);
+                record[at] = pair.x;
+                record[at + 1] = pair.y;
+            }
+        } else {
+            for (uint32_t at = 0; at <= VALUES; at++) {
+                record[at] = load(first + at);
+            }
+        }
+    }
+
+    __device__ void interpolate(Real x, Real (&values)[VALUES]) const {
+        if (!this->keys.count) {
+            for (Real &value : values) {
+                value = NAN;
+            }
+            return;
+        }
+        Real left[VALUES + 1], right[VALUES + 1];
+        uint32_t i = this->interval(x);
+        read(i, left);
+        read(smaller(i + 1, this->keys.count - 1), right);
+        Real share = less(left[0], x) ? (x - left[0]) / (right[0] - left[0]) : 0;
+        for (uint32_t at = 1; at <= VALUES; at++) {
+            values[at - 1] =
+                less(x, right[0]) ? left[at] + share * (right[at] - left[at]) : right[at];
+        }
+    }
+
+    __device__ Real interpolate(Real x) const {
+        Real values[1];
+        interpolate(x, values);
+        return values[0];
+    }
+};
+
+// What the lookups of a sample of keys would take by one route.
+struct Trial {
+    uint32_t marked;   // reach a bucket with marks
+    uint32_t at_edge;  // see Table::is_at_edge
+    uint32_t bisected; // are left to a bisection
+    uint32_t steps;    // of those. For NO_BUCKETS, only steps that part different keys
+};
+
+// Where the parts of an index lie in its storage. All of this is known before the build runs.
+template <typename Key, uint32_t STRIDE> struct Tables {
+    Keys<Key, STRIDE> keys;
+    uint32_t count = 0;
+    int cell_bits = 0; // the most that a table has room for
+    Plan *plans = nullptr;
+    uint4 *buckets = nullptr;
+    Trial *trials = nullptr; // of each route of each table
+    uint2 *cells = nullptr;  // for each table: the small map, the three maps, and the quantiles
+
+    __host__ __device__ static int cell_bits_for(size_t key_count, int most) {
+        int bits = 1;
+        while (bits < most && key_count >> bits > 16) {
+            bits++;
+        }
+        return bits;
+    }
+
+    __host__ __device__ static uint32_t cells_per_table(int cell_bits) {
+        return (1 << SMALL_CELL_BITS) + ((MAPS + 2) << cell_bits);
+    }
+
+    // A table's buckets start where those of the tables before it are sure to have ended.
+    __host__ __device__ static uint32_t buckets_before(uint32_t key, uint32_t table) {
+        return key / KEYS_PER_BUCKET + 2 * table;
+    }
+
+    static size_t bytes_for(size_t key_count, size_t count) {
+        int cell_bits = cell_bits_for(key_count / (count ? count : 1), MOST_CELL_BITS);
+        size_t bytes = size_t{buckets_before(key_count, count)} * sizeof(uint4) +
+                       count * (sizeof(Plan) + ROUTES * sizeof(Trial) +
+                                cells_per_table(cell_bits) * sizeof(uint2));
+        return (FAULT_BYTES + bytes + 127) / 128 * 128; // so that whole lines can follow
+    }
+
+    static Tables lay_out(Keys<Key, STRIDE> keys, uint32_t count, void *storage) {
+        Tables tables = {keys, count, cell_bits_for(keys.count / count, MOST_CELL_BITS)};
+        tables.plans = reinterpret_cast<Plan *>(static_cast<char *>(storage) + FAULT_BYTES);
+        tables.buckets = reinterpret_cast<uint4 *>(tables.plans + count);
+        tables.trials =
+            reinterpret_cast<Trial *>(tables.buckets + buckets_before(keys.count, count));
+        tables.cells = reinterpret_cast<uint2 *>(tables.trials + size_t{count} * ROUTES);
+        return tables;
+    }
+
+    __device__ Table<Key, STRIDE> by_plan(uint32_t table, const Plan &plan) const {
+        return {keys.part(plan.first, plan.count), buckets + buckets_before(plan.first, table),
+                cells + plan.first_cell, plan};
+    }
+
+    __device__ Table<Key, STRIDE> operator[](uint32_t table) const {
+        return by_plan(table, load_sector<Plan>(plans + table));
+    }
+
+    // The table as it would be with that route. Only until one has been chosen.
+    __device__ Table<Key, STRIDE> by_route(uint32_t table, Route route) const {
+        Plan plan = plans[table];
+        plan.route = route == SMALL_MAP ? ONE_MAP : route == FEW_QUANTILES ? QUANTILES : route;
+        if (route == SMALL_MAP) {
+            plan.first_cell -= 1 << SMALL_CELL_BITS;
+            plan.cell_bits = SMALL_CELL_BITS;
+        } else if (plan.route == QUANTILES) { // they fill two maps' worth of cells
+            plan.first_cell += MAPS << cell_bits;
+            int bits = plan.cell_bits + (sizeof(Key) == 4 ? 2 : 1);
+            plan.cell_bits = static_cast<uint8_t>(route == QUANTILES ? bits : (2 * bits + 2) / 3);
+        } else if (std::is_floating_point_v<Key> && route == LINEAR && plan.count) {
+            // With this limit, it does not matter whether subnormal numbers are flushed to zero.
+            Key origin = keys[plan.first], range = keys[plan.first + plan.count - 1] - origin;
+            bool is_usable =
+                range > static_cast<Key>(0x1p-50) && static_cast<double>(range) < 0x1p100;
+            plan.lowest = bit_cast<Bits<Key>>(is_usable ? origin : Key{0});
+            plan.highest = bit_cast<Bits<Key>>(static_cast<Key>(is_usable ? 0x1p32 / range : 1));
+        }
+        return by_plan(table, plan);
+    }
+};
+
+// --- The steps of a build, in order ---
+
+template <typename Key, uint32_t STRIDE, typename Offset> struct MakePlans {
+    Tables<Key, STRIDE> tables;
+    Packing<Offset> packing;
+    const FaultCode *fault;
+
+    __device__ void operator()(size_t item) const {
+        auto table = static_cast<uint32_t>(item);
+        Plan plan = {};
+        if (decode(*fault).kind != KeyFault::BAD_OFFSET) { // else all tables are empty
+            plan.first = static_cast<uint32_t>(packing.start_of(table));
+            plan.count = static_cast<uint32_t>(packing.start_of(table + 1)) - plan.first;
+        }
+        if (plan.count) {
+            plan.lowest = ordered_bits(tables.keys[plan.first]);
+            plan.highest = ordered_bits(tables.keys[plan.first + plan.count - 1]);
+        }
+        // A float's bits are linear only between two powers of two, so cells start at those.
+        constexpr uint64_t OCTAVE = uint64_t{1} << (sizeof(Key) == 4 ? 23 : 52);
+        if (std::is_floating_point_v<Key> && plan.highest - plan.lowest > 2 * OCTAVE) {
+            plan.lowest -= plan.lowest % OCTAVE;
+        }
+        auto range = static_cast<Bits<Key>>(plan.highest - plan.lowest) | 1;
+        plan.spare_bits = static_cast<uint8_t>(8 * sizeof range - bit_width(range));
+        plan.cell_bits = static_cast<uint8_t>(tables.cell_bits_for(plan.count, tables.cell_bits));
+        plan.first_cell = table * tables.cells_per_table(tables.cell_bits) + (1 << SMALL_CELL_BITS);
+        tables.plans[table] = plan;
+        for (int route = 0; route < ROUTES; route++) {
+            tables.trials[item * ROUTES + route] = {};
+        }
+    }
+};
+
+// Fills a route's last map, or its quantiles.
+template <typename Key, uint32_t STRIDE> struct FillCells {
+    Tables<Key, STRIDE> tables;
+    Route route;
+    int item_bits; // there are 2^item_bits items per table
+
+    // A cell's image is as wide as its share of the keys. A 64th of the range is shared out evenly,
+    // so that a cell with no keys still tells its numbers from its neighbour's.
+    __device__ static uint32_t image_of(const Table<Key, STRIDE> &table, uint32_t cell) {
+        uint64_t keys_before = partition_point(0, table.keys.count, [&](uint32_t i) {
+            uint32_t fraction =
+                table.fraction_by_maps(ordered_bits(table.keys[i]), table.plan.route - 1);
+            return fraction >> (32 - table.plan.cell_bits) < cell;
+        });
+        return static_cast<uint32_t>(keys_before * 0xFBFFFFFF / table.keys.count) +
+               (cell << (26 - table.plan.cell_bits));
+    }
+
+    __device__ void operator()(size_t item) const {
+        auto table = tables.by_route(static_cast<uint32_t>(item >> item_bits), route);
+        auto cell = static_cast<uint32_t>(item) % (1U << item_bits);
+        uint2 *cells = tables.cells + table.plan.first_cell;
+        if (!table.keys.count || cell >> table.plan.cell_bits) {
+            return;
+        }
+        if (route == QUANTILES) {
+            uint32_t level = bit_width(cell | 1) - 1;
+            uint64_t rank =
+                uint64_t{2 * (cell % (1U << level)) + 1} * table.keys.count >> (level + 1);
+            reinterpret_cast<Bits<Key> *>(cells)[cell] =
+                ordered_bits(table.keys[static_cast<uint32_t>(rank)]);
+        } else {
+            uint32_t start = image_of(table, cell);
+            cells[((table.plan.route - 1) << table.plan.cell_bits) + cell] = {
+                start, image_of(table, cell + 1) - start};
+        }
+    }
+};
+
+template <typename Key, uint32_t STRIDE> struct TryRoutes {
+    Tables<Key, STRIDE> tables;
+    uint32_t samples;
+
+    // For a query at key i, or just beside it.
+    __device__ static Trial try_key(const Table<Key, STRIDE> &table, uint32_t i) {
+        const auto &keys = table.keys;
+        if (table.plan.route == NO_BUCKETS) {
+            uint32_t equal = keys.template bisect<UPPER>(i + 1, keys.count, keys[i]) -
+                             keys.template bisect<LOWER>(0, i, keys[i]);
+            return {0, 0, 1, bit_width(keys.count / equal) - 1};
+        }
+        Place place = table.place_of(keys[i]);
+        uint32_t first = table.start_of(place.bucket, 0, i);
+        uint32_t end = table.start_of(place.bucket + 1, i + 1, keys.count);
+        if (end - first >= MARKS && !less(keys[first], keys[end - 1])) {
+            return {};
+        }
+        bool is_at_edge =
+            table.plan.route != QUANTILES && table.template is_at_edge<LOWER>(keys[i], place);
+        bool has_own_mark =
+            i + 1 == end || !less(keys[i], keys[i + 1]) || table.place_of(keys[i + 1]) != place;
+        uint32_t steps = i - first >= MARKS ? bit_width(end - first - MARKS) + 1
+                         : has_own_mark     ? 0
+                                            : 2;
+        return {1, is_at_edge, steps > 0, steps};
+    }
+
+    __device__ void operator()(size_t item) const {
+        size_t slot = item / samples;
+        auto table = tables.by_route(static_cast<uint32_t>(slot / ROUTES),
+                                     static_cast<Route>(slot % ROUTES));
+        if (table.keys.count <= FEW_KEYS) {
+            return;
+        }
+        // The golden ratio falls into step with no pattern of the keys.
+        uint32_t fraction = static_cast<uint32_t>(item % samples) * 0x9E3779B9;
+        Trial trial = try_key(table, multiply_high(fraction, table.keys.count));
+        add_to(&tables.trials[slot].marked, trial.marked);
+        add_to(&tables.trials[slot].at_edge, trial.at_edge);
+        add_to(&tables.trials[slot].bisected, trial.bisected);
+        add_to(&tables.trials[slot].steps, trial.steps);
+    }
+};
+
+template <typename Key, uint32_t STRIDE> struct ChooseRoutes {
+    Tables<Key, STRIDE> tables;
+    uint32_t samples;
+
+    // Roughly the cycles that an SM spends on a warp's lookups. The figures are an H100's.
+    __device__ float cost_of(const Plan &plan, Trial trial) const {
+        auto mean = [&](uint32_t sum) {
+            return static_cast<float>(sum) / static_cast<float>(samples);
+        };
+        // A step's loads are slow if they are far apart, and more so if they miss in L1.
+        bool is_beyond_l1 = size_t{tables.keys.count} * STRIDE * sizeof(Key) > 128 << 10;
+        if (plan.route == NO_BUCKETS) {
+            auto steps = static_cast<float>(bit_width(plan.count));
+            // The more tables there are, the fewer of each one's first steps hit in L1.
+            float misses =
+                is_beyond_l1 ? smaller<float>(bit_width(tables.count - 1), mean(trial.steps)) : 0;
+            return 2.9F * steps + (is_beyond_l1 ? 1.6F : 0.9F) * (steps - 7) * mean(trial.steps) +
+                   50 * misses;
+        }
+        bool are_cells_near = tables.count == 1 || plan.cell_bits <= SMALL_CELL_BITS;
+        float reads =
+            plan.route == QUANTILES ? 0.8F * (plan.cell_bits + 4) : static_cast<float>(plan.route);
+        // A warp waits for its slowest thread.
+        float slowest = smaller(32 * mean(trial.steps),
+                                mean(trial.steps) / mean(trial.bisected + !trial.bisected));
+        return 20 + reads * (are_cells_near ? 4 : 40) +
+               17 * smaller(32 * mean(trial.marked), 1.0F) + 3.5F * slowest +
+               (is_beyond_l1 ? 50 : 5) * mean(trial.steps);
+    }
+
+    __device__ void operator()(size_t item) const {
+        auto table = static_cast<uint32_t>(item);
+        Plan best = tables.by_route(table, NO_BUCKETS).plan;
+        float least = cost_of(best, tables.trials[item * ROUTES + NO_BUCKETS]);
+        for (int route = !std::is_floating_point_v<Key>; best.count > FEW_KEYS && route < ROUTES;
+             route++) {
+            Trial trial = tables.trials[item * ROUTES + route];
+            Plan plan = tables.by_route(table, static_cast<Route>(route)).plan;
+            plan.is_dense = 4 * trial.at_edge > trial.marked;
+            if (float cost = cost_of(plan, trial); cost < least) {
+                least = cost;
+                best = plan;
+            }
+        }
+        tables.plans[table] = best;
+    }
+};
+
+template <typename Key, uint32_t STRIDE> struct FillBuckets {
+    Tables<Key, STRIDE> tables;
+
+    __device__ static uint4 make_bucket(const Table<Key, STRIDE> &table, uint32_t bucket) {
+        const auto &keys = table.keys;
+        uint32_t first = table.start_of(bucket, 0, keys.count);
+        if (first + MARKS <= keys.count && !less(keys[first], keys[first + MARKS - 1])) {
+            uint32_t end = table.start_of(bucket + 1, first, keys.count);
+            if (end > first && !less(keys[first], keys[end - 1])) {
+                uint64_t bits = bit_cast<Bits<Key>>(keys[first]);
+                return {first | EQUAL_KEYS, end, static_cast<uint32_t>(bits),
+                        static_cast<uint32_t>(bits >> 32)};
+            }
+        }
+        uint32_t marks[MARKS / 4] = {};
+        for (uint32_t i = 0; i < MARKS; i++) {
+            Place place =
+                first + i < keys.count ? table.place_of(keys[first + i]) : Place{bucket, NO_KEY};
+            marks[i / 4] |= (place.bucket == bucket ? place.mark : NO_KEY) << (i % 4 * 8);
+        }
+        return {first, marks[0], marks[1], marks[2]};
+    }
+
+    __device__ void operator()(size_t item) const {
+        auto start_of = [&](uint32_t i) { return tables.buckets_before(tables.plans[i].first, i); };
+        uint32_t number =
+            partition_point(1, tables.count, [&](uint32_t i) { return start_of(i) <= item; }) - 1;
+        Table<Key, STRIDE> table = tables[number];
+        auto bucket = static_cast<uint32_t>(item - start_of(number));
+        if (table.plan.route != NO_BUCKETS && bucket <= table.bucket_count()) {
+            tables.buckets[item] = make_bucket(table, bucket);
+        }
+    }
+};
+
+template <typename Real, uint32_t VALUES> struct FillRecords {
+    const Real *keys, *values;
+    Real *records;
+
+    __device__ void operator()(size_t item) const {
+        size_t i = item / (VALUES + 1), at = item % (VALUES + 1);
+        records[item] = at == 0 ? keys[i] : values[i * VALUES + at - 1];
+    }
+};
+
+// An entry is the last key under its child. Entries with no child repeat the table's last key.
+template <typename Key> struct FillLevel {
+    Keys<Key> keys;
+    Key *entries;
+    int child_bits;
+
+    __device__ void operator()(size_t entry) const {
+        entries[entry] = keys[static_cast<uint32_t>(
+            smaller<uint64_t>((entry + 1) << child_bits, keys.count) - 1)];
+    }
+};
+
+// What the indexes with buckets share. With VALUES, they keep and search a copy of the keys.
+template <typename Key, uint32_t VALUES> class Bucketed : public Checked {
+  protected:
+    static constexpr uint32_t STRIDE = VALUES + 1;
+
+    static size_t bytes_for(size_t key_count, size_t table_count) {
+        return Tables<Key, STRIDE>::bytes_for(key_count, table_count) +
+               (VALUES ? key_count * STRIDE * sizeof(Key) : 0);
+    }
+
+    template <typename Offset>
+    cudaError_t build_all(const Key *keys, const Key *values, size_t key_count,
+                          const Offset *offsets, size_t count, void *storage, cudaStream_t stream) {
+        if (!can_build(keys, key_count, count, storage) || (VALUES && !values)) {
+            return cudaErrorInvalidValue;
+        }
+        Packing<Offset> packing = {offsets, static_cast<uint32_t>(count),
+                                   static_cast<uint32_t>(key_count)};
+        Queue queue = begin_build(keys, packing, storage, stream);
+        if constexpr (VALUES > 0) {
+            auto *records = reinterpret_cast<Key *>(static_cast<char *>(storage) +
+                                                    tables_.bytes_for(key_count, count));
+            queue.add(key_count * STRIDE, FillRecords<Key, VALUES>{keys, values, records});
+            keys = records;
+            kept_share_ = share_to_keep(key_count * STRIDE * sizeof(Key), l2_bytes());
+        }
+        tables_ = tables_.lay_out({keys, packing.key_count}, packing.table_count, storage);
+        int bits = tables_.cell_bits;
+        uint32_t samples = count == 1 ? 2048 : smaller(1U << bits, 128U);
+        queue.add(count, MakePlans<Key, STRIDE, Offset>{tables_, packing, fault_});
+        for (Route route : {SMALL_MAP, ONE_MAP, TWO_MAPS, THREE_MAPS, QUANTILES}) {
+            int item_bits = route == SMALL_MAP   ? SMALL_CELL_BITS
+                            : route == QUANTILES ? bits + 2
+                                                 : bits;
+            queue.add(count << item_bits, FillCells<Key, STRIDE>{tables_, route, item_bits});
+        }
+        queue.add(count * ROUTES * samples, TryRoutes<Key, STRIDE>{tables_, samples});
+        queue.add(count, ChooseRoutes<Key, STRIDE>{tables_, samples});
+        queue.add(tables_.buckets_before(key_count, count), FillBuckets<Key, STRIDE>{tables_});
+        return queue.error;
+    }
+
+    Tables<Key, STRIDE> tables_;
+    float kept_share_ = 1;
+};
+
+// The same for one table. Self is the class that derives from it.
+template <typename Self, typename Key, uint32_t VALUES>
+class OneTable : public Bucketed<Key, VALUES> {
+  public:
+    static size_t storage_bytes(size_t count) {
+        return OneTable::bytes_for(count, 1);
+    }
+
+    // The number of keys below the query, as with std::lower_bound.
+    __device__ uint32_t lower_bound(Key query) const {
+        return find<LOWER>(query);
+    }
+
+    // The number of keys that are not above it, as with std::upper_bound.
+    __device__ uint32_t upper_bound(Key query) const {
+        return find<UPPER>(query);
+    }
+
+    // The i with keys[i] <= query < keys[i + 1]. Beyond either end, it is the nearest i that has a
+    // key after it, and in a table of one key it is 0.
+    __device__ uint32_t interval(Key query) const {
+        return interval_below(upper_bound(query), this->tables_.keys.count);
+    }
+
+    // The same for several queries of one thread, which is faster where the table is bisected.
+    template <size_t N>
+    __device__ void lower_bounds(const Key (&queries)[N], uint32_t (&positions)[N]) const {
+        find_all<LOWER>(queries, positions);
+    }
+
+    template <size_t N>
+    __device__ void upper_bounds(const Key (&queries)[N], uint32_t (&positions)[N]) const {
+        find_all<UPPER>(queries, positions);
+    }
+
+#ifdef __CUDACC__
+    // For a kernel whose blocks each do many thousands of lookups, it pays to keep the maps in
+    // shared memory. Launch with shared_bytes(), and have every thread of the block call this once.
+    // It returns the index to use from then on. The maps take up to 48 KiB, so a kernel with shared
+    // memory of its own must raise cudaFuncAttributeMaxDynamicSharedMemorySize.
+    __device__ Self with_maps_in(uint2 *shared) const {
+        Self copy = static_cast<const Self &>(*this);
+        copy.staged_ = table();
+        uint32_t thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+        for (uint32_t i = thread; i < copy.staged_.cell_count();
+             i += blockDim.x * blockDim.y * blockDim.z) {
+            shared[i] = copy.staged_.cells[i];
+        }
+        __syncthreads();
+        copy.staged_.cells = shared;
+        copy.is_staged_ = true;
+        return copy;
+    }
+#endif
+
+    size_t shared_bytes() const {
+        size_t cells = MAPS << this->tables_.cell_bits;
+        return sizeof(uint2) * (cells >> SMALL_CELL_BITS ? cells : 1 << SMALL_CELL_BITS);
+    }
+
+  protected:
+    __device__ Table<Key, VALUES + 1> table() const {
+        if (is_staged_) {
+            return staged_;
+        }
+        const auto &tables = this->tables_;
+        Plan plan = load_sector<Plan>(tables.plans);
+        return {tables.keys, tables.buckets, tables.cells + plan.first_cell, plan};
+    }
+
+    static constexpr const uint32_t *NO_OFFSETS = nullptr;
+
+  private:
+    template <Bound BOUND, size_t N>
+    __device__ void find_all(const Key (&queries)[N], uint32_t (&positions)[N]) const {
+        const auto &keys = this->tables_.keys;
+        bool is_bisected =
+            keys.count <= FEW_KEYS ||
+            (is_staged_ ? staged_.plan.route : this->tables_.plans->route) == NO_BUCKETS;
+        if (is_bisected) {
+            keys.template bisect<BOUND>(queries, positions);
+            return;
+        }
+        Table<Key, VALUES + 1> own = table();
+        MEMBENCH_PRAGMA(unroll)
+        for (size_t i = 0; i < N; i++) {
+            positions[i] = own.template find_in_bucket<BOUND>(queries[i]);
+        }
+    }
+
+    template <Bound BOUND> __device__ uint32_t find(Key query) const {
+        uint32_t positions[1];
+        find_all<BOUND>({query}, positions);
+        return positions[0];
+    }
+
+    Table<Key, VALUES + 1> staged_ = {};
+    bool is_staged_ = false;
+};
 
 } // namespace detail
 
+// --- The indexes ---
+
+// Answers most lookups with one 16-byte read, from an index of two bytes per key.
+//
+// A bucket holds the position of its first key, and for up to twelve keys one byte that says where
+// in the bucket the key lies. Counting the bytes below the query's gives the answer. Only when that
+// cannot decide is the table bisected, between bounds that the bucket gives.
+//
+// detail::OneTable has the rest: storage_bytes, lower_bound, upper_bound, interval, with_maps_in.
+template <typename Key> class BucketIndex : public detail::OneTable<BucketIndex<Key>, Key, 0> {
+  public:
+    cudaError_t build(const Key *keys, size_t count, void *storage, cudaStream_t stream = nullptr) {
+        return this->build_all(keys, nullptr, count, this->NO_OFFSETS, 1, storage, stream);
+    }
+};
+
+// A BucketIndex that stores each key beside its values, so that one more read gets all that a
+// linear interpolation needs. Real is float or double, and the keys must be finite.
+template <typename Real, uint32_t VALUES = 1>
+class InterpolatingTable : public detail::OneTable<InterpolatingTable<Real, VALUES>, Real, VALUES> {
+  public:
+    // Key i has the values from values[i * VALUES] on. Both arrays are copied into the storage, and
+    // are not needed once the build has run.
+    cudaError_t build(const Real *keys, const Real *values, size_t count, void *storage,
+                      cudaStream_t stream = nullptr) {
+        return this->build_all(keys, values, count, this->NO_OFFSETS, 1, storage, stream);
+    }
+
+    // Beyond either end, it gives that end's values. Equal keys make a step, and at the step itself
+    // the last of them counts.
+    __device__ void interpolate(Real x, Real (&values)[VALUES]) const {
+        detail::Records<Real, VALUES>{this->table(), this->kept_share_}.interpolate(x, values);
+    }
+
+    // The same if VALUES is 1.
+    __device__ Real interpolate(Real x) const {
+        return detail::Records<Real, VALUES>{this->table(), this->kept_share_}.interpolate(x);
+    }
+};
+
+// Up to 2^24 tables in one array. Table t has the keys from offsets[t] up to offsets[t + 1], and
+// may be empty. The table_count + 1 offsets are on the device, and run from 0 to key_count. They
+// may have any integer type, and are not needed once the build has run.
+template <typename Key> class BucketIndexSet : public detail::Bucketed<Key, 0> {
+  public:
+    static size_t storage_bytes(size_t key_count, size_t table_count) {
+        return BucketIndexSet::bytes_for(key_count, table_count);
+    }
+
+    template <typename Offset>
+    cudaError_t build(const Key *keys, size_t key_count, const Offset *offsets, size_t table_count,
+                      void *storage, cudaStream_t stream = nullptr) {
+        return offsets ? this->build_all(keys, nullptr, key_count, offsets, table_count, storage,
+                                         stream)
+                       : cudaErrorInvalidValue;
+    }
+
+    // Has lower_bound, upper_bound and interval, which count from the table's own first key.
+    __device__ detail::Table<Key, 1> operator[](uint32_t table) const {
+        return this->tables_[table];
+    }
+};
+
+// The same with values.
+template <typename Real, uint32_t VALUES = 1>
+class InterpolatingTableSet : public detail::Bucketed<Real, VALUES> {
+  public:
+    static size_t storage_bytes(size_t key_count, size_t table_count) {
+        return InterpolatingTableSet::bytes_for(key_count, table_count);
+    }
+
+    template <typename Offset>
+    cudaError_t build(const Real *keys, const Real *values, size_t key_count, const Offset *offsets,
+                      size_t table_count, void *storage, cudaStream_t stream = nullptr) {
+        return offsets
+                   ? this->build_all(keys, values, key_count, offsets, table_count, storage, stream)
+                   : cudaErrorInvalidValue;
+    }
+
+    // Also has interpolate, which gives NaN in an empty table.
+    __device__ detail::Records<Real, VALUES> operator[](uint32_t table) const {
+        return {this->tables_[table], this->kept_share_};
+    }
+};
+
 // A B+ tree whose nodes are one 32-byte sector each, and whose leaves are the table itself.
 // It reads a third as many sectors as a bisection of floats does, whatever the keys are, and adds a
-// seventh to the table's size (a third for doubles).
-template <typename Key> class BTree {
+// seventh to the table's size (a third for 64-bit keys). Its functions are those of BucketIndex.
+template <typename Key> class BTree : public detail::Checked {
   public:
     static size_t storage_bytes(size_t count) {
-        size_t nodes = 1; // never none, so that it can be allocated
+        size_t nodes = 0;
         for (int level = height_of(count); level > 0; level--) {
             nodes += nodes_on(level, count);
         }
-        return nodes * FANOUT * sizeof(Key);
+        return detail::FAULT_BYTES + nodes * sizeof(Node);
     }
 
-    // Queues the work on `stream`.
     cudaError_t build(const Key *keys, size_t count, void *storage, cudaStream_t stream = nullptr) {
-        if (!detail::can_index(keys, count, storage)) {
+        if (!detail::can_build(keys, count, 1, storage)) {
             return cudaErrorInvalidValue;
         }
-        Key *entries = static_cast<Key *>(storage);
-        keys_ = keys;
+        auto *entries = reinterpret_cast<Key *>(static_cast<char *>(storage) + detail::FAULT_BYTES);
+        keys_ = {keys, static_cast<uint32_t>(count)};
         root_ = entries;
-        count_ = static_cast<uint32_t>(count);
         height_ = height_of(count);
+        whole_leaves_end_ = reinterpret_cast<uintptr_t>(keys) % 16 ? 0 : count / FANOUT * FANOUT;
+        detail::Queue queue =
+            begin_build(keys, detail::Packing<uint32_t>{nullptr, 1, keys_.count}, storage, stream);
         for (int level = height_; level > 0; level--) {
             uint32_t entry_count = nodes_on(level, count) * FANOUT;
-            detail::launch_fill(entry_count, FillLevel{keys, entries, count_, level}, stream);
+            queue.add(entry_count, detail::FillLevel<Key>{keys_, entries, FANOUT_BITS * level});
             entries += entry_count;
         }
-        return cudaPeekAtLastError();
+        return queue.error;
     }
 
     __device__ uint32_t lower_bound(Key query) const {
-        if (detail::less(__ldg(keys_ + count_ - 1), query)) {
-            return count_;
-        }
-        const Key *entries = root_;
-        uint32_t first = 0; // of the node to search, within its level
-        for (int level = height_; level > 0; level--) {
-            first = (first + count_below(entries + first, query)) * FANOUT;
-            entries += nodes_on(level, count_) * FANOUT;
-        }
-        return first + FANOUT <= count_ ? first + count_below(keys_ + first, query)
-                                        : detail::bisect(keys_, first, count_, query);
+        return find<detail::LOWER>(query);
     }
 
-    // An entry is the last key under its child. Entries with no child repeat the table's last key.
-    struct FillLevel {
-        const Key *keys;
-        Key *entries;
-        uint32_t count;
-        int level;
-        __device__ void operator()(uint32_t entry) const {
-            uint64_t end = uint64_t{entry + 1} << (FANOUT_BITS * level);
-            entries[entry] = keys[(end < count ? end : count) - 1];
-        }
-    };
+    __device__ uint32_t upper_bound(Key query) const {
+        return find<detail::UPPER>(query);
+    }
+
+    __device__ uint32_t interval(Key query) const {
+        return detail::interval_below(upper_bound(query), keys_.count);
+    }
 
   private:
-    static_assert(std::is_same_v<Key, float> || std::is_same_v<Key, double>);
     static constexpr int FANOUT_BITS = sizeof(Key) == 4 ? 3 : 2;
     static constexpr uint32_t FANOUT = 1 << FANOUT_BITS;
+    struct Node {
+        Key keys[FANOUT];
+    };
 
     __host__ __device__ static uint32_t nodes_on(int level, uint64_t count) {
         return static_cast<uint32_t>((count - 1) >> (FANOUT_BITS * (level + 1))) + 1;
@@ -148,217 +1280,39 @@ template <typename Key> class BTree {
         return height;
     }
 
-    __device__ static uint32_t count_below(const float *node, float query) {
-        float4 a = __ldg(reinterpret_cast<const float4 *>(node));
-        float4 b = __ldg(reinterpret_cast<const float4 *>(node) + 1);
-        using detail::less;
-        return less(a.x, query) + less(a.y, query) + less(a.z, query) + less(a.w, query) +
-               less(b.x, query) + less(b.y, query) + less(b.z, query) + less(b.w, query);
+    // The query is never past a node's last key, so that one needs no comparison.
+    template <detail::Bound BOUND>
+    __device__ static uint32_t count_before(const Key *first, Key query) {
+        Node node = detail::load_sector<Node>(first);
+        uint32_t count = 0;
+        for (uint32_t i = 0; i + 1 < FANOUT; i++) {
+            count += detail::is_before<BOUND>(node.keys[i], query);
+        }
+        return count;
     }
 
-    __device__ static uint32_t count_below(const double *node, double query) {
-        double2 a = __ldg(reinterpret_cast<const double2 *>(node));
-        double2 b = __ldg(reinterpret_cast<const double2 *>(node) + 1);
-        return (a.x < query) + (a.y < query) + (b.x < query) + (b.y < query);
+    template <detail::Bound BOUND> __device__ uint32_t find(Key query) const {
+        if (detail::is_before<BOUND>(keys_[keys_.count - 1], query)) {
+            return keys_.count;
+        }
+        const Key *entries = root_;
+        uint32_t first = 0; // of the node to search, within its level
+        for (int level = height_; level > 0; level--) {
+            first = (first + count_before<BOUND>(entries + first, query)) * FANOUT;
+            entries += nodes_on(level, keys_.count) * FANOUT;
+        }
+        return first < whole_leaves_end_
+                   ? first + count_before<BOUND>(keys_.first + first, query)
+                   : keys_.template bisect<BOUND>(
+                         first, detail::smaller(first + FANOUT, keys_.count), query);
     }
 
-    const Key *keys_ = nullptr;
-    const Key *root_ = nullptr; // the levels follow it, from the top down
-    uint32_t count_ = 0;
+    detail::Keys<Key> keys_;
+    const Key *root_ = nullptr;     // the levels follow it, from the top down
+    uint32_t whole_leaves_end_ = 0; // those before it can be read as vectors
     int height_ = 0;
 };
 
-// Answers most lookups with one 16-byte read, from an index of two bytes a key.
-//
-// A few small piecewise-linear maps, learnt from the keys and applied in turn, spread the keys
-// evenly over buckets while keeping their order. A bucket holds the position of its first key, and
-// for up to twelve keys one byte that says where in the bucket the key lies. Counting the bytes
-// below the query's gives the answer. Only when that cannot decide is the table bisected, between
-// bounds that the bucket gives, so the worst case is logarithmic.
-template <typename Key> class BucketIndex {
-  public:
-    static size_t storage_bytes(size_t count) {
-        return (buckets_for(count) + size_t{1}) * sizeof(uint4) + map_bytes(cell_bits_for(count));
-    }
-
-    // Waits for `stream` once, to learn the first and last key, and queues the rest on it.
-    cudaError_t build(const Key *keys, size_t count, void *storage, cudaStream_t stream = nullptr) {
-        if (!detail::can_index(keys, count, storage)) {
-            return cudaErrorInvalidValue;
-        }
-        Bits first = 0, last = 0;
-        cudaMemcpyAsync(&first, keys, sizeof first, cudaMemcpyDeviceToHost, stream);
-        cudaMemcpyAsync(&last, keys + count - 1, sizeof last, cudaMemcpyDeviceToHost, stream);
-        if (cudaError_t error = cudaStreamSynchronize(stream)) {
-            return error;
-        }
-        keys_ = keys;
-        count_ = static_cast<uint32_t>(count);
-        bucket_count_ = buckets_for(count);
-        cell_bits_ = cell_bits_for(count);
-        lowest_ = in_order(first);
-        highest_ = in_order(last);
-        for (spare_bits_ = 0; !(((highest_ - lowest_) | 1) << spare_bits_ & SIGN); spare_bits_++) {
-        }
-
-        auto *buckets = static_cast<uint4 *>(storage);
-        auto *cells = reinterpret_cast<uint2 *>(buckets + bucket_count_ + 1);
-        buckets_ = buckets;
-        cells_ = cells;
-        for (int map = 0; map < MAPS; map++) {
-            detail::launch_fill(1U << cell_bits_, FillMap{*this, cells, map}, stream);
-        }
-        detail::launch_fill(bucket_count_ + 1, FillBuckets{*this, buckets}, stream);
-        return cudaPeekAtLastError();
-    }
-
-    __device__ uint32_t lower_bound(Key query) const {
-        Bits bits = bits_of(query);
-        uint64_t place = place_of(bits);
-        const uint4 *bucket = buckets_ + (place >> 8);
-        uint4 held = __ldg(bucket);
-        uint32_t mark = (place & 0xFF) * 0x01010101;
-        uint32_t below = count_marks(held, [=](uint32_t marks) { return __vcmpltu4(marks, mark); });
-        uint32_t up_to = count_marks(held, [=](uint32_t marks) { return __vcmpleu4(marks, mark); });
-        // Keys with the query's own mark are no smaller if the next smaller number has another.
-        if (below < MARKS && (below == up_to || place_of(bits - 1) != place)) {
-            return held.x + below;
-        }
-        uint32_t end = up_to < MARKS ? held.x + up_to : __ldg(&bucket[1].x);
-        return detail::bisect(keys_, held.x + below, end, query);
-    }
-
-    // For a kernel whose blocks each do many thousands of lookups, it pays to keep the maps in
-    // shared memory. Launch with shared_bytes(), and have every thread of the block call this once.
-    // It returns the index to use from then on. The maps take up to 48 KiB, so a kernel with shared
-    // memory of its own must raise cudaFuncAttributeMaxDynamicSharedMemorySize.
-    __device__ BucketIndex with_maps_in(uint2 *shared) const {
-        uint32_t thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-        for (uint32_t i = thread; i < MAPS << cell_bits_;
-             i += blockDim.x * blockDim.y * blockDim.z) {
-            shared[i] = cells_[i];
-        }
-        __syncthreads();
-        BucketIndex copy = *this;
-        copy.cells_ = shared;
-        return copy;
-    }
-
-    size_t shared_bytes() const {
-        return map_bytes(cell_bits_);
-    }
-
-    struct FillMap;
-    struct FillBuckets;
-
-  private:
-    static_assert(std::is_same_v<Key, float> || std::is_same_v<Key, double>);
-    using Bits = std::conditional_t<sizeof(Key) == 4, uint32_t, uint64_t>;
-    static constexpr Bits SIGN = Bits{1} << (8 * sizeof(Bits) - 1);
-    static constexpr int MAPS = 3, MOST_CELL_BITS = 11;
-    // Fewer keys than marks on average, so that few buckets overflow.
-    static constexpr uint32_t MARKS = 12, KEYS_PER_BUCKET = 8;
-
-    static uint32_t buckets_for(size_t count) {
-        return static_cast<uint32_t>(count / KEYS_PER_BUCKET + 1);
-    }
-
-    static int cell_bits_for(size_t count) {
-        int bits = 1;
-        while (bits < MOST_CELL_BITS && count >> bits > 16) {
-            bits++;
-        }
-        return bits;
-    }
-
-    static size_t map_bytes(int cell_bits) {
-        return sizeof(uint2) * MAPS << cell_bits;
-    }
-
-    // Turns a number's bits into an integer that sorts as the number does, with one zero.
-    __host__ __device__ static Bits in_order(Bits raw) {
-        return raw & SIGN ? Bits{0} - raw : raw | SIGN;
-    }
-
-    __device__ static Bits bits_of(float key) {
-        return in_order(__float_as_uint(key));
-    }
-    __device__ static Bits bits_of(double key) {
-        return in_order(__double_as_longlong(key));
-    }
-
-    // Where the first `maps` maps put a number, as a 32-bit fraction of the table.
-    __device__ uint32_t fraction_of(Bits bits, int maps) const {
-        Bits offset = (bits < lowest_ ? lowest_ : bits > highest_ ? highest_ : bits) - lowest_;
-        auto fraction = static_cast<uint32_t>(offset << spare_bits_ >> (8 * sizeof(Bits) - 32));
-#pragma unroll
-        for (int map = 0; map < MAPS && map < maps; map++) {
-            uint2 cell = cells_[(map << cell_bits_) + (fraction >> (32 - cell_bits_))];
-            fraction = cell.x + __umulhi(cell.y, fraction << cell_bits_);
-        }
-        return fraction;
-    }
-
-    // The bucket, and in the low byte the mark.
-    __device__ uint64_t place_of(Bits bits) const {
-        return uint64_t{fraction_of(bits, MAPS)} * bucket_count_ >> 24;
-    }
-
-    template <typename Compare>
-    __device__ static uint32_t count_marks(uint4 held, Compare compare) {
-        return __popc((compare(held.y) & 0x01010101) | (compare(held.z) & 0x02020202) |
-                      (compare(held.w) & 0x04040404));
-    }
-
-    const Key *keys_ = nullptr;
-    const uint4 *buckets_ = nullptr; // one more than bucket_count_, to mark the end
-    const uint2 *cells_ = nullptr;   // of each map: where the cell's image starts, and its width
-    Bits lowest_ = 0, highest_ = 0;
-    uint32_t count_ = 0, bucket_count_ = 0;
-    int spare_bits_ = 0, cell_bits_ = 0;
-};
-
-// A cell's image is as wide as its share of the keys. A 64th of the range is shared out evenly, so
-// that a cell with no keys still tells its numbers from its neighbour's.
-template <typename Key> struct BucketIndex<Key>::FillMap {
-    BucketIndex index;
-    uint2 *cells;
-    int map;
-
-    __device__ uint32_t start_of(uint32_t cell) const {
-        uint64_t keys_before = detail::partition_point(0, index.count_, [&](uint32_t i) {
-            return index.fraction_of(bits_of(index.keys_[i]), map) >> (32 - index.cell_bits_) <
-                   cell;
-        });
-        return keys_before * 0xFBFFFFFF / index.count_ + (cell << (26 - index.cell_bits_));
-    }
-
-    __device__ void operator()(uint32_t cell) const {
-        uint32_t start = start_of(cell);
-        cells[(map << index.cell_bits_) + cell] = {start, start_of(cell + 1) - start};
-    }
-};
-
-// Unused marks are 0xFF, which is below no query's.
-template <typename Key> struct BucketIndex<Key>::FillBuckets {
-    BucketIndex index;
-    uint4 *buckets;
-
-    __device__ uint64_t place_of_key(uint32_t i) const {
-        return index.place_of(bits_of(index.keys_[i]));
-    }
-
-    __device__ void operator()(uint32_t bucket) const {
-        uint32_t first = detail::partition_point(
-            0, index.count_, [&](uint32_t i) { return place_of_key(i) >> 8 < bucket; });
-        uint32_t marks[MARKS / 4] = {};
-#pragma unroll
-        for (uint32_t i = 0; i < MARKS; i++) {
-            uint64_t place = first + i < index.count_ ? place_of_key(first + i) : ~uint64_t{0};
-            marks[i / 4] |= (place >> 8 == bucket ? place & 0xFF : 0xFF) << (i % 4 * 8);
-        }
-        buckets[bucket] = {first, marks[0], marks[1], marks[2]};
-    }
-};
-
 } // namespace membench
+
+#undef MEMBENCH_PRAGMA

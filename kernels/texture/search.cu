@@ -11,6 +11,7 @@
 #include <membench/search.cuh>
 
 using namespace membench;
+using detail::bit_cast;
 
 namespace {
 
@@ -19,32 +20,31 @@ __constant__ double constant_keys[CONSTANT_TABLE_BYTES / sizeof(double)];
 // Neither const nor __restrict__: those would let the compiler turn this load into __ldg.
 template <typename Key> struct PlainLoad {
     Key *keys;
-    __device__ Key operator()(uint32_t i) const {
+    __device__ Key operator()(size_t i) const {
         return keys[i];
     }
 };
 
 template <typename Key> struct ReadOnlyLoad {
     const Key *keys;
-    __device__ Key operator()(uint32_t i) const {
+    __device__ Key operator()(size_t i) const {
         return __ldg(keys + i);
     }
 };
 
 template <typename Key> struct TextureLoad {
     cudaTextureObject_t texture;
-    __device__ Key operator()(uint32_t i) const {
+    __device__ Key operator()(size_t i) const {
         if constexpr (sizeof(Key) == sizeof(float)) {
-            return tex1Dfetch<float>(texture, static_cast<int>(i));
-        } else { // there are no double textures
-            float2 halves = tex1Dfetch<float2>(texture, static_cast<int>(i));
-            return __hiloint2double(__float_as_int(halves.y), __float_as_int(halves.x));
+            return bit_cast<Key>(tex1Dfetch<float>(texture, static_cast<int>(i)));
+        } else { // there are no 64-bit textures
+            return bit_cast<Key>(tex1Dfetch<float2>(texture, static_cast<int>(i)));
         }
     }
 };
 
 template <typename Key> struct ConstantLoad {
-    __device__ Key operator()(uint32_t i) const {
+    __device__ Key operator()(size_t i) const {
         return reinterpret_cast<const Key *>(constant_keys)[i];
     }
 };
@@ -64,6 +64,18 @@ template <typename Key, typename Load> struct Bisection {
         }
         return low;
     }
+
+    // With no branch, so that a thread can have the loads of several queries in flight.
+    template <size_t N>
+    __device__ void lower_bounds(const Key (&queries)[N], uint32_t (&lows)[N]) const {
+        for (uint32_t places = key_count + 1; places > 1; places -= places / 2) {
+#pragma unroll
+            for (size_t i = 0; i < N; i++) {
+                uint32_t next = lows[i] + places / 2;
+                lows[i] = load(size_t{next} - 1) < queries[i] ? next : lows[i];
+            }
+        }
+    }
 };
 
 // No search: a single read at a random place of the table. It is a yardstick and no floor, since
@@ -72,11 +84,8 @@ template <typename Key> struct Gather {
     const Key *keys;
     uint32_t key_count;
     __device__ static uint32_t fold(Key key) {
-        if constexpr (sizeof(Key) == sizeof(float)) {
-            return __float_as_uint(key);
-        } else {
-            return __double2hiint(key) ^ __double2loint(key);
-        }
+        uint64_t bits = bit_cast<detail::Bits<Key>>(key);
+        return bits ^ bits >> 32;
     }
     __device__ uint32_t place_of(Key query) const {
         return __umulhi(fold(query) * 0x9E3779B1, key_count);
@@ -95,90 +104,88 @@ __global__ void look_up(Method method, const Key *queries, uint32_t *answers, ui
     }
 }
 
-// A bisection with no branch, so that a thread can have the loads of several in flight.
-template <typename Key, typename Load, unsigned QUERIES>
-__global__ void look_up_together(Load load, uint32_t key_count, const Key *queries,
-                                 uint32_t *answers, uint32_t count) {
-    uint32_t first = blockIdx.x * blockDim.x * QUERIES + threadIdx.x, lows[QUERIES] = {};
+// A thread's queries lie a block apart, from `first` on.
+template <unsigned QUERIES, typename Key, typename Method>
+__device__ void look_up_from(uint32_t first, const Method &method, const Key *queries,
+                             uint32_t *answers, uint32_t count) {
     Key wanted[QUERIES];
+    uint32_t found[QUERIES] = {};
 #pragma unroll
     for (unsigned i = 0; i < QUERIES; i++) {
         wanted[i] = __ldcs(queries + min(first + i * blockDim.x, count - 1));
     }
-    for (uint32_t places = key_count + 1; places > 1; places -= places / 2) {
-#pragma unroll
-        for (unsigned i = 0; i < QUERIES; i++) {
-            lows[i] += load(lows[i] + places / 2 - 1) < wanted[i] ? places / 2 : 0;
-        }
-    }
+    method.lower_bounds(wanted, found);
 #pragma unroll
     for (unsigned i = 0; i < QUERIES; i++) {
         if (first + i * blockDim.x < count) {
-            __stcs(answers + first + i * blockDim.x, lows[i]);
+            __stcs(answers + first + i * blockDim.x, found[i]);
         }
     }
 }
 
+template <typename Key, typename Method>
+__global__ void __maxnreg__(32)
+    look_up_together(Method method, const Key *queries, uint32_t *answers, uint32_t count) {
+    look_up_from<QUERIES_TOGETHER>(blockIdx.x * blockDim.x * QUERIES_TOGETHER + threadIdx.x, method,
+                                   queries, answers, count);
+}
+
 // Blocks stay for the whole launch, so that each copies the index's maps only once.
-template <typename Key>
-__global__ void __launch_bounds__(1024)
-    look_up_staged(membench::BucketIndex<Key> index, const Key *queries, uint32_t *answers,
-                   uint32_t count) {
+template <typename Key, unsigned QUERIES>
+__global__ void __maxnreg__(32)
+    look_up_staged(BucketIndex<Key> index, const Key *queries, uint32_t *answers, uint32_t count) {
     extern __shared__ uint2 maps[];
     auto staged = index.with_maps_in(maps);
-    for (uint32_t i = thread_index(); i < count; i += gridDim.x * blockDim.x) {
-        __stcs(answers + i, staged.lower_bound(__ldcs(queries + i)));
+    for (uint32_t first = blockIdx.x * blockDim.x * QUERIES + threadIdx.x; first < count;
+         first += gridDim.x * blockDim.x * QUERIES) {
+        look_up_from<QUERIES>(first, staged, queries, answers, count);
     }
-}
-
-template <typename Index> Index unpack(const SearchIndex &packed) {
-    static_assert(sizeof(Index) <= sizeof packed);
-    Index index;
-    memcpy(static_cast<void *>(&index), &packed, sizeof index);
-    return index;
-}
-
-template <typename Index, typename Key>
-void build_into(SearchIndex *packed, const Key *keys, uint32_t count, void *storage,
-                cudaStream_t stream) {
-    Index index;
-    index.build(keys, count, storage, stream);
-    memcpy(packed, &index, sizeof index);
 }
 
 template <typename Key, typename Method>
 MbKernel launch(const Search &search, Method method, cudaStream_t stream) {
-    look_up<<<blocks_for(search.query_count, search.threads), search.threads, 0, stream>>>(
-        method, static_cast<const Key *>(search.queries), search.answers, search.query_count);
+    look_up<<<blocks_for(search.queries.count, search.threads), search.threads, 0, stream>>>(
+        method, static_cast<const Key *>(search.queries.at), search.answers, search.queries.count);
     return as_kernel(look_up<Key, Method>);
+}
+
+template <typename Key, typename Method>
+MbKernel launch_together(const Search &search, Method method, cudaStream_t stream) {
+    look_up_together<<<blocks_for(search.queries.count, search.threads * QUERIES_TOGETHER),
+                       search.threads, 0, stream>>>(
+        method, static_cast<const Key *>(search.queries.at), search.answers, search.queries.count);
+    return as_kernel(look_up_together<Key, Method>);
+}
+
+template <typename Key, typename Method>
+MbKernel launch_plainly(const Search &search, Method method, cudaStream_t stream) {
+    return search.queries_per_thread == 1 ? launch<Key>(search, method, stream)
+                                          : launch_together<Key>(search, method, stream);
 }
 
 template <typename Key, typename Load>
 MbKernel launch_bisection(const Search &search, Load load, cudaStream_t stream) {
-    if (search.queries_per_thread == 1) {
-        return launch<Key>(search, Bisection<Key, Load>{load, search.key_count}, stream);
-    }
-    auto kernel = look_up_together<Key, Load, QUERIES_TOGETHER>;
-    kernel<<<blocks_for(search.query_count, search.threads * QUERIES_TOGETHER), search.threads, 0,
-             stream>>>(load, search.key_count, static_cast<const Key *>(search.queries),
-                       search.answers, search.query_count);
-    return as_kernel(kernel);
+    return launch_plainly<Key>(search, Bisection<Key, Load>{load, search.keys.count}, stream);
 }
 
-template <typename Key> MbKernel launch_staged(const Search &search, cudaStream_t stream) {
-    auto index = unpack<membench::BucketIndex<Key>>(search.buckets);
-    auto kernel = look_up_staged<Key>;
-    allow_shared_bytes(kernel, index.shared_bytes());
-    unsigned blocks = std::min(blocks_for(search.query_count, search.threads),
-                               resident_blocks(kernel, search.threads, index.shared_bytes()));
+template <typename Key> MbKernel launch_indexed(const Search &search, cudaStream_t stream) {
+    auto index = unpack<BucketIndex<Key>>(search.buckets);
+    if (!search.stages_maps) {
+        return launch_plainly<Key>(search, index, stream);
+    }
+    auto kernel = search.queries_per_thread == 1 ? look_up_staged<Key, 1>
+                                                 : look_up_staged<Key, QUERIES_TOGETHER>;
+    unsigned blocks =
+        std::min(blocks_for(search.queries.count, search.threads * search.queries_per_thread),
+                 resident_blocks(kernel, search.threads, index.shared_bytes()));
     kernel<<<blocks, search.threads, index.shared_bytes(), stream>>>(
-        index, static_cast<const Key *>(search.queries), search.answers, search.query_count);
+        index, static_cast<const Key *>(search.queries.at), search.answers, search.queries.count);
     return as_kernel(kernel);
 }
 
 template <typename Key>
 MbKernel launch_method(const Search &search, SearchMethod method, cudaStream_t stream) {
-    auto *keys = static_cast<Key *>(search.keys);
+    auto *keys = static_cast<Key *>(search.keys.at);
     switch (method) {
     case SEARCH_GLOBAL:
         return launch_bisection<Key>(search, PlainLoad<Key>{keys}, stream);
@@ -191,9 +198,9 @@ MbKernel launch_method(const Search &search, SearchMethod method, cudaStream_t s
     case SEARCH_BTREE:
         return launch<Key>(search, unpack<membench::BTree<Key>>(search.btree), stream);
     case SEARCH_INDEXED:
-        return launch_staged<Key>(search, stream);
+        return launch_indexed<Key>(search, stream);
     case SEARCH_GATHER:
-        return launch<Key>(search, Gather<Key>{keys, search.key_count}, stream);
+        return launch<Key>(search, Gather<Key>{keys, search.keys.count}, stream);
     default:
         launch_thrust_search(&search, stream);
         return nullptr;
@@ -208,21 +215,22 @@ template <typename Key> size_t index_bytes(uint32_t key_count, SearchMethod meth
 
 template <typename Key>
 void build_index(Search *search, SearchMethod method, void *storage, cudaStream_t stream) {
-    auto *keys = static_cast<const Key *>(search->keys);
+    auto *keys = static_cast<const Key *>(search->keys.at);
     if (method == SEARCH_BTREE) {
-        build_into<membench::BTree<Key>>(&search->btree, keys, search->key_count, storage, stream);
+        search->btree =
+            build_packed<membench::BTree<Key>>(keys, search->keys.count, storage, stream);
     } else {
-        build_into<membench::BucketIndex<Key>>(&search->buckets, keys, search->key_count, storage,
-                                               stream);
+        search->buckets =
+            build_packed<membench::BucketIndex<Key>>(keys, search->keys.count, storage, stream);
     }
 }
 
 // The definition of a lower bound is the reference: no second search is trusted.
 template <typename Key> MbMismatches check(Search search, SearchMethod method) {
-    return count_mismatches(search.query_count, [=] __device__(size_t i) {
-        auto *keys = static_cast<const Key *>(search.keys);
-        Key query = static_cast<const Key *>(search.queries)[i];
-        uint32_t answer = search.answers[i], count = search.key_count;
+    return count_mismatches(search.queries.count, [=] __device__(size_t i) {
+        auto *keys = static_cast<const Key *>(search.keys.at);
+        Key query = static_cast<const Key *>(search.queries.at)[i];
+        uint32_t answer = search.answers[i], count = search.keys.count;
         if (method == SEARCH_GATHER) {
             return answer == Gather<Key>::fold(keys[Gather<Key>{keys, count}.place_of(query)]);
         }
@@ -234,25 +242,29 @@ template <typename Key> MbMismatches check(Search search, SearchMethod method) {
 } // namespace
 
 size_t search_index_bytes(const Search *search, SearchMethod method) {
-    return (search->is_double ? index_bytes<double> : index_bytes<float>)(search->key_count,
-                                                                          method);
+    return with_key_type(search->keys.type, [&](auto key) {
+        return index_bytes<decltype(key)>(search->keys.count, method);
+    });
 }
 
 void build_search_index(Search *search, SearchMethod method, void *storage, cudaStream_t stream) {
-    (search->is_double ? build_index<double> : build_index<float>)(search, method, storage, stream);
+    with_key_type(search->keys.type,
+                  [&](auto key) { build_index<decltype(key)>(search, method, storage, stream); });
 }
 
 void copy_keys_to_constant(const Search *search, cudaStream_t stream) {
-    size_t bytes = search->key_count * (search->is_double ? sizeof(double) : sizeof(float));
-    cudaMemcpyToSymbolAsync(constant_keys, search->keys, bytes, 0, cudaMemcpyDeviceToDevice,
+    size_t bytes = search->keys.count * key_bytes(search->keys.type);
+    cudaMemcpyToSymbolAsync(constant_keys, search->keys.at, bytes, 0, cudaMemcpyDeviceToDevice,
                             stream);
 }
 
 MbKernel launch_search(const Search *search, SearchMethod method, cudaStream_t stream) {
-    return (search->is_double ? launch_method<double> : launch_method<float>)(*search, method,
-                                                                              stream);
+    return with_key_type(search->keys.type, [&](auto key) {
+        return launch_method<decltype(key)>(*search, method, stream);
+    });
 }
 
 MbMismatches check_search(const Search *search, SearchMethod method) {
-    return (search->is_double ? check<double> : check<float>)(*search, method);
+    return with_key_type(search->keys.type,
+                         [&](auto key) { return check<decltype(key)>(*search, method); });
 }

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <membench/random.h>
+#include "kernels/texture/index_case.h"
+#include "kernels/texture/keys.h"
+
 #include <membench/resources.h>
 
 typedef enum {
@@ -16,23 +18,15 @@ typedef enum {
 
 enum { CONSTANT_TABLE_BYTES = 64 << 10, QUERIES_TOGETHER = 4 };
 
-// Room for a built BTree or BucketIndex, which C cannot name.
+// All on the device.
 typedef struct {
-    uint64_t opaque[8];
-} SearchIndex;
-
-// All on the device. Keys and queries are floats, or doubles if `is_double`.
-typedef struct {
-    bool is_double;
-    void *keys;
-    uint32_t key_count;
-    void *queries;
-    uint32_t query_count;
+    Keys keys, queries;
     uint32_t *answers; // for each query, the number of keys below it
     cudaTextureObject_t texture;
-    SearchIndex btree, buckets;
+    PackedIndex btree, buckets;
     unsigned threads;            // per block
-    unsigned queries_per_thread; // of a bisection: 1 or QUERIES_TOGETHER
+    unsigned queries_per_thread; // 1 or QUERIES_TOGETHER
+    bool stages_maps;
 } Search;
 
 // 0 for a method with no index.

@@ -65,6 +65,11 @@ class Ptx(unittest.TestCase):
 
     def test_searches_stream_their_queries_and_answers(self) -> None:
         self.assert_has("look_up*", r"ld\.global\.cs", r"st\.global\.cs")
+        self.assert_has("interpolate_in_*", r"ld\.global\.cs", r"st\.global\.cs")
+
+    def test_interpolations_read_a_key_and_its_value_at_once(self) -> None:
+        for kernel in named(KERNELS, "interpolate_in_*Pairs*"):
+            self.assertGreaterEqual(len(kernel.having(r"ld\.global\.nc\S*\.v2\.f64")), 2)
 
     def test_indexes_read_whole_vectors(self) -> None:
         for kernel in named(KERNELS, "look_up<*BTree*") + named(KERNELS, "look_up_staged<*"):

@@ -63,6 +63,10 @@ static void set_up_search(MbCase *c) {
         show_numbers("keys", mb_input(c, "table", NULL), mb_axis(c, KEYS));
         show_numbers("queries", queries, count);
     }
+    const uint64_t *integers = mb_input_integers(c, "table");
+    for (size_t i = 0; integers && i < mb_axis(c, KEYS); i++) {
+        fake_event("integer %llu", (unsigned long long)integers[i]);
+    }
 }
 
 static const MbVariant *variant_of(const MbCase *c) {
@@ -185,7 +189,7 @@ static const MbAxis search_axes[] = {
     [DIST] = {"dist", "log", .categories = "log,uniform,clustered"},
     [ORDER] = {"order", "random", .categories = "random,sorted,same"},
     [QUERIES] = {"queries", "100", .min = 1, .max = 1 << 28},
-    [TYPE] = {"type", "f32", .categories = "f32,f64", .omit_default = true},
+    [TYPE] = {"type", "f32", .categories = "f32,f64,i32,u32,i64,u64", .omit_default = true},
 };
 static const MbInput search_inputs[] = {
     {"table", "keys", 1 << 28, .count_axis = "keys", .replaces_axis = "dist", .type_axis = "type",

@@ -31,7 +31,7 @@ static Problem read_bytes(const char *bytes, size_t count, NumberFileRequest req
     } else {
         problem_set(&outcome, "%s", problem.text + strlen(path));
     }
-    free(numbers.values);
+    numbers_free(&numbers);
     close(descriptor);
     return outcome;
 }
@@ -181,7 +181,7 @@ UNIT_TEST(missing_and_extreme_numbers_are_refused) {
 }
 
 UNIT_TEST(limits_are_exact) {
-    NumberFileRequest two_floats = {.most_numbers = 2, .float_axis = "type"};
+    NumberFileRequest two_floats = {.most_numbers = 2, .types = 1 << AS_F32, .type_axis = "type"};
     const Example examples[] = {
         {"3.4e38\n1e-45\n", 0, "3.4e+38 1e-45"},
         {"3.5e38\n", 0, "out of range for float"},

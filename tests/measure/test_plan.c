@@ -11,7 +11,7 @@ static const MbExperiment search = {
     .name = "texture/search",
     .axes = MB_LIST(search_axes),
     .extra_points = "dist=peaks",
-    .awkward_points = "keys=2,7",
+    .awkward_points = "keys=2,7; keys=9 bits=64",
     .variants = MB_LIST(search_variants),
 };
 static const MbAxis pitch_axes[] = {{"width", "4,8", .min = 4, .max = 64, .multiple_of = 4}};
@@ -66,7 +66,8 @@ UNIT_TEST(quick_takes_the_quick_values_or_the_first) {
 }
 
 UNIT_TEST(smoke_adds_awkward_points_but_none_twice) {
-    assert_string_equal(PLAN(.sizes = SIZES_SMOKE), "2 dist=log; 2 dist=peaks; 7 dist=log; 4");
+    assert_string_equal(PLAN(.sizes = SIZES_SMOKE),
+                        "2 dist=log; 2 dist=peaks; 7 dist=log; 9 dist=log bits=64; 4");
 }
 
 UNIT_TEST(a_setting_replaces_the_values_only_where_its_axis_is) {

@@ -55,6 +55,47 @@ class Tables(FakeCase):
         self.assertNotIn("merges", doubles.stderr)
         self.assertIn("type=f64", doubles.rows[0]["params"])
 
+    def integers(self, options: str) -> list[int]:
+        events = self.measure(f"--table keys {options}").starting("integer")
+        return [int(event.split()[1]) for event in events]
+
+    def test_64_bit_integers_are_sorted_and_searched_exactly(self) -> None:
+        for name, code, keys in [
+            ("i64", "q", [2**53 + 1, 2**53, 2**63 - 1, -(2**63), -(2**62) - 1, 0]),
+            ("u64", "Q", [2**64 - 1, 2**64 - 2, 2**63 + 1, 2**63 - 1, 7, 0]),
+        ]:
+            expected = [key % 2**64 for key in sorted(keys)]
+            packed = struct.pack(f"<6{code}", *keys)
+            for content in [
+                "".join(f"{key}\r\n" for key in keys).encode(),
+                "".join(f'"{key}.0";' for key in keys).encode(),
+                npy(f"'<{name[0]}8'", (6,), packed),
+                npy(f"'<{name[0]}8'", (3, 2), packed, by_column=True),
+            ]:
+                with self.subTest(content):
+                    (self.folder / "keys").write_bytes(content)
+                    self.assertEqual(self.integers(f"--column all --set type={name}"), expected)
+                    rounded = self.measure("--table keys --column all --set type=f64")
+                    self.assert_says(rounded.stderr, "even a double rounds", f"type={name} keeps")
+
+    def test_integers_that_differ_beyond_a_double_differ_in_their_hash(self) -> None:
+        runs = [self.search(f"{2**60 + last}\n", "--set type=i64") for last in (0, 1, 2)]
+        self.assertEqual(len({run.rows[0]["params"] for run in runs}), 3)
+
+    def test_a_number_that_does_not_fit_an_integer_type_is_refused(self) -> None:
+        for key, name, message in [
+            (1.5, "i64", "is no integer, but the type is i64. Use --set type=f64"),
+            ("4503599627370496.5", "i64", "is no integer"),
+            (2**31, "i32", "is out of range for i32. Use --set type=i64"),
+            (-1, "u32", "is out of range for u32. Use --set type=i64"),
+            (2**63, "i64", "is out of range for i64. Use --set type=u64"),
+            (2**64, "u64", "is out of range for u64. Use --set type=f64"),
+        ]:
+            with self.subTest(key):
+                table = self.save("keys", f"1e+06\n{key}\n")
+                saying = f"keys:2: '{key}' {message}"
+                self.assert_refused("--table", table, f"--set=type={name}", saying=saying)
+
     def test_queries_keep_their_order_and_change_the_hash(self) -> None:
         params = set()
         for queries in ["9 1 5", "1 5 9"]:
@@ -142,7 +183,6 @@ class Tables(FakeCase):
             (npy("'<f16'", (1,), two), "unsupported type"),
             (npy("[('e', '<f8')]", (2,), two), "unsupported type"),
             (npy("'<f8'", (2,), struct.pack("<2d", 1, float("nan"))), "index 1: 'nan' is not"),
-            (npy("'<i8'", (1,), struct.pack("<q", 2**53 + 1)), "a double would round"),
             (b"\x89HDF\r\n\x1a\n\0", "h5py.File('FILE')['DATASET']"),
         ]:
             with self.subTest(message):

@@ -1,0 +1,237 @@
+// A transport code finds the interval that holds x, and interpolates between its two values. It
+// often does so in many tables for each x. What makes that whole job fast?
+//
+// Two things can be changed: how the interval is found, and whether a key lies beside its value.
+#include "kernels/texture/interpolate.h"
+
+#include <membench/device.cuh>
+#include <membench/search.cuh>
+
+using namespace membench;
+
+namespace {
+
+// --- Where keys and values lie ---
+
+struct SeparateArrays {
+    const double *keys, *values;
+    __device__ double key(uint32_t i) const {
+        return keys[i];
+    }
+    __device__ double2 pair(uint32_t i) const {
+        return {keys[i], values[i]};
+    }
+};
+
+struct SeparateTextures {
+    cudaTextureObject_t keys, values;
+    __device__ static double fetch(cudaTextureObject_t texture, uint32_t i) {
+        float2 halves = tex1Dfetch<float2>(texture, static_cast<int>(i));
+        return __hiloint2double(__float_as_int(halves.y), __float_as_int(halves.x));
+    }
+    __device__ double key(uint32_t i) const {
+        return fetch(keys, i);
+    }
+    __device__ double2 pair(uint32_t i) const {
+        return {fetch(keys, i), fetch(values, i)};
+    }
+};
+
+struct Pairs {
+    const double2 *pairs;
+    float kept_share; // in L2
+    __device__ double key(uint32_t i) const {
+        return pairs[i].x;
+    }
+    __device__ double2 pair(uint32_t i) const {
+        return detail::load_keeping(pairs + i, kept_share);
+    }
+};
+
+// Between keys i and i + 1. Beyond them, the nearer one's value holds.
+template <typename Layout> __device__ double interpolate_at(Layout layout, uint32_t i, double x) {
+    double2 left = layout.pair(i), right = layout.pair(i + 1);
+    double share = left.x < x ? (x - left.x) / (right.x - left.x) : 0;
+    return x < right.x ? left.y + share * (right.y - left.y) : right.y;
+}
+
+// The last i from `low` to `high` whose key is not above x, or else `low`.
+template <typename Layout>
+__device__ uint32_t bisect(Layout layout, uint32_t low, uint32_t high, double x) {
+    for (uint32_t places = high - low + 1; places > 1; places -= places / 2) {
+        low += layout.key(low + places / 2) <= x ? places / 2 : 0;
+    }
+    return low;
+}
+
+// --- How the interval is found. `lookup` numbers the lookups of a launch ---
+
+template <typename Layout> struct Bisection {
+    Layout layout;
+    const uint32_t *offsets;
+    __device__ double operator()(uint32_t table, double x, uint32_t /* lookup */) const {
+        return interpolate_at(layout, bisect(layout, offsets[table], offsets[table + 1] - 2, x), x);
+    }
+};
+
+// The bin of x leaves a key or two to bisect.
+template <typename Layout> struct HashGridSearch {
+    Layout layout;
+    HashGrid grid;
+    __device__ double operator()(uint32_t table, double x, uint32_t /* lookup */) const {
+        const uint32_t *bounds = grid.starts + size_t{table} * (grid.bins + 1) + bin_of(grid, x);
+        return interpolate_at(layout, bisect(layout, bounds[0], bounds[1], x), x);
+    }
+};
+
+__global__ void fill_hash_grid(HashGrid grid, Tables tables) {
+    size_t i = thread_index(), table = i / (grid.bins + 1);
+    if (table < tables.count) {
+        uint32_t bin = i % (grid.bins + 1);
+        grid.starts[i] = detail::partition_point(
+                             tables.offsets[table] + 1, tables.offsets[table + 1] - 1,
+                             [&](uint32_t key) { return bin_of(grid, tables.keys[key]) < bin; }) -
+                         1;
+    }
+}
+
+struct IndexAndSeparateArrays {
+    BucketIndexSet<double> index;
+    SeparateArrays layout;
+    const uint32_t *offsets;
+    __device__ double operator()(uint32_t table, double x, uint32_t /* lookup */) const {
+        return interpolate_at(layout, offsets[table] + index[table].interval(x), x);
+    }
+};
+
+struct IndexAndPairs {
+    InterpolatingTableSet<double> tables;
+    __device__ double operator()(uint32_t table, double x, uint32_t /* lookup */) const {
+        return tables[table].interpolate(x);
+    }
+};
+
+// It is told the interval.
+struct NoSearch {
+    Pairs layout;
+    const uint32_t *intervals;
+    __device__ double operator()(uint32_t /* table */, double x, uint32_t lookup) const {
+        return interpolate_at(layout, __ldcs(intervals + lookup), x);
+    }
+};
+
+// --- The job ---
+
+// Queries and results pass by once, so they are marked not to push the tables out of the caches.
+// If there is an `order`, it says which query each thread takes.
+template <typename Method>
+__global__ void interpolate_in_one(Method method, Queries queries, const uint32_t *order) {
+    uint32_t i = thread_index();
+    if (i < queries.count) {
+        i = order ? __ldcs(order + i) : i;
+        __stcs(queries.results + i, method(0, __ldcs(queries.x + i), i));
+    }
+}
+
+template <typename Method>
+__global__ void interpolate_in_many(Method method, Queries queries, const uint32_t *order) {
+    uint32_t i = thread_index();
+    if (i < queries.count) {
+        uint32_t visit = queries.is_staggered ? i / WARP % queries.visits : 0;
+        i = order ? __ldcs(order + i) : i;
+        const uint16_t *list = queries.lists + queries.materials[i] * queries.visits;
+        double x = __ldcs(queries.x + i), sum = 0;
+#pragma unroll 1
+        for (uint32_t done = 0; done < queries.visits; done++) {
+            sum += method(list[visit], x, visit * queries.count + i);
+            visit = visit + 1 == queries.visits ? 0 : visit + 1;
+        }
+        __stcs(queries.results + i, sum);
+    }
+}
+
+template <typename Method>
+MbKernel launch(Method method, const Job &job, const Interpolator &own, cudaStream_t stream,
+                const uint32_t *order = nullptr) {
+    auto kernel = job.tables.count == 1 ? interpolate_in_one<Method> : interpolate_in_many<Method>;
+    kernel<<<blocks_for(job.queries.count, own.threads), own.threads, 0, stream>>>(
+        method, job.queries, order);
+    return as_kernel(kernel);
+}
+
+} // namespace
+
+HashGrid plan_hash_grid(const Job *job, uint32_t bins) {
+    double middle = job->lowest / 2 + job->highest / 2;
+    bool is_logarithmic = job->lowest >= 0 && job->median < middle / 4;
+    auto along = [&](double x) {
+        int64_t bits;
+        memcpy(&bits, &x, sizeof bits);
+        return is_logarithmic ? static_cast<double>(bits >> 32) : x;
+    };
+    double range = along(job->highest) - along(job->lowest);
+    return {nullptr, bins, is_logarithmic, along(job->lowest), range > 0 ? bins / range : 0};
+}
+
+size_t interpolator_bytes(const Job *job, const Interpolator *own) {
+    const Tables &tables = job->tables;
+    switch (own->method) {
+    case INTERPOLATE_HASH_GRID:
+    case INTERPOLATE_HASH_GRID_PAIRS:
+        return sizeof(uint32_t) * tables.count * (own->grid.bins + 1);
+    case INTERPOLATE_INDEXED_SEPARATE:
+        return BucketIndexSet<double>::storage_bytes(tables.key_count, tables.count);
+    case INTERPOLATE_INDEXED:
+    case INTERPOLATE_INDEXED_SORT:
+        return InterpolatingTableSet<double>::storage_bytes(tables.key_count, tables.count);
+    default:
+        return 0;
+    }
+}
+
+void build_interpolator(const Job *job, Interpolator *own, cudaStream_t stream) {
+    const Tables &tables = job->tables;
+    if (own->method <= INTERPOLATE_HASH_GRID_PAIRS) {
+        own->grid.starts = static_cast<uint32_t *>(own->storage);
+        fill_hash_grid<<<blocks_for(size_t{tables.count} * (own->grid.bins + 1), 256), 256, 0,
+                         stream>>>(own->grid, tables);
+    } else if (own->method == INTERPOLATE_INDEXED_SEPARATE) {
+        own->index = build_packed<BucketIndexSet<double>>(
+            tables.keys, tables.key_count, tables.offsets, tables.count, own->storage, stream);
+    } else {
+        own->index = build_packed<InterpolatingTableSet<double>>(
+            tables.keys, tables.values, tables.key_count, tables.offsets, tables.count,
+            own->storage, stream);
+    }
+}
+
+MbKernel launch_interpolation(const Job *job, const Interpolator *own, cudaStream_t stream) {
+    const Tables &tables = job->tables;
+    SeparateArrays separate = {tables.keys, tables.values};
+    Pairs pairs = {tables.pairs, own->kept_share};
+    const uint32_t *order = nullptr;
+    switch (own->method) {
+    case INTERPOLATE_GLOBAL:
+        return launch(Bisection<SeparateArrays>{separate, tables.offsets}, *job, *own, stream);
+    case INTERPOLATE_TEXTURE:
+        return launch(
+            Bisection<SeparateTextures>{{job->key_texture, job->value_texture}, tables.offsets},
+            *job, *own, stream);
+    case INTERPOLATE_HASH_GRID:
+        return launch(HashGridSearch<SeparateArrays>{separate, own->grid}, *job, *own, stream);
+    case INTERPOLATE_HASH_GRID_PAIRS:
+        return launch(HashGridSearch<Pairs>{pairs, own->grid}, *job, *own, stream);
+    case INTERPOLATE_INDEXED_SEPARATE:
+        return launch(IndexAndSeparateArrays{unpack<BucketIndexSet<double>>(own->index), separate,
+                                             tables.offsets},
+                      *job, *own, stream);
+    case INTERPOLATE_INDEXED_SORT:
+        order = sort_queries(job, own, stream);
+        // fall through
+    case INTERPOLATE_INDEXED:
+        return launch(IndexAndPairs{unpack<InterpolatingTableSet<double>>(own->index)}, *job, *own,
+                      stream, order);
+    default:
+        return launch(NoSearch{pairs, job->intervals}, *job, *own, stream);
+    }
+}

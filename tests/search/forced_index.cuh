@@ -1,0 +1,39 @@
+// An index whose route a test can see and change.
+#pragma once
+
+#include <membench/search.cuh>
+
+template <typename Key> struct ForceRoute {
+    membench::detail::Tables<Key, 1> tables;
+    membench::detail::Route route;
+    bool is_dense;
+
+    __device__ void operator()(size_t) const {
+        using namespace membench::detail;
+        Plan plan = tables.by_route(0, route).plan;
+        plan.is_dense = is_dense && plan.route != QUANTILES;
+        *tables.plans = plan;
+    }
+};
+
+template <typename Key> struct ForcedIndex : membench::BucketIndex<Key> {
+    auto tables() const {
+        return this->tables_;
+    }
+
+    membench::detail::Plan plan() const {
+        membench::detail::Plan found;
+        cudaMemcpyAsync(&found, tables().plans, sizeof found, cudaMemcpyDeviceToHost, nullptr);
+        cudaStreamSynchronize(nullptr);
+        return found;
+    }
+
+    void force(membench::detail::Route route, bool is_dense) {
+        using namespace membench::detail;
+        uint32_t count = tables().keys.count;
+        Queue queue = {nullptr};
+        queue.add(1, MakePlans<Key, 1, uint32_t>{tables(), {nullptr, 1, count}, this->fault_});
+        queue.add(1, ForceRoute<Key>{tables(), route, is_dense});
+        queue.add(tables().buckets_before(count, 1), FillBuckets<Key, 1>{tables()});
+    }
+};

@@ -1,0 +1,353 @@
+// Holds <membench/search.cuh> against the standard library. The host's compiler builds this too,
+// which shows that a .cpp file can hold the indexes, and tests their logic without a GPU.
+#include "tests/search/device.cuh"
+#include "tests/search/forced_index.cuh"
+#include "tests/search/tables.cuh"
+
+#include <numeric>
+
+using namespace membench;
+
+namespace {
+
+static_assert(std::is_trivially_copyable_v<BucketIndex<float>> &&
+              std::is_trivially_copyable_v<BTree<int64_t>> &&
+              std::is_trivially_copyable_v<InterpolatingTableSet<double, 5>>);
+
+constexpr size_t QUERIES = 1200;
+
+struct Answer {
+    uint32_t lower, upper, interval;
+};
+
+template <typename Table, typename Key> __device__ Answer ask(const Table &table, Key query) {
+    return {table.lower_bound(query), table.upper_bound(query), table.interval(query)};
+}
+
+template <typename Key>
+void require_right(Answer answer, const Key *keys, size_t count, Key query) {
+    REQUIRE(answer.lower == std::lower_bound(keys, keys + count, query) - keys);
+    REQUIRE(answer.upper == std::upper_bound(keys, keys + count, query) - keys);
+    uint32_t i = answer.interval;
+    REQUIRE(count < 2 ? i == 0
+                      : i + 1 < count && (i == 0 || keys[i] <= query) &&
+                            (i + 2 == count || query < keys[i + 1]));
+}
+
+template <typename Index> KeyFault fault_of(const Index &index) {
+    KeyFault fault;
+    REQUIRE(index.check(&fault) == cudaSuccess);
+    KeyFault seen = on_device<KeyFault>(1, [=] __device__(size_t) { return index.fault(); })[0];
+    REQUIRE(seen.kind == fault.kind && seen.position == fault.position);
+    return fault;
+}
+
+template <typename Index, typename Key>
+std::vector<Answer> ask_all(const Index &index, const std::vector<Key> &queries) {
+    Array<Key> asked(queries);
+    const Key *at = asked.at;
+    return on_device<Answer>(queries.size(),
+                             [=] __device__(size_t i) { return ask(index, at[i]); });
+}
+
+template <typename Index, typename Key>
+void require_all_right(const Index &index, const Key *keys, size_t count,
+                       const std::vector<Key> &queries) {
+    std::vector<Answer> answers = ask_all(index, queries);
+    for (size_t i = 0; i < queries.size(); i++) {
+        require_right(answers[i], keys, count, queries[i]);
+    }
+    REQUIRE(!fault_of(index));
+}
+
+// The first `skipped` keys are left out, which misaligns the rest.
+template <typename Index, typename Key>
+void test_table(const std::vector<Key> &keys, size_t skipped, const std::vector<Key> &queries) {
+    size_t count = keys.size() - skipped;
+    Array<Key> table(keys);
+    Array<char> storage(Index::storage_bytes(count));
+    Index index;
+    REQUIRE(index.build(table.at + skipped, count, storage.at) == cudaSuccess);
+    require_all_right(index, keys.data() + skipped, count, queries);
+}
+
+// The build would choose only some routes for a table. Each must be right for all.
+template <typename Key>
+void test_routes(const std::vector<Key> &keys, const std::vector<Key> &queries) {
+    Array<Key> table(keys);
+    Array<char> storage(BucketIndex<Key>::storage_bytes(keys.size()));
+    ForcedIndex<Key> index;
+    REQUIRE(index.build(table.at, keys.size(), storage.at) == cudaSuccess);
+    for (int route = std::is_integral_v<Key>; route < detail::ROUTES; route++) {
+        index.force(static_cast<detail::Route>(route), true);
+        require_all_right<BucketIndex<Key>>(index, keys.data(), keys.size(), queries);
+    }
+}
+
+template <typename Key> void test_kinds(const char *type) {
+    Random random(1);
+    for (int number = 0; number < KINDS; number++) {
+        for (size_t count : {1, 2, 9, 512, 513, 1025, 40'001}) {
+            auto kind = static_cast<Kind>(number);
+            std::snprintf(current_case, sizeof current_case, "%zu %s keys, %s", count, type,
+                          KIND_NAMES[kind]);
+            std::vector<Key> keys = draw_table<Key>(kind, count, random);
+            std::vector<Key> queries = draw_queries(keys, kind, QUERIES, random);
+            test_routes(keys, queries);
+            test_table<BTree<Key>>(keys, 0, queries);
+            test_table<BTree<Key>>(keys, count > 1, queries);
+            test_table<BucketIndex<Key>>(keys, count > 1, queries);
+        }
+    }
+}
+
+// Tables of every kind and of very different sizes, empty ones among them.
+template <typename Key, typename Offset> struct Packed {
+    std::vector<Key> keys, queries; // query i is for table i / PER_TABLE
+    std::vector<Offset> offsets = {0};
+    static constexpr size_t TABLES = 60, PER_TABLE = 120;
+
+    explicit Packed(int kinds) {
+        Random random(2);
+        for (size_t table = 0; table < TABLES; table++) {
+            auto kind = static_cast<Kind>(table % kinds);
+            auto own = draw_table<Key>(kind, 1 + random() % (2 << table % 14), random);
+            auto asked = draw_queries(own, kind, PER_TABLE, random);
+            queries.insert(queries.end(), asked.begin(), asked.end());
+            if (table % 7 && table != TABLES - 1) {
+                keys.insert(keys.end(), own.begin(), own.end());
+            }
+            offsets.push_back(static_cast<Offset>(keys.size()));
+        }
+    }
+};
+
+template <typename Key, typename Offset> void test_set() {
+    std::snprintf(current_case, sizeof current_case, "a set of %zu-byte keys", sizeof(Key));
+    using Set = BucketIndexSet<Key>;
+    using Tables = Packed<Key, Offset>;
+    Tables packed(KINDS);
+    Array<Key> keys(packed.keys), queries(packed.queries);
+    Array<Offset> offsets(packed.offsets);
+    Array<char> storage(Set::storage_bytes(keys.count, Tables::TABLES));
+    auto build_and_ask = [&](Set *set) {
+        REQUIRE(set->build(keys.at, keys.count, offsets.at, Tables::TABLES, storage.at) ==
+                cudaSuccess);
+        Set built = *set;
+        const Key *at = queries.at;
+        return on_device<Answer>(queries.count, [=] __device__(size_t i) {
+            return ask(built[i / Tables::PER_TABLE], at[i]);
+        });
+    };
+    Set set;
+    std::vector<Answer> answers = build_and_ask(&set);
+    REQUIRE(!fault_of(set));
+    for (size_t i = 0; i < queries.count; i++) {
+        const Offset *range = &packed.offsets[i / Tables::PER_TABLE];
+        require_right(answers[i], packed.keys.data() + range[0], range[1] - range[0],
+                      packed.queries[i]);
+    }
+
+    const std::pair<size_t, Offset> bad_offsets[] = {
+        {0, 1}, {20, 0}, {30, static_cast<Offset>(-1)}, {Tables::TABLES, 5}};
+    for (auto [position, offset] : bad_offsets) {
+        std::vector<Offset> damaged = packed.offsets;
+        damaged[position] = offset;
+        offsets.write(damaged);
+        for (Answer answer : build_and_ask(&set)) {
+            REQUIRE(answer.upper == 0);
+        }
+        KeyFault fault = fault_of(set);
+        REQUIRE(fault.kind == KeyFault::BAD_OFFSET && fault.position == position);
+    }
+}
+
+template <typename Real>
+bool is_interpolated(Real found, const Real *keys, const Real *values, size_t stride, size_t count,
+                     Real x) {
+    size_t after = std::upper_bound(keys, keys + count, x) - keys;
+    if (after == 0 || after == count) {
+        return count ? found == values[(after ? count - 1 : 0) * stride] : std::isnan(found);
+    }
+    long double share = (static_cast<long double>(x) - keys[after - 1]) /
+                        (static_cast<long double>(keys[after]) - keys[after - 1]);
+    long double exact = values[(after - 1) * stride] * (1 - share) + values[after * stride] * share;
+    return std::abs(found - exact) <= 8 * std::numeric_limits<Real>::epsilon();
+}
+
+template <typename Real, uint32_t VALUES> struct Result { Real at[VALUES]; };
+
+template <typename Real, uint32_t VALUES> void test_interpolation() {
+    std::snprintf(current_case, sizeof current_case, "%u values of %zu bytes", VALUES,
+                  sizeof(Real));
+    using Values = Result<Real, VALUES>;
+    using Tables = Packed<Real, int>;
+    Tables packed(LOGARITHMIC + 1);
+    for (size_t i = 4; i < packed.keys.size(); i += 5) { // steps
+        packed.keys[i] = packed.keys[i - 1] < packed.keys[i] &&
+                                 !std::count(packed.offsets.begin(), packed.offsets.end(), i)
+                             ? packed.keys[i - 1]
+                             : packed.keys[i];
+    }
+    Random random(3);
+    std::vector<Real> values(packed.keys.size() * VALUES);
+    std::generate(values.begin(), values.end(), [&] { return draw_key<Real>(UNIFORM, 1, random); });
+    Array<Real> keys(packed.keys), on_gpu(values), queries(packed.queries);
+    Array<int> offsets(packed.offsets);
+    const Real *asked = queries.at;
+    auto require_values = [&](Values found, size_t table, Real x) {
+        size_t first = packed.offsets[table], count = packed.offsets[table + 1] - first;
+        for (uint32_t at = 0; at < VALUES; at++) {
+            REQUIRE(is_interpolated(found.at[at], packed.keys.data() + first,
+                                    values.data() + first * VALUES + at, VALUES, count, x));
+        }
+    };
+
+    InterpolatingTableSet<Real, VALUES> set;
+    Array<char> set_storage(set.storage_bytes(keys.count, Tables::TABLES));
+    REQUIRE(set.build(keys.at, on_gpu.at, keys.count, offsets.at, Tables::TABLES, set_storage.at) ==
+            cudaSuccess);
+    constexpr size_t LARGE = 13;
+    size_t first = packed.offsets[LARGE], count = packed.offsets[LARGE + 1] - first;
+    InterpolatingTable<Real, VALUES> one;
+    Array<char> storage(one.storage_bytes(count));
+    REQUIRE(one.build(keys.at + first, on_gpu.at + first * VALUES, count, storage.at) ==
+            cudaSuccess);
+    keys.write(std::vector<Real>(keys.count)); // they were copied
+
+    auto of_set = on_device<Values>(queries.count, [=] __device__(size_t i) {
+        Values found;
+        set[i / Tables::PER_TABLE].interpolate(asked[i], found.at);
+        return found;
+    });
+    auto of_one = on_device<Values>(queries.count, [=] __device__(size_t i) {
+        Values found;
+        one.interpolate(asked[i], found.at);
+        return found;
+    });
+    for (size_t i = 0; i < queries.count; i++) {
+        require_values(of_set[i], i / Tables::PER_TABLE, packed.queries[i]);
+        require_values(of_one[i], LARGE, packed.queries[i]);
+    }
+}
+
+template <typename Index> void test_bad_keys() {
+    std::snprintf(current_case, sizeof current_case, "bad keys");
+    Random random(4);
+    std::vector<double> sorted = draw_table<double>(UNIFORM, 5000, random);
+    std::vector<double> queries = draw_queries(sorted, UNIFORM, QUERIES, random);
+    Array<double> table(sorted);
+    Array<char> storage(Index::storage_bytes(table.count));
+    auto fault_in = [&](const std::vector<double> &keys) {
+        table.write(keys);
+        Index index;
+        REQUIRE(index.build(table.at, table.count, storage.at) == cudaSuccess);
+        for (Answer answer : ask_all(index, queries)) {
+            REQUIRE(answer.lower <= table.count && answer.upper <= table.count);
+        }
+        KeyFault fault = fault_of(index);
+        return std::pair(fault.kind, fault.position);
+    };
+    REQUIRE(fault_in({sorted.rbegin(), sorted.rend()}) == std::pair(KeyFault::OUT_OF_ORDER, 1U));
+    for (uint32_t position : {0, 777, 4999}) {
+        std::vector<double> keys = sorted;
+        keys[position] = NAN;
+        REQUIRE(fault_in(keys) == std::pair(KeyFault::NOT_A_NUMBER, position));
+    }
+    for (uint32_t position : {1, 777, 4998}) {
+        std::vector<double> keys = sorted;
+        std::shuffle(keys.begin() + position, keys.end(), random);
+        keys[position] = -1;
+        REQUIRE(fault_in(keys) == std::pair(KeyFault::OUT_OF_ORDER, position));
+    }
+    REQUIRE(fault_in(sorted).first == KeyFault::NONE);
+}
+
+template <typename Index> void test_bad_arguments() {
+    std::snprintf(current_case, sizeof current_case, "bad arguments");
+    Array<float> keys(std::vector<float>{1, 2, 3});
+    Array<char> storage(Index::storage_bytes(3));
+    Index index;
+    KeyFault fault;
+    REQUIRE(index.check(&fault) == cudaErrorInvalidValue);
+    REQUIRE(index.build(keys.at, 3, storage.at) == cudaSuccess);
+    REQUIRE(index.build(nullptr, 3, storage.at) == cudaErrorInvalidValue);
+    REQUIRE(index.build(keys.at, 0, storage.at) == cudaErrorInvalidValue);
+    REQUIRE(index.build(keys.at, size_t{1} << 31, storage.at) == cudaErrorInvalidValue);
+    REQUIRE(index.build(keys.at, 3, nullptr) == cudaErrorInvalidValue);
+    REQUIRE(index.build(keys.at, 3, storage.at + 8) == cudaErrorInvalidValue);
+    REQUIRE(ask_all(index, std::vector<float>{2})[0].upper == 2);
+}
+
+#ifdef __CUDACC__
+__global__ void ask_staged(BucketIndex<double> index, const double *queries, Answer *answers) {
+    extern __shared__ uint2 maps[];
+    size_t i = (blockIdx.x * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+    answers[i] = ask(index.with_maps_in(maps), queries[i]);
+}
+
+// One graph builds and searches whatever keys it finds, beside an earlier error of the caller's.
+void test_graph() {
+    std::snprintf(current_case, sizeof current_case, "a graph");
+    constexpr size_t COUNT = 100'003;
+    Array<double> keys(COUNT), queries(QUERIES);
+    Array<Answer> answers(QUERIES);
+    Array<char> storage(BucketIndex<double>::storage_bytes(COUNT));
+    cudaStream_t stream;
+    cudaGraph_t captured;
+    cudaGraphExec_t graph;
+    BucketIndex<double> index;
+    REQUIRE(cudaStreamCreate(&stream) == cudaSuccess);
+    REQUIRE(cudaSetDevice(-1) == cudaErrorInvalidDevice);
+    REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
+    REQUIRE(index.build(keys.at, COUNT, storage.at, stream) == cudaSuccess);
+    REQUIRE(cudaGetLastError() == cudaErrorInvalidDevice);
+    ask_staged<<<QUERIES / 100, dim3(20, 5), index.shared_bytes(), stream>>>(index, queries.at,
+                                                                             answers.at);
+    REQUIRE(cudaStreamEndCapture(stream, &captured) == cudaSuccess);
+    REQUIRE(cudaGraphInstantiate(&graph, captured) == cudaSuccess);
+    Random random(5);
+    for (int kind = 0; kind < KINDS; kind++) {
+        auto table = draw_table<double>(static_cast<Kind>(kind), COUNT, random);
+        auto asked = draw_queries(table, static_cast<Kind>(kind), QUERIES, random);
+        keys.write(table);
+        queries.write(asked);
+        REQUIRE(cudaGraphLaunch(graph, stream) == cudaSuccess);
+        REQUIRE(cudaStreamSynchronize(stream) == cudaSuccess);
+        std::vector<Answer> found = answers.read();
+        for (size_t i = 0; i < QUERIES; i++) {
+            require_right(found[i], table.data(), COUNT, asked[i]);
+        }
+    }
+}
+#endif
+
+} // namespace
+
+int main() {
+#ifdef __CUDACC__
+    int gpu_count = 0;
+    if (cudaError_t error = cudaGetDeviceCount(&gpu_count)) {
+        std::printf("No usable GPU: %s\n", cudaGetErrorString(error));
+        return 77; // skipped
+    }
+    test_graph();
+#endif
+    test_kinds<float>("float");
+    test_kinds<double>("double");
+    test_kinds<int32_t>("int32");
+    test_kinds<uint32_t>("uint32");
+    test_kinds<int64_t>("int64");
+    test_kinds<uint64_t>("uint64");
+    test_set<float, uint32_t>();
+    test_set<long long, int64_t>();
+    test_interpolation<double, 1>();
+    test_interpolation<float, 1>();
+    test_interpolation<double, 2>();
+    test_interpolation<float, 5>();
+    test_bad_keys<BucketIndex<double>>();
+    test_bad_keys<BTree<double>>();
+    test_bad_arguments<BucketIndex<float>>();
+    test_bad_arguments<BTree<float>>();
+    std::puts("All answers are right.");
+}
