@@ -15,12 +15,16 @@ static struct {
     void *flush_scratch;
     size_t flush_bytes;
     bool is_integrated;
+    double wiped_bytes_per_second;
     double wiped_at; // when freed memory will have been wiped, in seconds_now's time
 } gpu;
 
 // The driver wipes freed memory in the background, which takes DRAM bandwidth from whatever is
-// being timed. It does not say when it is done, so allow for a slow wipe.
-static const double WIPED_BYTES_PER_SECOND = 100e9;
+// being timed. It does not say when it is done. An H100 wipes 350 GB/s; for slower cards, allow
+// more.
+static double wiped_bytes_per_second(const MbDevice *device) {
+    return device->dram_peak_gbs > 3000 ? 300e9 : 100e9;
+}
 
 bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
     int index;
@@ -49,6 +53,7 @@ bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
     }
     cudaMemset(gpu.flush_scratch, 0, gpu.flush_bytes);
     gpu.is_integrated = device->is_integrated;
+    gpu.wiped_bytes_per_second = wiped_bytes_per_second(device);
     return true;
 }
 
@@ -85,7 +90,7 @@ void gpu_release(void *memory) {
     size_t free_before = gpu_free_bytes();
     cudaFree(memory);
     double freed_bytes = fmax((double)gpu_free_bytes() - (double)free_before, 0);
-    gpu.wiped_at = fmax(gpu.wiped_at, seconds_now()) + freed_bytes / WIPED_BYTES_PER_SECOND;
+    gpu.wiped_at = fmax(gpu.wiped_at, seconds_now()) + freed_bytes / gpu.wiped_bytes_per_second;
 }
 
 void gpu_poison(void *memory, size_t bytes) {

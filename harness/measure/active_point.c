@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A launch this long spends under 1% of its time filling the caches.
-static const double SELF_WARMING_US = 3000;
-
 ActivePoint *active_point_create(SharedState *shared, const Plan *plan, const PlannedPoint *planned,
                                  uint32_t seed) {
     const MbExperiment *experiment = planned->experiment;
@@ -90,15 +87,19 @@ bool active_case_settle(ActivePoint *point, MbCase *c) {
     return true;
 }
 
-static void restore_state(ActivePoint *point, MbCase *c) {
+void active_case_blame(ActivePoint *point, MbCase *c) {
     work_on(point, c, 1);
+}
+
+void active_case_restore_state(ActivePoint *point, MbCase *c) {
+    active_case_blame(point, c);
     if (c->point->experiment->prepare) {
         c->point->experiment->prepare(c, gpu_stream());
     }
 }
 
 void active_case_prepare(ActivePoint *point, MbCase *c) {
-    restore_state(point, c);
+    active_case_restore_state(point, c);
     MbCaches caches = c->point->experiment->caches;
     if (caches == MB_CACHES_COLD) {
         gpu_flush_l2();

@@ -5,6 +5,9 @@
 #include "harness/measure/baseline.h"
 #include "harness/measure/shared_state.h"
 
+// A launch this long spends under 1% of its time filling the caches.
+enum { SELF_WARMING_US = 3000 };
+
 typedef struct {
     SharedState *shared;
     const PlannedPoint *planned;
@@ -30,7 +33,10 @@ bool active_point_set_up(ActivePoint *point, bool may_postpone);
 // Launches an open case on poisoned output, and fails it if the result is wrong.
 bool active_case_verify(ActivePoint *point, MbCase *c);
 
-// Blames the case for what follows, restores its state, and puts the caches as the experiment asks.
+// Each does what the one before it does, and more. They blame the case for what follows, run its
+// `prepare` hook, and put the caches as the experiment asks.
+void active_case_blame(ActivePoint *point, MbCase *c);
+void active_case_restore_state(ActivePoint *point, MbCase *c);
 void active_case_prepare(ActivePoint *point, MbCase *c);
 
 // Waits for the GPU, and on an error abandons the case.

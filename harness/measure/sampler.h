@@ -1,17 +1,19 @@
-// Takes samples of one case in one launch shape. Both functions do nothing to a case that has
-// ended, and return false if the GPU is lost.
+// Takes samples of one case in one launch shape.
 #pragma once
 
 #include "harness/measure/active_point.h"
 #include "harness/measure/sampling.h"
 
+// Begins with only the first two set.
 typedef struct {
-    int launches; // in one sample
-    void *graph;  // of those launches, or NULL if they are queued one by one. The point owns it
+    double sample_us;       // how long a sample should be, where launches can be repeated
+    double self_warming_us; // a launch so long is a sample even if it began on cold caches
+    int launches;           // in one sample; 0 before the first
+    void *graph; // of those launches, or NULL if they are queued one by one. The point owns it
     Samples samples;
     size_t gate_timeouts;
-    double timed_us; // of all its samples
 } Sampler;
 
-bool sampler_begin(Sampler *sampler, ActivePoint *point, MbCase *c);
-bool sampler_take(Sampler *sampler, ActivePoint *point, MbCase *c);
+// If the GPU's last work was this sampler's last sample, say so with `follows_own`: warm caches
+// then need no untimed launch. Does nothing to a case that has ended. False if the GPU is lost.
+bool sampler_take(Sampler *sampler, ActivePoint *point, MbCase *c, bool follows_own);

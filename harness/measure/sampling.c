@@ -2,15 +2,15 @@
 
 #include <math.h>
 
-enum { FEWEST_SAMPLES = 3, USUAL_SAMPLES = 7, MOST_LAUNCHES = 128 };
-static const double SAMPLE_US = 400;
-static const double POINT_SECONDS = 0.2;
+enum { FEWEST_SAMPLES = 3, LONG_SAMPLES = 4, USUAL_SAMPLES = 6, MOST_LAUNCHES = 128 };
+static const double LONG_SAMPLE_US = 1000;
+static const double POINT_SECONDS = 0.1;
 // Half the width of the interval, as a share of the median.
 static const double TIGHT = 0.005;
 static const double NOISY = 0.02;
 
-int launches_per_sample(double launch_us) {
-    return (int)fmax(1, fmin(MOST_LAUNCHES, ceil(SAMPLE_US / launch_us)));
+int launches_per_sample(double launch_us, double sample_us) {
+    return (int)fmax(1, fmin(MOST_LAUNCHES, ceil(sample_us / launch_us)));
 }
 
 Estimate samples_estimate(const Samples *samples) {
@@ -27,7 +27,12 @@ static bool is_wider_than(Estimate estimate, double share) {
     return (estimate.high - estimate.low) / 2 > share * estimate.median;
 }
 
-bool samples_are_exhausted(const Samples *samples) {
+bool samples_agree(const Samples *samples, double share) {
+    return !is_wider_than(samples_estimate(samples), share);
+}
+
+// A slow case may have had a whole point's time to itself.
+static bool are_exhausted(const Samples *samples) {
     if (samples->placements) {
         return samples->count >= samples->placements;
     }
@@ -36,11 +41,17 @@ bool samples_are_exhausted(const Samples *samples) {
 }
 
 bool samples_want_more(const Samples *samples, double point_seconds) {
-    if (samples_are_exhausted(samples)) {
+    if (are_exhausted(samples)) {
         return false;
     }
-    return samples->placements || samples->count < USUAL_SAMPLES ||
-           (point_seconds < POINT_SECONDS && is_wider_than(samples_estimate(samples), TIGHT));
+    if (samples->placements || samples->count < LONG_SAMPLES) {
+        return true;
+    }
+    if (samples->count < USUAL_SAMPLES) {
+        return samples->timed_us < LONG_SAMPLE_US * (double)samples->count ||
+               !samples_agree(samples, TIGHT / 2);
+    }
+    return point_seconds < POINT_SECONDS && !samples_agree(samples, TIGHT);
 }
 
 bool estimate_is_noisy(Estimate estimate) {

@@ -10,17 +10,18 @@ typedef struct {
     double values[MAX_SAMPLES];
     size_t count;
     double seconds_spent;
+    double timed_us;   // of all of them
     size_t placements; // if not 0, there is one sample of each, and their range is the interval
 } Samples;
 
-// Enough that the events' own cost is small, and few enough to queue behind the gate.
-int launches_per_sample(double launch_us);
+// Enough to fill the sample, and few enough to queue behind the gate.
+int launches_per_sample(double launch_us, double sample_us);
 
 // True until the median's interval is tight, or the point's time is spent.
 bool samples_want_more(const Samples *samples, double point_seconds);
 
-// True once a slow case has had a whole point's time to itself. It then sits out further rounds.
-bool samples_are_exhausted(const Samples *samples);
+// Whether the interval reaches no further than that share of the median, on average over its ends.
+bool samples_agree(const Samples *samples, double share);
 
 Estimate samples_estimate(const Samples *samples);
 bool estimate_is_noisy(Estimate estimate);

@@ -11,6 +11,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { SAMPLES_PER_TURN = 3 };
+static const double SAMPLE_US = 400; // so that the events' own cost is small
+
 // A few steps of the clock come and go on any card that boosts.
 static const double STEADY_CLOCK_RATIO = 1.05;
 
@@ -30,20 +33,22 @@ Probe wake_up(const MbDevice *device) {
     return probe;
 }
 
-// Every round samples every case, so that drift hits them all alike.
+// The cases take turns, so that drift hits them all alike. The samples of a turn share one launch
+// that warms the caches.
 static bool sample_in_rounds(ActivePoint *point, Sampler *samplers) {
     double began = seconds_now();
-    for (bool want_more = true; want_more;) {
-        want_more = false;
+    for (bool has_sampled = true; has_sampled;) {
+        has_sampled = false;
         FOR_EACH_CASE(c, point) {
             Sampler *sampler = &samplers[c - point->cases];
-            if (!case_is_open(c) || samples_are_exhausted(&sampler->samples)) {
-                continue;
+            for (int i = 0; i < SAMPLES_PER_TURN && case_is_open(c) &&
+                            samples_want_more(&sampler->samples, seconds_now() - began);
+                 i++) {
+                if (!sampler_take(sampler, point, c, i > 0)) {
+                    return false;
+                }
+                has_sampled = true;
             }
-            if (!sampler_take(sampler, point, c)) {
-                return false;
-            }
-            want_more |= samples_want_more(&sampler->samples, seconds_now() - began);
         }
     }
     return true;
@@ -111,7 +116,7 @@ static bool needs_probe(const ActivePoint *point, const Sampler *samplers, Probe
     const double time_slice_us = 2000;
     double timed_us = 0;
     for (size_t i = 0; i < point->case_count; i++) {
-        timed_us += samplers[i].timed_us;
+        timed_us += samplers[i].samples.timed_us;
     }
     return timed_us >= time_slice_us || last.lost_share > CONTENDED_SHARE;
 }
@@ -119,7 +124,9 @@ static bool needs_probe(const ActivePoint *point, const Sampler *samplers, Probe
 static bool time_cases(ActivePoint *point, Sampler *samplers, Probe *last) {
     bool any_open = false;
     FOR_EACH_CASE(c, point) {
-        if (!tune_case(point, c) || !sampler_begin(&samplers[c - point->cases], point, c)) {
+        samplers[c - point->cases] =
+            (Sampler){.sample_us = SAMPLE_US, .self_warming_us = SELF_WARMING_US};
+        if (!tune_case(point, c)) {
             return false;
         }
         any_open |= case_is_open(c);

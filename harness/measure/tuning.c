@@ -4,9 +4,15 @@
 
 #include <math.h>
 
-enum { ROUNDS = 3 };
+enum { MOST_SAMPLES = 4 };
 
-// A shape that is this far behind the best after one round is dropped.
+// Shorter than a measured sample: the events' own cost is the same for all shapes.
+static const double TRIAL_US = 150;
+
+// Cold caches slow such a launch by far less than makes a shape hopeless.
+static const double LONG_TRIAL_US = 700;
+
+// A shape that is this far behind the best so far gets no further sample.
 static const double HOPELESS = 0.1;
 
 // The earliest shape that comes this close to the best is chosen. Shapes that tie then give one
@@ -26,34 +32,36 @@ static double cost_of(const MbCase *c, const Sampler *sampler) {
     return experiment->better == MB_HIGHER ? 1 / median : median;
 }
 
+static bool try_shape(ActivePoint *point, MbCase *c, double least, double *cost) {
+    Sampler sampler = {.sample_us = TRIAL_US, .self_warming_us = LONG_TRIAL_US};
+    const Samples *samples = &sampler.samples;
+    do {
+        if (!sampler_take(&sampler, point, c, true)) {
+            return false;
+        }
+        *cost = cost_of(c, &sampler);
+    } while (case_is_open(c) && *cost <= least * (1 + HOPELESS) && samples->count < MOST_SAMPLES &&
+             (samples->count < 2 || !samples_agree(samples, NEAR_TIE)));
+    return true;
+}
+
 bool tune_case(ActivePoint *point, MbCase *c) {
     size_t count = c->shapes.count;
     if (count < 2) {
         return true;
     }
-    Sampler samplers[MAX_SHAPES] = {0};
-    bool alive = true;
-    for (size_t i = 0; alive && i < count; i++) {
-        use_shape(c, i);
-        alive = (i == 0 || active_case_verify(point, c)) && sampler_begin(&samplers[i], point, c);
-    }
     double costs[MAX_SHAPES] = {0}, least = INFINITY;
-    for (int round = 0; alive && round < ROUNDS; round++) {
-        double hopeless = least * (1 + HOPELESS);
-        least = INFINITY;
-        for (size_t i = 0; alive && i < count; i++) {
-            if (costs[i] <= hopeless) {
-                use_shape(c, i);
-                alive = sampler_take(&samplers[i], point, c);
-                costs[i] = cost_of(c, &samplers[i]);
-            }
-            least = fmin(least, costs[i]);
+    for (size_t i = 0; i < count && case_is_open(c); i++) {
+        use_shape(c, i);
+        if ((i > 0 && !active_case_verify(point, c)) || !try_shape(point, c, least, &costs[i])) {
+            return false;
         }
+        least = fmin(least, costs[i]);
     }
     size_t chosen = 0;
     while (chosen + 1 < count && costs[chosen] > least * (1 + NEAR_TIE)) {
         chosen++;
     }
     use_shape(c, chosen);
-    return alive;
+    return true;
 }

@@ -7,10 +7,12 @@ void set_up_sweep_point(MbCase *c) {
     mb_set_shapes(c, "threads=256,512");
 }
 
-// Launches last about a millisecond, whichever level serves them.
+// Launches last about a millisecond, whichever level serves them. Those that give L1's best rate
+// last two, as a launch's start and end would cost them nearly 1%.
 static void shape_grid(Sweep *sweep, size_t bytes, const MbDevice *device) {
     bool stays_in_l1 = sweep->path < LOAD_PAST_L1 && bytes <= device->shared_bytes_per_block;
-    size_t tiles = (stays_in_l1 ? 256 : 48) * MB_MIB / SWEEP_TILE_BYTES * device->sm_count;
+    size_t mib_per_sm = !stays_in_l1 ? 48 : bytes <= 32 * MB_KIB ? 512 : 256;
+    size_t tiles = mib_per_sm * MB_MIB / SWEEP_TILE_BYTES * device->sm_count;
     sweep->tile_count = (unsigned)(bytes / SWEEP_TILE_BYTES);
     if (tiles < 2 * (size_t)sweep->tile_count) {
         tiles = 2 * (size_t)sweep->tile_count;

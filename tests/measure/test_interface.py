@@ -130,8 +130,12 @@ class Tuning(FakeCase):
     def test_the_first_of_the_best_shapes_is_measured_afresh_and_recorded(self) -> None:
         run = self.measure(PAIR)
         self.assertEqual(run.column("shape"), ["", "threads=512"])
-        self.assertEqual((run.column("value"), run.column("samples")), (["1", "2"], ["7", "7"]))
-        self.assertEqual(set(run.starting("timed 1")[-8:]), {"timed 1 512"})
+        self.assertEqual((run.column("value"), run.column("samples")), (["1", "2"], ["4", "6"]))
+        self.assertEqual(set(run.starting("timed 1")[-6:]), {"timed 1 512"})
+
+    def test_two_samples_that_agree_settle_a_shape(self) -> None:
+        timed = self.measure(f"{PAIR} --counters off").starting("timed 1")
+        self.assertEqual(timed.count("timed 1 1024"), 1 + 2)  # the first warms the caches
 
     def test_every_shape_is_verified(self) -> None:
         row = self.measure(PAIR, 1, wrong="launch 1 1024").row(variant="tuned")

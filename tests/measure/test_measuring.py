@@ -63,10 +63,10 @@ class Figures(FakeCase):
 
     def test_noise_is_sampled_longer_and_flagged(self) -> None:
         steady = self.measure(f"{COPY} --quick")
-        self.assertEqual(steady.column("samples"), ["7"] * 3)
+        self.assertEqual(steady.column("samples"), ["6"] * 3)
         noisy = self.measure(f"{COPY} --quick", noisy="* wide *")
         self.assertEqual(noisy.column("flags"), ["", "noisy", ""])
-        self.assertGreater(int(noisy.row(variant="wide")["samples"]), 7)
+        self.assertGreater(int(noisy.row(variant="wide")["samples"]), 6)
 
     def test_a_gate_that_times_out_is_flagged(self) -> None:
         row = self.measure(f"{COPY} --quick", slow_host="1").row(variant="plain")
@@ -83,12 +83,12 @@ class Order(FakeCase):
         last = words.index("stop")
         return words[last : words.index("prepare", last) + 1][::-1]
 
-    def test_a_warm_sample_follows_an_untimed_launch(self) -> None:
-        expected = ["prepare", "launch", "start gated", "timed", "timed", "stop"]
+    def test_three_warm_samples_follow_one_untimed_launch(self) -> None:
+        expected = ["prepare", "launch"] + ["start gated", "timed", "timed", "stop"] * 3
         self.assertEqual(self.last_sample("plain"), expected)
 
     def test_a_graph_is_captured_once_and_replayed_behind_the_gate(self) -> None:
-        expected = ["prepare", "launch", "start gated", "replay", "stop"]
+        expected = ["prepare", "launch"] + ["start gated", "replay", "stop"] * 3
         self.assertEqual(self.last_sample("btree"), expected)
         run = self.measure("--variant btree --quick --counters off")
         self.assertEqual(run.starting("begin", "destroy"), ["begin graph", "destroy graph"])
@@ -116,7 +116,7 @@ class Order(FakeCase):
     def test_variants_take_turns(self) -> None:
         timed = self.measure(f"{COPY} --quick").starting("timed")
         turns = [variant for variant, _ in groupby(event.split()[2] for event in timed)]
-        self.assertEqual(turns, ["plain", "wide", "bulk"] * 8)
+        self.assertEqual(turns, ["plain", "wide", "bulk"] * 2)
 
     def test_counters_are_read_afterwards_in_one_session(self) -> None:
         run = self.measure()

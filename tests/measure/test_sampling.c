@@ -16,16 +16,28 @@ static bool wants_more(size_t count, double spread, double own_seconds, double p
 }
 
 UNIT_TEST(short_launches_are_repeated_within_bounds) {
-    assert_int_equal(launches_per_sample(1e6), 1);
-    assert_int_equal(launches_per_sample(150), 3);
-    assert_int_equal(launches_per_sample(0.01), 128);
-    assert_int_equal(launches_per_sample(0), 128);
+    assert_int_equal(launches_per_sample(1e6, 400), 1);
+    assert_int_equal(launches_per_sample(150, 400), 3);
+    assert_int_equal(launches_per_sample(0.01, 400), 128);
+    assert_int_equal(launches_per_sample(0, 400), 128);
 }
 
-UNIT_TEST(a_tight_interval_ends_the_sampling_after_seven) {
-    assert_true(wants_more(6, 0, 0, 0));
-    assert_false(wants_more(7, 0.004, 0, 0));
-    assert_true(wants_more(7, 0.006, 0, 0));
+UNIT_TEST(a_tight_interval_ends_the_sampling_after_six) {
+    assert_true(wants_more(5, 0, 0, 0));
+    assert_false(wants_more(6, 0.004, 0, 0));
+    assert_true(wants_more(6, 0.006, 0, 0));
+}
+
+static bool long_samples_want_more(size_t count, double spread) {
+    Samples samples = samples_of(count, spread, 0);
+    samples.timed_us = 1000 * (double)count;
+    return samples_want_more(&samples, 0);
+}
+
+UNIT_TEST(four_long_samples_are_enough_if_they_agree_closely) {
+    assert_true(long_samples_want_more(3, 0));
+    assert_false(long_samples_want_more(4, 0.002));
+    assert_true(long_samples_want_more(4, 0.003));
 }
 
 UNIT_TEST(noise_is_sampled_until_time_or_room_is_spent) {
@@ -69,7 +81,8 @@ UNIT_TEST(the_longest_time_is_the_lowest_rate) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(short_launches_are_repeated_within_bounds),
-        cmocka_unit_test(a_tight_interval_ends_the_sampling_after_seven),
+        cmocka_unit_test(a_tight_interval_ends_the_sampling_after_six),
+        cmocka_unit_test(four_long_samples_are_enough_if_they_agree_closely),
         cmocka_unit_test(noise_is_sampled_until_time_or_room_is_spent),
         cmocka_unit_test(a_slow_case_stops_at_three_and_its_neighbours_do_not),
         cmocka_unit_test(only_a_wide_interval_is_noisy),
