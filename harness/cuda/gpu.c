@@ -130,11 +130,15 @@ void gpu_release_graph(void *graph) {
     cudaGraphExecDestroy(graph);
 }
 
-void gpu_start_timer(bool gated) {
+void gpu_await_wipe(void) {
     double wait_seconds = gpu.wiped_at - seconds_now();
     if (wait_seconds > 0) {
         usleep((useconds_t)(wait_seconds * 1e6));
     }
+}
+
+void gpu_start_timer(bool gated) {
+    gpu_await_wipe();
     gpu.mailbox->gate_is_open = gpu.mailbox->gate_timed_out = 0;
     if (gated) {
         queue_gate(gpu.mailbox);

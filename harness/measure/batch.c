@@ -9,11 +9,13 @@
 #include <stdlib.h>
 
 // Keeps a run from crowding out others on a shared card.
-static const size_t FULL_BYTES = (size_t)8 << 30;
+static size_t full_bytes(const MbDevice *device) {
+    return device->memory_bytes > 32 * MB_GIB ? device->memory_bytes / 4 : 8 * MB_GIB;
+}
 
 enum {
     FULL_CASES = 256,      // each takes host memory in the profiler
-    WORTHWHILE_CASES = 24, // another pass over so many costs about as much as another session
+    WORTHWHILE_CASES = 80, // another pass over so many costs about as much as another session
     SPARE_COUNTERS = 2,    // so many besides the usual ones mostly fit into their passes
 };
 
@@ -53,7 +55,7 @@ bool batch_is_full(const Batch *batch) {
         bytes += batch->points[i]->data.allocations.needed_bytes;
     }
     return batch->count == MAX_BATCH_POINTS || count_open_cases(batch) >= FULL_CASES ||
-           bytes >= FULL_BYTES;
+           (batch->count && bytes >= full_bytes(batch->points[0]->data.device));
 }
 
 // Adds those that its experiments ask for.

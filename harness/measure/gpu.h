@@ -41,6 +41,9 @@ void *gpu_end_graph(void);
 void gpu_launch_graph(void *graph);
 void gpu_release_graph(void *graph);
 
+// Waits until memory that was freed no longer takes bandwidth. gpu_start_timer does so too.
+void gpu_await_wipe(void);
+
 // With `gated`, the GPU waits until gpu_stop_timer, so that the cost of launching is not timed.
 void gpu_start_timer(bool gated);
 

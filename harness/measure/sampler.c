@@ -68,6 +68,7 @@ static bool add_sample(Sampler *sampler, ActivePoint *point, MbCase *c, Timing t
 bool sampler_take(Sampler *sampler, ActivePoint *point, MbCase *c, bool follows_own) {
     const MbExperiment *experiment = c->point->experiment;
     bool can_repeat = experiment->caches == MB_CACHES_WARM && !experiment->read_value;
+    follows_own &= !experiment->prepare || experiment->does_prepare_last;
     double began = seconds_now();
     if (can_repeat && !sampler->launches && case_is_open(c)) {
         Timing timing = calibrate(sampler, point, c);
@@ -77,7 +78,7 @@ bool sampler_take(Sampler *sampler, ActivePoint *point, MbCase *c, bool follows_
         if (!active_case_settle(point, c)) {
             return false;
         }
-        follows_own = true;
+        follows_own = true; // as after `prepare` and an untimed launch
     }
     if (!case_is_open(c)) {
         return true;

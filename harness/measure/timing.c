@@ -123,6 +123,7 @@ static bool needs_probe(const ActivePoint *point, const Sampler *samplers, Probe
 
 static bool time_cases(ActivePoint *point, Sampler *samplers, Probe *last) {
     bool any_open = false;
+    gpu_await_wipe(); // or else the first case would spend its time on that
     FOR_EACH_CASE(c, point) {
         samplers[c - point->cases] =
             (Sampler){.sample_us = SAMPLE_US, .self_warming_us = SELF_WARMING_US};

@@ -51,6 +51,8 @@ bool tune_case(ActivePoint *point, MbCase *c) {
         return true;
     }
     double costs[MAX_SHAPES] = {0}, least = INFINITY;
+    unsigned placements = c->placements;
+    c->placements = 0; // all shapes are tried at the first
     for (size_t i = 0; i < count && case_is_open(c); i++) {
         use_shape(c, i);
         if ((i > 0 && !active_case_verify(point, c)) || !try_shape(point, c, least, &costs[i])) {
@@ -58,6 +60,7 @@ bool tune_case(ActivePoint *point, MbCase *c) {
         }
         least = fmin(least, costs[i]);
     }
+    c->placements = placements;
     size_t chosen = 0;
     while (chosen + 1 < count && costs[chosen] > least * (1 + NEAR_TIE)) {
         chosen++;

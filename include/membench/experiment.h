@@ -99,7 +99,7 @@ typedef enum {
 typedef enum { MB_HIGHER = 1, MB_LOWER } MbDirection;
 
 typedef enum {
-    MB_CACHES_WARM,     // an untimed launch comes before each sample
+    MB_CACHES_WARM,     // each sample comes right after another launch of the same case
     MB_CACHES_COLD,     // L2 is flushed
     MB_CACHES_PREPARED, // as the `prepare` hook leaves them
 } MbCaches;
@@ -189,6 +189,8 @@ typedef struct {
     const char *health_cases;
     MbAlike alike;
     bool runs_on_request; // only in `bench health`, or if --suite or --experiment selects it
+    // No launch undoes what `prepare` did, so on warm caches one call may serve several samples.
+    bool does_prepare_last;
 } MbExperiment;
 
 // Adds an experiment to the program, after those of the files that are linked before this one.

@@ -13,5 +13,5 @@ void verify_reads(MbCase *c);
 void expect_requests(MbCase *c);
 
 #define READS_FIELDS                                                                               \
-    .case_state_bytes = sizeof(TableReads), .prepare = prepare_reads, .launch = launch_reads_case, \
-    .verify = verify_reads
+    .case_state_bytes = sizeof(TableReads), .prepare = prepare_reads, .does_prepare_last = true,   \
+    .launch = launch_reads_case, .verify = verify_reads

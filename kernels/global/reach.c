@@ -2,11 +2,18 @@
 
 enum { DIRECT, WINDOWED };
 
+// Each pass begins by filling the TLB, so a larger table needs more reads for that to be
+// negligible.
+static const size_t BYTES_PER_SHARE = 16 * MB_GIB;
+enum { MOST_READS_PER_SM = 8 << 20 };
+
 static void set_up_point(MbCase *c) {
     size_t bytes = mb_axis(c, 0);
     RandomReads *reads = mb_state(c);
+    size_t per_sm = mb_axis(c, 1) * ((bytes + BYTES_PER_SHARE - 1) / BYTES_PER_SHARE);
+    per_sm = per_sm < MOST_READS_PER_SM ? per_sm : MOST_READS_PER_SM;
     *reads = (RandomReads){mb_allocate_words(c, bytes, mb_seed(c)), bytes / sizeof(uint32_t),
-                           mb_device(c)->sm_count * (uint32_t)mb_axis(c, 1), mb_seed(c)};
+                           mb_device(c)->sm_count * (uint32_t)per_sm, mb_seed(c)};
     mb_set_work(c, reads->reads);
     mb_set_footprint(c, bytes);
     mb_allocate_checksum(c);
@@ -35,8 +42,8 @@ static void expect(MbCase *c) {
 static const MbAxis axes[] = {
     {"bytes", "4Gi,10Gi,20Gi,36Gi,64Gi,76Gi,128Gi,172Gi", "size of the table", MB_BYTES,
      .min = MB_MIB, .max = 1024 * MB_GIB, .multiple_of = 4},
-    {"reads", "256Ki", "reads per SM", .min = MB_KIB, .max = 8 * MB_MIB, .multiple_of = MB_KIB,
-     .omit_default = true},
+    {"reads", "256Ki", "reads per SM, for each 16 GiB of the table", .min = MB_KIB,
+     .max = MOST_READS_PER_SM, .multiple_of = MB_KIB, .omit_default = true},
 };
 
 static const MbVariant variants[] = {
@@ -59,6 +66,7 @@ static const MbExperiment experiment = {
     .name = "global/reach",
     .question = "Do random reads slow down when a table fills the GPU's memory?",
     .advice = "Once a table is too large for the caches, its size does not matter.",
+    .revision = 2,
     .quantity = MB_RATE,
     .work_name = "reads",
     .axes = MB_LIST(axes),

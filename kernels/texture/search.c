@@ -209,6 +209,7 @@ static const MbExperiment experiment = {
     .set_up_point = set_up_point,
     .set_up_case = set_up_case,
     .prepare = prepare,
+    .does_prepare_last = true,
     .launch = launch,
     .verify = verify,
     .expect = expect,

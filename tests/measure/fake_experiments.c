@@ -205,6 +205,7 @@ static const MbExperiment search = {
     .quantity = MB_RATE,
     .work_name = "lookups",
     .is_timed_as_graph = true,
+    .does_prepare_last = true,
     .figures = "index_bytes,build_us",
     .counters = "texture_sectors",
     .inputs = MB_LIST(search_inputs),

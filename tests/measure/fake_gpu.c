@@ -162,6 +162,8 @@ void gpu_release_graph(void *graph) {
     free(graph);
 }
 
+void gpu_await_wipe(void) {}
+
 void gpu_start_timer(bool gated) {
     fake_event("start %s", gated ? "gated" : "ungated");
     is_gated = gated;

@@ -83,9 +83,14 @@ class Order(FakeCase):
         last = words.index("stop")
         return words[last : words.index("prepare", last) + 1][::-1]
 
-    def test_three_warm_samples_follow_one_untimed_launch(self) -> None:
-        expected = ["prepare", "launch"] + ["start gated", "timed", "timed", "stop"] * 3
+    def test_a_warm_sample_follows_prepare_and_an_untimed_launch(self) -> None:
+        expected = ["prepare", "launch", "start gated", "timed", "timed", "stop"]
         self.assertEqual(self.last_sample("plain"), expected)
+
+    def test_a_long_launch_is_never_timed_on_the_state_that_another_left(self) -> None:
+        run = self.measure("--variant plain --quick --counters off", slowdown="100")
+        steps = [event.split()[0] for event in run.starting("prepare", "timed")]
+        self.assertEqual(steps[1:-1], ["prepare", "timed"] * 4)
 
     def test_a_graph_is_captured_once_and_replayed_behind_the_gate(self) -> None:
         expected = ["prepare", "launch"] + ["start gated", "replay", "stop"] * 3
