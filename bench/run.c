@@ -77,6 +77,9 @@ static ExitStatus plan_and_measure(RunOptions *options, Problem *problem) {
     BoundPlan bound = {0};
     bool planned = plan_with_inputs(&bound, &options->selection, &options->inputs,
                                     registered_experiments(), problem);
+    for (size_t i = 0; planned && i < bound.plan.left_out.count; i++) {
+        fprintf(stderr, "bench: leaving out %s\n", bound.plan.left_out.items[i]);
+    }
     ExitStatus status = EXIT_USAGE;
     if (planned && strcmp(options->settings.device, "all") == 0) {
         status = measure_all_devices(&bound.plan, options, problem);

@@ -46,10 +46,9 @@ double parse_decimal(const char *text) {
     return *end ? NAN : errno == ERANGE && number == 0 ? INFINITY : number;
 }
 
-long double parse_exactly(const char *text, double rounded) {
+long double parse_exactly(const char *text) {
     char plain[LONGEST_NUMBER + 2];
-    bool is_large = fabs(rounded) >= 0x1p52 && fabs(rounded) <= 0x1p64;
-    return is_large && make_plain(text, plain) ? strtold(plain, NULL) : rounded;
+    return make_plain(text, plain) ? strtold(plain, NULL) : NAN;
 }
 
 bool check_decimal_mark(DecimalMark *first, const char *number, size_t line, Problem *cause) {

@@ -9,8 +9,8 @@
 // too large or too small for a double.
 double parse_decimal(const char *text);
 
-// What parse_decimal gave as `rounded`, with every digit where that may be a 64-bit integer.
-long double parse_exactly(const char *text, double rounded);
+// For a text that parse_decimal takes. It is slower, and keeps every digit of a 64-bit integer.
+long double parse_exactly(const char *text);
 
 // The first decimal mark of a file. Begins as {0}.
 typedef struct {

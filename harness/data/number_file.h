@@ -42,7 +42,7 @@ bool number_file_read(const NumberFileRequest *request, Numbers *numbers, Proble
 void numbers_free(Numbers *numbers);
 
 // Its parts: a reader per format, and their way to add a value, if the request allows it. `exact`
-// differs from it only for a large integer.
+// has more digits, where they could matter.
 bool read_number_text(FILE *file, const NumberFileRequest *request, Numbers *numbers,
                       Problem *problem);
 bool read_npy(FILE *file, const NumberFileRequest *request, Numbers *numbers, Problem *problem);

@@ -216,9 +216,10 @@ static bool take_number(Reader *reader, const char *cell, double value, Problem 
     }
     reader->integers_end =
         strpbrk(digits, ".,eEdD") ? reader->integers_end : reader->numbers->count + 1;
+    long double exact =
+        reader->request->types >> AS_I32 || fabs(value) >= 0x1p53 ? parse_exactly(cell) : value;
     Problem cause;
-    return (numbers_add(reader->numbers, value, parse_exactly(cell, value), reader->request,
-                        &cause) &&
+    return (numbers_add(reader->numbers, value, exact, reader->request, &cause) &&
             check_decimal_mark(&reader->mark, cell, reader->shape.line, &cause)) ||
            refuse(reader, cell, cause.text, problem);
 }

@@ -47,19 +47,21 @@ static void sort_if_needed(const Input *input, unsigned types) {
 
 static bool warn_of_rounded_integers(const Input *input, const char *type_axis) {
     const Numbers *numbers = &input->numbers;
-    bool warns = numbers->large_integers && !numbers->integers, is_signed = true;
+    bool warns = numbers->large_integers && !numbers->integers, has_negative = false,
+         has_huge = false;
     for (size_t i = 0; warns && i < numbers->count; i++) {
         double value = numbers->values[i];
         warns = value == floor(value) && value >= -0x1p63 && value <= 0x1p64;
-        is_signed &= value <= 0x1p63;
+        has_negative |= value < 0;
+        has_huge |= value >= 0x1p63;
     }
     if (warns) {
         fprintf(stderr, "bench: warning: even a double rounds %zu of the integers in %s%s\n",
                 numbers->large_integers, input->path,
-                type_axis
-                    ? phrase(". --set %s=%s keeps them exact", type_axis, is_signed ? "i64" : "u64")
-                          .text
-                    : "");
+                type_axis ? phrase(". --set %s=%s keeps them exact", type_axis,
+                                   has_huge && !has_negative ? "u64" : "i64")
+                                .text
+                          : "");
     }
     return warns;
 }

@@ -123,10 +123,6 @@ static PlannedPoint select_variants(const Selection *selection, const MbExperime
 static bool add_experiment(Plan *plan, const Selection *selection, const MbExperiment *experiment,
                            Problem *problem) {
     PlannedPoint pattern = select_variants(selection, experiment);
-    if (pattern.case_count == 0) {
-        free(pattern.variants);
-        return true;
-    }
     Sizes sizes = selection_sizes(selection, experiment);
     bool was_set = false;
     bool ok = add_points(plan, pattern, &selection->settings, sizes, &was_set, problem);
@@ -155,21 +151,69 @@ static bool add_health_cases(Plan *plan, const MbExperiment *experiment, Problem
     return ok || problem_set(problem, "in .health_cases, %s", cause.text);
 }
 
+static bool is_selected(const Selection *selection, const MbExperiment *experiment) {
+    PlannedPoint pattern = select_variants(selection, experiment);
+    free(pattern.variants);
+    return pattern.case_count > 0 && selection_has_experiment(selection, experiment);
+}
+
+// A setting must suit at least one selected experiment that has its axis.
+static bool check_setting(const Selection *selection, const char *setting,
+                          const MbExperiment *const *experiments, Problem *problem) {
+    bool is_refused = false;
+    for (; *experiments; experiments++) {
+        const MbExperiment *experiment = *experiments;
+        for (size_t i = 0; is_selected(selection, experiment) && i < experiment->axes.count; i++) {
+            const char *list = setting_values(setting, experiment->axes.items[i].name);
+            Problem cause;
+            if (list && axis_parse(&experiment->axes.items[i], list, &(AxisValues){0}, &cause)) {
+                return true;
+            }
+            if (list && !is_refused) {
+                is_refused = !problem_set(problem, "%s: %s", experiment->name, cause.text);
+            }
+        }
+    }
+    return !is_refused;
+}
+
+// A value that suits some experiments must not be refused because another has an axis of that name.
+static bool is_left_out(Plan *plan, const Selection *selection, const MbExperiment *experiment) {
+    Problem cause;
+    bool is_refused = false;
+    for (size_t i = 0; !is_refused && i < experiment->axes.count; i++) {
+        is_refused = !read_settings(&selection->settings, &experiment->axes.items[i],
+                                    &(AxisValues){0}, &cause);
+    }
+    if (is_refused && !list_has(&selection->experiment_globs, experiment->name)) {
+        list_add(&plan->left_out, "%s: %s", experiment->name, cause.text);
+        return true;
+    }
+    return false;
+}
+
 bool plan_make(Plan *plan, const Selection *selection, const MbExperiment *const *experiments,
                Problem *problem) {
     *plan = (Plan){0};
     if (!selection_check(selection, experiments, problem)) {
         return false;
     }
+    for (size_t i = 0; i < selection->settings.count; i++) {
+        Problem cause;
+        if (!check_setting(selection, selection->settings.items[i], experiments, &cause)) {
+            return problem_set(problem, "%s", cause.text);
+        }
+    }
     for (; *experiments; experiments++) {
         Problem cause;
-        if (selection_has_experiment(selection, *experiments) &&
+        if (is_selected(selection, *experiments) && !is_left_out(plan, selection, *experiments) &&
             !(selection->is_for_health ? add_health_cases(plan, *experiments, &cause)
                                        : add_experiment(plan, selection, *experiments, &cause))) {
             return problem_set(problem, "%s: %s", (*experiments)->name, cause.text);
         }
     }
-    return true;
+    return plan->point_count || !plan->left_out.count ||
+           problem_set(problem, "%s", plan->left_out.items[0]);
 }
 
 void plan_free(Plan *plan) {
@@ -178,6 +222,7 @@ void plan_free(Plan *plan) {
         free(plan->points[i].params);
     }
     free(plan->points);
+    list_free(&plan->left_out);
     *plan = (Plan){0};
 }
 

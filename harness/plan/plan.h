@@ -32,6 +32,7 @@ typedef struct {
     size_t point_count;
     size_t case_count;
     Inputs inputs; // borrowed
+    List left_out; // for each selected experiment that cannot take a setting: its name, and why
 } Plan;
 
 // `experiments` ends with NULL. False on a bad name or value. Free the plan either way.

@@ -1,5 +1,5 @@
 // Searches of large, constant, sorted tables, for use inside your own kernels. This header stands
-// alone and needs C++17. MIT licence; part of cuda-membench.
+// alone, so that it can be copied, and needs C++17. MIT licence; part of cuda-membench.
 //
 //     using Index = membench::BucketIndex<float>;
 //     void *storage;
@@ -41,12 +41,12 @@ namespace membench {
 
 // What a build found wrong with its input: a bad offset if there is one, else the first bad key.
 struct KeyFault {
-    enum Kind : uint32_t { NONE, BAD_OFFSET, NOT_A_NUMBER, OUT_OF_ORDER };
-    Kind kind = NONE;
+    enum Kind : uint32_t { NOTHING_WRONG, BAD_OFFSET, NOT_A_NUMBER, OUT_OF_ORDER };
+    Kind kind = NOTHING_WRONG;
     uint32_t position = 0; // in the array of offsets or of keys
 
     __host__ __device__ explicit operator bool() const {
-        return kind != NONE;
+        return kind != NOTHING_WRONG;
     }
 };
 
@@ -258,11 +258,11 @@ template <typename Key> __device__ Key key_of(Bits<Key> bits) {
     return bit_cast<Key>(bits & SIGN ? bits ^ SIGN : Bits<Key>{0} - bits);
 }
 
-enum Bound { LOWER, UPPER };
+enum class Bound { lower, upper };
 
 // Whether a bound counts this key.
-template <Bound BOUND, typename Key> __device__ bool is_before(Key key, Key query) {
-    return BOUND == LOWER ? less(key, query) : !less(query, key);
+template <Bound Side, typename Key> __device__ bool is_before(Key key, Key query) {
+    return Side == Bound::lower ? less(key, query) : !less(query, key);
 }
 
 // The first i in [low, high) for which is_below(i) is false, or high.
@@ -279,38 +279,37 @@ __device__ uint32_t partition_point(uint32_t low, uint32_t high, IsBelow is_belo
     return low;
 }
 
-// The keys of a table, which are STRIDE elements apart.
-template <typename Key, uint32_t STRIDE = 1> struct Keys {
+// The keys of a table, which are Stride elements apart.
+template <typename Key, uint32_t Stride = 1> struct Keys {
     static_assert(IS_KEY<Key>, "keys are float, double, or integers of 32 or 64 bits");
     const Key *first = nullptr;
     uint32_t count = 0;
 
     __device__ Key operator[](uint32_t i) const {
-        return load(first + size_t{i} * STRIDE);
+        return load(first + size_t{i} * Stride);
     }
 
     __device__ Keys part(uint32_t start, uint32_t length) const {
-        return {first + size_t{start} * STRIDE, length};
+        return {first + size_t{start} * Stride, length};
     }
 
-    template <Bound BOUND>
-    __device__ uint32_t bisect(uint32_t low, uint32_t high, Key query) const {
+    template <Bound Side> __device__ uint32_t bisect(uint32_t low, uint32_t high, Key query) const {
         return partition_point(low, high,
-                               [&](uint32_t i) { return is_before<BOUND>((*this)[i], query); });
+                               [&](uint32_t i) { return is_before<Side>((*this)[i], query); });
     }
 
-    // The same for the whole table. With no branch, the loads of all N queries are in flight
+    // The same for the whole table. With no branch, the loads of all Count queries are in flight
     // together.
-    template <Bound BOUND, size_t N>
-    __device__ void bisect(const Key (&queries)[N], uint32_t (&positions)[N]) const {
+    template <Bound Side, size_t Count>
+    __device__ void bisect(const Key (&queries)[Count], uint32_t (&positions)[Count]) const {
         for (uint32_t &position : positions) {
             position = 0;
         }
         for (uint32_t places = count + 1; places > 1; places -= places / 2) {
-            for (size_t i = 0; i < N; i++) {
+            for (size_t i = 0; i < Count; i++) {
                 uint32_t next = positions[i] + places / 2;
-                Key key = load(first + size_t{next} * STRIDE - STRIDE);
-                positions[i] = is_before<BOUND>(key, queries[i]) ? next : positions[i];
+                Key key = load(first + size_t{next} * Stride - Stride);
+                positions[i] = is_before<Side>(key, queries[i]) ? next : positions[i];
             }
         }
     }
@@ -349,6 +348,8 @@ __host__ __device__ inline KeyFault decode(FaultCode code) {
                : KeyFault{static_cast<KeyFault::Kind>(code & 3), static_cast<uint32_t>(code >> 2)};
 }
 
+constexpr uint32_t CHECKS_PER_ITEM = 8;
+
 template <typename Key, typename Offset> struct FindFaults {
     const Key *keys;
     Packing<Offset> packing;
@@ -369,7 +370,12 @@ template <typename Key, typename Offset> struct FindFaults {
     }
 
     __device__ void operator()(size_t item) const {
-        auto i = static_cast<uint32_t>(item);
+        for (uint32_t i = 0; i < CHECKS_PER_ITEM; i++) {
+            check(static_cast<uint32_t>(item) * CHECKS_PER_ITEM + i);
+        }
+    }
+
+    __device__ void check(uint32_t i) const {
         if (i <= packing.table_count && !is_good_offset(i)) {
             lower_to(fault, encode(KeyFault::BAD_OFFSET, i));
         } else if (i < packing.key_count && std::isnan(static_cast<double>(keys[i]))) {
@@ -399,12 +405,12 @@ class Checked {
   public:
     // Waits for `stream`, which must come after the build, and says what the build found.
     cudaError_t check(KeyFault *found, cudaStream_t stream = nullptr) const {
-        if (!fault_ || !found) {
+        if (!storage_ || !found) {
             return cudaErrorInvalidValue;
         }
         FaultCode code = NO_FAULT;
         cudaError_t error =
-            cudaMemcpyAsync(&code, fault_, sizeof code, cudaMemcpyDeviceToHost, stream);
+            cudaMemcpyAsync(&code, storage_, sizeof code, cudaMemcpyDeviceToHost, stream);
         error = error == cudaSuccess ? cudaStreamSynchronize(stream) : error;
         *found = decode(code);
         return error;
@@ -412,21 +418,25 @@ class Checked {
 
     // The same inside a kernel.
     __device__ KeyFault fault() const {
-        return decode(*fault_);
+        return decode(*fault_code());
     }
 
   protected:
     template <typename Key, typename Offset>
     Queue begin_build(const Key *keys, Packing<Offset> packing, void *storage,
                       cudaStream_t stream) {
-        fault_ = static_cast<FaultCode *>(storage);
+        storage_ = static_cast<char *>(storage);
         Queue queue = {stream, cudaMemsetAsync(storage, 0xFF, FAULT_BYTES, stream)};
-        queue.add(size_t{packing.key_count} + packing.table_count,
-                  FindFaults<Key, Offset>{keys, packing, fault_});
+        queue.add((size_t{packing.key_count} + packing.table_count) / CHECKS_PER_ITEM + 1,
+                  FindFaults<Key, Offset>{keys, packing, fault_code()});
         return queue;
     }
 
-    FaultCode *fault_ = nullptr;
+    __host__ __device__ FaultCode *fault_code() const {
+        return reinterpret_cast<FaultCode *>(storage_);
+    }
+
+    char *storage_ = nullptr;
 };
 
 // --- The buckets, and the routes to one ---
@@ -436,7 +446,7 @@ class Checked {
 // tries every route on a sample of the keys, and keeps the cheapest.
 
 enum Route : uint8_t {
-    LINEAR, // for evenly spread floating-point keys. It takes no read
+    STRAIGHT_LINE, // for evenly spread floating-point keys. It takes no read
     // Piecewise-linear maps, applied in turn to the top 32 bits of the range. Each takes one read,
     // and stretches its cells by their share of the keys.
     ONE_MAP,
@@ -471,8 +481,9 @@ struct Place {
 
 // What the build has learnt about one table.
 struct alignas(16) Plan {
-    uint64_t lowest, highest; // in ordered bits. For LINEAR, the bits of an origin and of a factor
-    uint32_t first, count;    // of its keys
+    uint64_t lowest,
+        highest; // in ordered bits. For STRAIGHT_LINE, the bits of an origin and of a factor
+    uint32_t first, count; // of its keys
     uint32_t first_cell;
     Route route;
     uint8_t cell_bits;  // a map has 2^cell_bits cells, and there are so many quantiles
@@ -489,18 +500,18 @@ __device__ inline uint32_t distance_to(uint4 bucket, uint32_t mark) {
 }
 
 // One table, ready for lookups.
-template <typename Key, uint32_t STRIDE> struct Table {
-    Keys<Key, STRIDE> keys;
+template <typename Key, uint32_t Stride> struct Table {
+    Keys<Key, Stride> keys;
     const uint4 *buckets; // and one more, to mark the end
     const uint2 *cells; // of a map: where the cell's image starts, and its width. Or the quantiles
     Plan plan;
 
     __device__ uint32_t lower_bound(Key query) const {
-        return find<LOWER>(query);
+        return find<Bound::lower>(query);
     }
 
     __device__ uint32_t upper_bound(Key query) const {
-        return find<UPPER>(query);
+        return find<Bound::upper>(query);
     }
 
     __device__ uint32_t interval(Key query) const {
@@ -573,7 +584,7 @@ template <typename Key, uint32_t STRIDE> struct Table {
 
     __device__ Place place_of(Key key) const {
         if constexpr (std::is_floating_point_v<Key>) {
-            if (plan.route == LINEAR) {
+            if (plan.route == STRAIGHT_LINE) {
                 return place_at(fraction_on_line(key));
             }
         }
@@ -583,10 +594,10 @@ template <typename Key, uint32_t STRIDE> struct Table {
 
     // If so, keys with the query's own mark are on a known side of it. Not for QUANTILES, where it
     // would cost more than it saves.
-    template <Bound BOUND> __device__ bool is_at_edge(Key query, Place place) const {
-        Bits<Key> next = BOUND == LOWER ? ordered_bits(query) - 1 : ordered_bits(query) + 1;
+    template <Bound Side> __device__ bool is_at_edge(Key query, Place place) const {
+        Bits<Key> next = Side == Bound::lower ? ordered_bits(query) - 1 : ordered_bits(query) + 1;
         if constexpr (std::is_floating_point_v<Key>) {
-            if (plan.route == LINEAR) {
+            if (plan.route == STRAIGHT_LINE) {
                 return place_at(fraction_on_line(key_of<Key>(next))) != place;
             }
         }
@@ -599,71 +610,74 @@ template <typename Key, uint32_t STRIDE> struct Table {
                                [&](uint32_t i) { return place_of(keys[i]).bucket < bucket; });
     }
 
-    template <Bound BOUND> __device__ uint32_t find_in_bucket(Key query) const {
+    template <Bound Side> __device__ uint32_t find_in_bucket(Key query) const {
         Place place = place_of(query);
         const uint4 *bucket = buckets + place.bucket;
         uint4 held = load(bucket);
         if (held.x & EQUAL_KEYS) {
             auto key = bit_cast<Key>(static_cast<Bits<Key>>(uint64_t{held.w} << 32 | held.z));
-            return is_before<BOUND>(key, query) ? held.y : held.x ^ EQUAL_KEYS;
+            return is_before<Side>(key, query) ? held.y : held.x ^ EQUAL_KEYS;
         }
         uint32_t distance = distance_to(held, place.mark);
         uint32_t below = (MARKS + distance - distance_to(held, place.mark - 1)) / 2;
         uint32_t up_to = (MARKS + distance_to(held, place.mark + 1) - distance) / 2;
-        uint32_t likely = BOUND == LOWER ? below : up_to;
+        uint32_t likely = Side == Bound::lower ? below : up_to;
         if (likely < MARKS &&
-            (below == up_to || (plan.is_dense && is_at_edge<BOUND>(query, place)))) {
+            (below == up_to || (plan.is_dense && is_at_edge<Side>(query, place)))) {
             return held.x + likely;
         }
         uint32_t end = up_to < MARKS ? held.x + up_to : load(&bucket[1].x) & ~EQUAL_KEYS;
-        return keys.template bisect<BOUND>(held.x + below, end, query);
+        return keys.template bisect<Side>(held.x + below, end, query);
     }
 
-    template <Bound BOUND> __device__ uint32_t find(Key query) const {
-        return plan.route == NO_BUCKETS ? keys.template bisect<BOUND>(0, keys.count, query)
-                                        : find_in_bucket<BOUND>(query);
+    template <Bound Side> __device__ uint32_t find(Key query) const {
+        return plan.route == NO_BUCKETS ? keys.template bisect<Side>(0, keys.count, query)
+                                        : find_in_bucket<Side>(query);
     }
 };
 
 // Records that overflow L2 would push their own index out of it. So only a third of L2 keeps them.
 inline float share_to_keep(size_t record_bytes, size_t l2_bytes) {
-    return record_bytes <= l2_bytes ? 1 : std::fmax(l2_bytes / 3.0F / record_bytes, 1.0F / 16);
+    return record_bytes <= l2_bytes
+               ? 1
+               : std::fmax(static_cast<float>(l2_bytes / 3) / static_cast<float>(record_bytes),
+                           1.0F / 16);
 }
 
 // A table whose keys are each followed by their values.
-template <typename Real, uint32_t VALUES> struct Records : Table<Real, VALUES + 1> {
-    static_assert(std::is_floating_point_v<Real> && VALUES >= 1);
+template <typename Real, uint32_t Values> struct Records : Table<Real, Values + 1> {
+    static_assert(std::is_floating_point_v<Real> && Values >= 1);
     float kept_share;
 
-    __device__ void read(uint32_t i, Real (&record)[VALUES + 1]) const {
-        const Real *first = this->keys.first + size_t{i} * (VALUES + 1);
-        if constexpr (VALUES % 2 == 1) {
+    __device__ void read(uint32_t i, Real (&record)[Values + 1]) const {
+        const Real *first = this->keys.first + size_t{i} * (Values + 1);
+        if constexpr (Values % 2 == 1) {
             using Pair = std::conditional_t<sizeof(Real) == 4, float2, double2>;
-            for (uint32_t at = 0; at <= VALUES; at += 2) {
+            for (uint32_t at = 0; at <= Values; at += 2) {
                 Pair pair = load_keeping(reinterpret_cast<const Pair *>(first + at), kept_share);
                 record[at] = pair.x;
                 record[at + 1] = pair.y;
             }
         } else {
-            for (uint32_t at = 0; at <= VALUES; at++) {
+            for (uint32_t at = 0; at <= Values; at++) {
                 record[at] = load(first + at);
             }
         }
     }
 
-    __device__ void interpolate(Real x, Real (&values)[VALUES]) const {
+    __device__ void interpolate(Real x, Real (&values)[Values]) const {
         if (!this->keys.count) {
             for (Real &value : values) {
                 value = NAN;
             }
             return;
         }
-        Real left[VALUES + 1], right[VALUES + 1];
+        Real left[Values + 1], right[Values + 1];
         uint32_t i = this->interval(x);
         read(i, left);
         read(smaller(i + 1, this->keys.count - 1), right);
-        Real share = less(left[0], x) ? (x - left[0]) / (right[0] - left[0]) : 0;
-        for (uint32_t at = 1; at <= VALUES; at++) {
+        Real share = less(left[0], x) ? smaller<Real>((x - left[0]) / (right[0] - left[0]), 1) : 0;
+        for (uint32_t at = 1; at <= Values; at++) {
             values[at - 1] =
                 less(x, right[0]) ? left[at] + share * (right[at] - left[at]) : right[at];
         }
@@ -685,10 +699,10 @@ struct Trial {
 };
 
 // Where the parts of an index lie in its storage. All of this is known before the build runs.
-template <typename Key, uint32_t STRIDE> struct Tables {
-    Keys<Key, STRIDE> keys;
+template <typename Key, uint32_t Stride> struct Tables {
+    Keys<Key, Stride> keys;
     uint32_t count = 0;
-    int cell_bits = 0; // the most that a table has room for
+    int cell_bits = 0; // the most that a table has room for. Only the build knows it
     Plan *plans = nullptr;
     uint4 *buckets = nullptr;
     Trial *trials = nullptr; // of each route of each table
@@ -713,15 +727,16 @@ template <typename Key, uint32_t STRIDE> struct Tables {
 
     static size_t bytes_for(size_t key_count, size_t count) {
         int cell_bits = cell_bits_for(key_count / (count ? count : 1), MOST_CELL_BITS);
-        size_t bytes = size_t{buckets_before(key_count, count)} * sizeof(uint4) +
+        size_t bytes = (key_count / KEYS_PER_BUCKET + 2 * count) * sizeof(uint4) +
                        count * (sizeof(Plan) + ROUTES * sizeof(Trial) +
                                 cells_per_table(cell_bits) * sizeof(uint2));
         return (FAULT_BYTES + bytes + 127) / 128 * 128; // so that whole lines can follow
     }
 
-    static Tables lay_out(Keys<Key, STRIDE> keys, uint32_t count, void *storage) {
-        Tables tables = {keys, count, cell_bits_for(keys.count / count, MOST_CELL_BITS)};
-        tables.plans = reinterpret_cast<Plan *>(static_cast<char *>(storage) + FAULT_BYTES);
+    __host__ __device__ static Tables lay_out(Keys<Key, Stride> keys, uint32_t count,
+                                              char *storage) {
+        Tables tables = {keys, count};
+        tables.plans = reinterpret_cast<Plan *>(storage + FAULT_BYTES);
         tables.buckets = reinterpret_cast<uint4 *>(tables.plans + count);
         tables.trials =
             reinterpret_cast<Trial *>(tables.buckets + buckets_before(keys.count, count));
@@ -729,17 +744,17 @@ template <typename Key, uint32_t STRIDE> struct Tables {
         return tables;
     }
 
-    __device__ Table<Key, STRIDE> by_plan(uint32_t table, const Plan &plan) const {
+    __device__ Table<Key, Stride> by_plan(uint32_t table, const Plan &plan) const {
         return {keys.part(plan.first, plan.count), buckets + buckets_before(plan.first, table),
                 cells + plan.first_cell, plan};
     }
 
-    __device__ Table<Key, STRIDE> operator[](uint32_t table) const {
+    __device__ Table<Key, Stride> operator[](uint32_t table) const {
         return by_plan(table, load_sector<Plan>(plans + table));
     }
 
     // The table as it would be with that route. Only until one has been chosen.
-    __device__ Table<Key, STRIDE> by_route(uint32_t table, Route route) const {
+    __device__ Table<Key, Stride> by_route(uint32_t table, Route route) const {
         Plan plan = plans[table];
         plan.route = route == SMALL_MAP ? ONE_MAP : route == FEW_QUANTILES ? QUANTILES : route;
         if (route == SMALL_MAP) {
@@ -749,7 +764,7 @@ template <typename Key, uint32_t STRIDE> struct Tables {
             plan.first_cell += MAPS << cell_bits;
             int bits = plan.cell_bits + (sizeof(Key) == 4 ? 2 : 1);
             plan.cell_bits = static_cast<uint8_t>(route == QUANTILES ? bits : (2 * bits + 2) / 3);
-        } else if (std::is_floating_point_v<Key> && route == LINEAR && plan.count) {
+        } else if (std::is_floating_point_v<Key> && route == STRAIGHT_LINE && plan.count) {
             // With this limit, it does not matter whether subnormal numbers are flushed to zero.
             Key origin = keys[plan.first], range = keys[plan.first + plan.count - 1] - origin;
             bool is_usable =
@@ -763,8 +778,8 @@ template <typename Key, uint32_t STRIDE> struct Tables {
 
 // --- The steps of a build, in order ---
 
-template <typename Key, uint32_t STRIDE, typename Offset> struct MakePlans {
-    Tables<Key, STRIDE> tables;
+template <typename Key, uint32_t Stride, typename Offset> struct MakePlans {
+    Tables<Key, Stride> tables;
     Packing<Offset> packing;
     const FaultCode *fault;
 
@@ -796,14 +811,14 @@ template <typename Key, uint32_t STRIDE, typename Offset> struct MakePlans {
 };
 
 // Fills a route's last map, or its quantiles.
-template <typename Key, uint32_t STRIDE> struct FillCells {
-    Tables<Key, STRIDE> tables;
+template <typename Key, uint32_t Stride> struct FillCells {
+    Tables<Key, Stride> tables;
     Route route;
     int item_bits; // there are 2^item_bits items per table
 
     // A cell's image is as wide as its share of the keys. A 64th of the range is shared out evenly,
     // so that a cell with no keys still tells its numbers from its neighbour's.
-    __device__ static uint32_t image_of(const Table<Key, STRIDE> &table, uint32_t cell) {
+    __device__ static uint32_t image_of(const Table<Key, Stride> &table, uint32_t cell) {
         uint64_t keys_before = partition_point(0, table.keys.count, [&](uint32_t i) {
             uint32_t fraction =
                 table.fraction_by_maps(ordered_bits(table.keys[i]), table.plan.route - 1);
@@ -834,16 +849,16 @@ template <typename Key, uint32_t STRIDE> struct FillCells {
     }
 };
 
-template <typename Key, uint32_t STRIDE> struct TryRoutes {
-    Tables<Key, STRIDE> tables;
+template <typename Key, uint32_t Stride> struct TryRoutes {
+    Tables<Key, Stride> tables;
     uint32_t samples;
 
     // For a query at key i, or just beside it.
-    __device__ static Trial try_key(const Table<Key, STRIDE> &table, uint32_t i) {
+    __device__ static Trial try_key(const Table<Key, Stride> &table, uint32_t i) {
         const auto &keys = table.keys;
         if (table.plan.route == NO_BUCKETS) {
-            uint32_t equal = keys.template bisect<UPPER>(i + 1, keys.count, keys[i]) -
-                             keys.template bisect<LOWER>(0, i, keys[i]);
+            uint32_t equal = keys.template bisect<Bound::upper>(i + 1, keys.count, keys[i]) -
+                             keys.template bisect<Bound::lower>(0, i, keys[i]);
             return {0, 0, 1, bit_width(keys.count / equal) - 1};
         }
         Place place = table.place_of(keys[i]);
@@ -852,8 +867,8 @@ template <typename Key, uint32_t STRIDE> struct TryRoutes {
         if (end - first >= MARKS && !less(keys[first], keys[end - 1])) {
             return {};
         }
-        bool is_at_edge =
-            table.plan.route != QUANTILES && table.template is_at_edge<LOWER>(keys[i], place);
+        bool is_at_edge = table.plan.route != QUANTILES &&
+                          table.template is_at_edge<Bound::lower>(keys[i], place);
         bool has_own_mark =
             i + 1 == end || !less(keys[i], keys[i + 1]) || table.place_of(keys[i + 1]) != place;
         uint32_t steps = i - first >= MARKS ? bit_width(end - first - MARKS) + 1
@@ -879,8 +894,8 @@ template <typename Key, uint32_t STRIDE> struct TryRoutes {
     }
 };
 
-template <typename Key, uint32_t STRIDE> struct ChooseRoutes {
-    Tables<Key, STRIDE> tables;
+template <typename Key, uint32_t Stride> struct ChooseRoutes {
+    Tables<Key, Stride> tables;
     uint32_t samples;
 
     // Roughly the cycles that an SM spends on a warp's lookups. The figures are an H100's.
@@ -889,12 +904,13 @@ template <typename Key, uint32_t STRIDE> struct ChooseRoutes {
             return static_cast<float>(sum) / static_cast<float>(samples);
         };
         // A step's loads are slow if they are far apart, and more so if they miss in L1.
-        bool is_beyond_l1 = size_t{tables.keys.count} * STRIDE * sizeof(Key) > 128 << 10;
+        bool is_beyond_l1 = size_t{tables.keys.count} * Stride * sizeof(Key) > 128 << 10;
         if (plan.route == NO_BUCKETS) {
             auto steps = static_cast<float>(bit_width(plan.count));
             // The more tables there are, the fewer of each one's first steps hit in L1.
-            float misses =
-                is_beyond_l1 ? smaller<float>(bit_width(tables.count - 1), mean(trial.steps)) : 0;
+            float misses = is_beyond_l1 ? smaller(static_cast<float>(bit_width(tables.count - 1)),
+                                                  mean(trial.steps))
+                                        : 0;
             return 2.9F * steps + (is_beyond_l1 ? 1.6F : 0.9F) * (steps - 7) * mean(trial.steps) +
                    50 * misses;
         }
@@ -927,10 +943,10 @@ template <typename Key, uint32_t STRIDE> struct ChooseRoutes {
     }
 };
 
-template <typename Key, uint32_t STRIDE> struct FillBuckets {
-    Tables<Key, STRIDE> tables;
+template <typename Key, uint32_t Stride> struct FillBuckets {
+    Tables<Key, Stride> tables;
 
-    __device__ static uint4 make_bucket(const Table<Key, STRIDE> &table, uint32_t bucket) {
+    __device__ static uint4 make_bucket(const Table<Key, Stride> &table, uint32_t bucket) {
         const auto &keys = table.keys;
         uint32_t first = table.start_of(bucket, 0, keys.count);
         if (first + MARKS <= keys.count && !less(keys[first], keys[first + MARKS - 1])) {
@@ -954,7 +970,7 @@ template <typename Key, uint32_t STRIDE> struct FillBuckets {
         auto start_of = [&](uint32_t i) { return tables.buckets_before(tables.plans[i].first, i); };
         uint32_t number =
             partition_point(1, tables.count, [&](uint32_t i) { return start_of(i) <= item; }) - 1;
-        Table<Key, STRIDE> table = tables[number];
+        Table<Key, Stride> table = tables[number];
         auto bucket = static_cast<uint32_t>(item - start_of(number));
         if (table.plan.route != NO_BUCKETS && bucket <= table.bucket_count()) {
             tables.buckets[item] = make_bucket(table, bucket);
@@ -962,13 +978,13 @@ template <typename Key, uint32_t STRIDE> struct FillBuckets {
     }
 };
 
-template <typename Real, uint32_t VALUES> struct FillRecords {
+template <typename Real, uint32_t Values> struct FillRecords {
     const Real *keys, *values;
     Real *records;
 
     __device__ void operator()(size_t item) const {
-        size_t i = item / (VALUES + 1), at = item % (VALUES + 1);
-        records[item] = at == 0 ? keys[i] : values[i * VALUES + at - 1];
+        size_t i = item / (Values + 1), at = item % (Values + 1);
+        records[item] = at == 0 ? keys[i] : values[i * Values + at - 1];
     }
 };
 
@@ -984,55 +1000,65 @@ template <typename Key> struct FillLevel {
     }
 };
 
-// What the indexes with buckets share. With VALUES, they keep and search a copy of the keys.
-template <typename Key, uint32_t VALUES> class Bucketed : public Checked {
+// What the indexes with buckets share. With Values, they keep and search a copy of the keys.
+template <typename Key, uint32_t Values> class Bucketed : public Checked {
   protected:
-    static constexpr uint32_t STRIDE = VALUES + 1;
+    static constexpr uint32_t Stride = Values + 1;
 
     static size_t bytes_for(size_t key_count, size_t table_count) {
-        return Tables<Key, STRIDE>::bytes_for(key_count, table_count) +
-               (VALUES ? key_count * STRIDE * sizeof(Key) : 0);
+        return Tables<Key, Stride>::bytes_for(key_count, table_count) +
+               (Values ? key_count * Stride * sizeof(Key) : 0);
     }
 
     template <typename Offset>
     cudaError_t build_all(const Key *keys, const Key *values, size_t key_count,
                           const Offset *offsets, size_t count, void *storage, cudaStream_t stream) {
-        if (!can_build(keys, key_count, count, storage) || (VALUES && !values)) {
+        if (!can_build(keys, key_count, count, storage) || (Values && !values)) {
             return cudaErrorInvalidValue;
         }
         Packing<Offset> packing = {offsets, static_cast<uint32_t>(count),
                                    static_cast<uint32_t>(key_count)};
         Queue queue = begin_build(keys, packing, storage, stream);
-        if constexpr (VALUES > 0) {
-            auto *records = reinterpret_cast<Key *>(static_cast<char *>(storage) +
-                                                    tables_.bytes_for(key_count, count));
-            queue.add(key_count * STRIDE, FillRecords<Key, VALUES>{keys, values, records});
+        if constexpr (Values > 0) {
+            auto *records = reinterpret_cast<Key *>(
+                storage_ + Tables<Key, Stride>::bytes_for(key_count, count));
+            queue.add(key_count * Stride, FillRecords<Key, Values>{keys, values, records});
             keys = records;
-            kept_share_ = share_to_keep(key_count * STRIDE * sizeof(Key), l2_bytes());
         }
-        tables_ = tables_.lay_out({keys, packing.key_count}, packing.table_count, storage);
-        int bits = tables_.cell_bits;
+        keys_ = keys;
+        key_count_ = packing.key_count;
+        table_count_ = packing.table_count;
+        Tables<Key, Stride> all = tables(table_count_);
+        int bits = all.cell_bits = all.cell_bits_for(key_count / count, MOST_CELL_BITS);
         uint32_t samples = count == 1 ? 2048 : smaller(1U << bits, 128U);
-        queue.add(count, MakePlans<Key, STRIDE, Offset>{tables_, packing, fault_});
+        queue.add(count, MakePlans<Key, Stride, Offset>{all, packing, fault_code()});
         for (Route route : {SMALL_MAP, ONE_MAP, TWO_MAPS, THREE_MAPS, QUANTILES}) {
             int item_bits = route == SMALL_MAP   ? SMALL_CELL_BITS
                             : route == QUANTILES ? bits + 2
                                                  : bits;
-            queue.add(count << item_bits, FillCells<Key, STRIDE>{tables_, route, item_bits});
+            queue.add(count << item_bits, FillCells<Key, Stride>{all, route, item_bits});
         }
-        queue.add(count * ROUTES * samples, TryRoutes<Key, STRIDE>{tables_, samples});
-        queue.add(count, ChooseRoutes<Key, STRIDE>{tables_, samples});
-        queue.add(tables_.buckets_before(key_count, count), FillBuckets<Key, STRIDE>{tables_});
+        queue.add(count * ROUTES * samples, TryRoutes<Key, Stride>{all, samples});
+        queue.add(count, ChooseRoutes<Key, Stride>{all, samples});
+        queue.add(all.buckets_before(key_count_, table_count_), FillBuckets<Key, Stride>{all});
         return queue.error;
     }
 
-    Tables<Key, STRIDE> tables_;
-    float kept_share_ = 1;
+    __host__ __device__ Tables<Key, Stride> tables(uint32_t count) const {
+        return Tables<Key, Stride>::lay_out({keys_, key_count_}, count, storage_);
+    }
+
+    float share_of_records_to_keep() const {
+        return share_to_keep(size_t{key_count_} * Stride * sizeof(Key), l2_bytes());
+    }
+
+    const Key *keys_ = nullptr;
+    uint32_t key_count_ = 0, table_count_ = 0;
 };
 
 // The same for one table. Self is the class that derives from it.
-template <typename Self, typename Key, uint32_t VALUES>
-class OneTable : public Bucketed<Key, VALUES> {
+template <typename Self, typename Key, uint32_t Values>
+class OneTable : public Bucketed<Key, Values> {
   public:
     static size_t storage_bytes(size_t count) {
         return OneTable::bytes_for(count, 1);
@@ -1040,29 +1066,29 @@ class OneTable : public Bucketed<Key, VALUES> {
 
     // The number of keys below the query, as with std::lower_bound.
     __device__ uint32_t lower_bound(Key query) const {
-        return find<LOWER>(query);
+        return find<Bound::lower>(query);
     }
 
     // The number of keys that are not above it, as with std::upper_bound.
     __device__ uint32_t upper_bound(Key query) const {
-        return find<UPPER>(query);
+        return find<Bound::upper>(query);
     }
 
     // The i with keys[i] <= query < keys[i + 1]. Beyond either end, it is the nearest i that has a
     // key after it, and in a table of one key it is 0.
     __device__ uint32_t interval(Key query) const {
-        return interval_below(upper_bound(query), this->tables_.keys.count);
+        return interval_below(upper_bound(query), this->key_count_);
     }
 
     // The same for several queries of one thread, which is faster where the table is bisected.
-    template <size_t N>
-    __device__ void lower_bounds(const Key (&queries)[N], uint32_t (&positions)[N]) const {
-        find_all<LOWER>(queries, positions);
+    template <size_t Count>
+    __device__ void lower_bounds(const Key (&queries)[Count], uint32_t (&positions)[Count]) const {
+        find_all<Bound::lower>(queries, positions);
     }
 
-    template <size_t N>
-    __device__ void upper_bounds(const Key (&queries)[N], uint32_t (&positions)[N]) const {
-        find_all<UPPER>(queries, positions);
+    template <size_t Count>
+    __device__ void upper_bounds(const Key (&queries)[Count], uint32_t (&positions)[Count]) const {
+        find_all<Bound::upper>(queries, positions);
     }
 
 #ifdef __CUDACC__
@@ -1072,30 +1098,35 @@ class OneTable : public Bucketed<Key, VALUES> {
     // memory of its own must raise cudaFuncAttributeMaxDynamicSharedMemorySize.
     __device__ Self with_maps_in(uint2 *shared) const {
         Self copy = static_cast<const Self &>(*this);
-        copy.staged_ = table();
+        Table<Key, Values + 1> own = table();
         uint32_t thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-        for (uint32_t i = thread; i < copy.staged_.cell_count();
-             i += blockDim.x * blockDim.y * blockDim.z) {
-            shared[i] = copy.staged_.cells[i];
+        for (uint32_t i = thread; i < own.cell_count(); i += blockDim.x * blockDim.y * blockDim.z) {
+            shared[i] = own.cells[i];
         }
         __syncthreads();
-        copy.staged_.cells = shared;
-        copy.is_staged_ = true;
+        const Plan &plan = own.plan;
+        copy.staged_ = {shared,         own.lowest(),    own.highest(), plan.route,
+                        plan.cell_bits, plan.spare_bits, plan.is_dense, true};
         return copy;
     }
 #endif
 
     size_t shared_bytes() const {
-        size_t cells = MAPS << this->tables_.cell_bits;
+        size_t cells = size_t{MAPS}
+                       << this->tables(1).cell_bits_for(this->key_count_, MOST_CELL_BITS);
         return sizeof(uint2) * (cells >> SMALL_CELL_BITS ? cells : 1 << SMALL_CELL_BITS);
     }
 
   protected:
-    __device__ Table<Key, VALUES + 1> table() const {
-        if (is_staged_) {
-            return staged_;
+    __device__ Table<Key, Values + 1> table() const {
+        auto tables = this->tables(1);
+        if (const Staged &own = staged_; own.is_valid) {
+            return {tables.keys,
+                    tables.buckets,
+                    own.cells,
+                    {own.lowest, own.highest, 0, 0, 0, own.route, own.cell_bits, own.spare_bits,
+                     own.is_dense}};
         }
-        const auto &tables = this->tables_;
         Plan plan = load_sector<Plan>(tables.plans);
         return {tables.keys, tables.buckets, tables.cells + plan.first_cell, plan};
     }
@@ -1103,31 +1134,37 @@ class OneTable : public Bucketed<Key, VALUES> {
     static constexpr const uint32_t *NO_OFFSETS = nullptr;
 
   private:
-    template <Bound BOUND, size_t N>
-    __device__ void find_all(const Key (&queries)[N], uint32_t (&positions)[N]) const {
-        const auto &keys = this->tables_.keys;
-        bool is_bisected =
-            keys.count <= FEW_KEYS ||
-            (is_staged_ ? staged_.plan.route : this->tables_.plans->route) == NO_BUCKETS;
+    template <Bound Side, size_t Count>
+    __device__ void find_all(const Key (&queries)[Count], uint32_t (&positions)[Count]) const {
+        auto tables = this->tables(1);
+        const auto &keys = tables.keys;
+        bool is_bisected = keys.count <= FEW_KEYS ||
+                           (staged_.is_valid ? staged_.route : tables.plans->route) == NO_BUCKETS;
         if (is_bisected) {
-            keys.template bisect<BOUND>(queries, positions);
+            keys.template bisect<Side>(queries, positions);
             return;
         }
-        Table<Key, VALUES + 1> own = table();
+        Table<Key, Values + 1> own = table();
         MEMBENCH_PRAGMA(unroll)
-        for (size_t i = 0; i < N; i++) {
-            positions[i] = own.template find_in_bucket<BOUND>(queries[i]);
+        for (size_t i = 0; i < Count; i++) {
+            positions[i] = own.template find_in_bucket<Side>(queries[i]);
         }
     }
 
-    template <Bound BOUND> __device__ uint32_t find(Key query) const {
+    template <Bound Side> __device__ uint32_t find(Key query) const {
         uint32_t positions[1];
-        find_all<BOUND>({query}, positions);
+        find_all<Side>({query}, positions);
         return positions[0];
     }
 
-    Table<Key, VALUES + 1> staged_ = {};
-    bool is_staged_ = false;
+    // What with_maps_in has read of the plan.
+    struct Staged {
+        const uint2 *cells;
+        Bits<Key> lowest, highest;
+        Route route;
+        uint8_t cell_bits, spare_bits;
+        bool is_dense, is_valid;
+    } staged_ = {};
 };
 
 } // namespace detail
@@ -1149,27 +1186,33 @@ template <typename Key> class BucketIndex : public detail::OneTable<BucketIndex<
 };
 
 // A BucketIndex that stores each key beside its values, so that one more read gets all that a
-// linear interpolation needs. Real is float or double, and the keys must be finite.
-template <typename Real, uint32_t VALUES = 1>
-class InterpolatingTable : public detail::OneTable<InterpolatingTable<Real, VALUES>, Real, VALUES> {
+// linear interpolation needs. Real is float or double, and keys and values must be finite.
+template <typename Real, uint32_t Values = 1>
+class InterpolatingTable : public detail::OneTable<InterpolatingTable<Real, Values>, Real, Values> {
   public:
-    // Key i has the values from values[i * VALUES] on. Both arrays are copied into the storage, and
+    // Key i has the values from values[i * Values] on. Both arrays are copied into the storage, and
     // are not needed once the build has run.
     cudaError_t build(const Real *keys, const Real *values, size_t count, void *storage,
                       cudaStream_t stream = nullptr) {
-        return this->build_all(keys, values, count, this->NO_OFFSETS, 1, storage, stream);
+        cudaError_t error =
+            this->build_all(keys, values, count, this->NO_OFFSETS, 1, storage, stream);
+        kept_share_ = this->share_of_records_to_keep();
+        return error;
     }
 
     // Beyond either end, it gives that end's values. Equal keys make a step, and at the step itself
     // the last of them counts.
-    __device__ void interpolate(Real x, Real (&values)[VALUES]) const {
-        detail::Records<Real, VALUES>{this->table(), this->kept_share_}.interpolate(x, values);
+    __device__ void interpolate(Real x, Real (&values)[Values]) const {
+        detail::Records<Real, Values>{this->table(), kept_share_}.interpolate(x, values);
     }
 
-    // The same if VALUES is 1.
+    // The same if Values is 1.
     __device__ Real interpolate(Real x) const {
-        return detail::Records<Real, VALUES>{this->table(), this->kept_share_}.interpolate(x);
+        return detail::Records<Real, Values>{this->table(), kept_share_}.interpolate(x);
     }
+
+  private:
+    float kept_share_ = 1;
 };
 
 // Up to 2^24 tables in one array. Table t has the keys from offsets[t] up to offsets[t + 1], and
@@ -1191,13 +1234,13 @@ template <typename Key> class BucketIndexSet : public detail::Bucketed<Key, 0> {
 
     // Has lower_bound, upper_bound and interval, which count from the table's own first key.
     __device__ detail::Table<Key, 1> operator[](uint32_t table) const {
-        return this->tables_[table];
+        return this->tables(this->table_count_)[table];
     }
 };
 
 // The same with values.
-template <typename Real, uint32_t VALUES = 1>
-class InterpolatingTableSet : public detail::Bucketed<Real, VALUES> {
+template <typename Real, uint32_t Values = 1>
+class InterpolatingTableSet : public detail::Bucketed<Real, Values> {
   public:
     static size_t storage_bytes(size_t key_count, size_t table_count) {
         return InterpolatingTableSet::bytes_for(key_count, table_count);
@@ -1206,20 +1249,25 @@ class InterpolatingTableSet : public detail::Bucketed<Real, VALUES> {
     template <typename Offset>
     cudaError_t build(const Real *keys, const Real *values, size_t key_count, const Offset *offsets,
                       size_t table_count, void *storage, cudaStream_t stream = nullptr) {
-        return offsets
-                   ? this->build_all(keys, values, key_count, offsets, table_count, storage, stream)
-                   : cudaErrorInvalidValue;
+        cudaError_t error = offsets ? this->build_all(keys, values, key_count, offsets, table_count,
+                                                      storage, stream)
+                                    : cudaErrorInvalidValue;
+        kept_share_ = this->share_of_records_to_keep();
+        return error;
     }
 
     // Also has interpolate, which gives NaN in an empty table.
-    __device__ detail::Records<Real, VALUES> operator[](uint32_t table) const {
-        return {this->tables_[table], this->kept_share_};
+    __device__ detail::Records<Real, Values> operator[](uint32_t table) const {
+        return {this->tables(this->table_count_)[table], kept_share_};
     }
+
+  private:
+    float kept_share_ = 1;
 };
 
 // A B+ tree whose nodes are one 32-byte sector each, and whose leaves are the table itself.
 // It reads a third as many sectors as a bisection of floats does, whatever the keys are, and adds a
-// seventh to the table's size (a third for 64-bit keys). Its functions are those of BucketIndex.
+// seventh to the table's size (a third for 64-bit keys). Its functions work as BucketIndex's do.
 template <typename Key> class BTree : public detail::Checked {
   public:
     static size_t storage_bytes(size_t count) {
@@ -1235,30 +1283,30 @@ template <typename Key> class BTree : public detail::Checked {
             return cudaErrorInvalidValue;
         }
         auto *entries = reinterpret_cast<Key *>(static_cast<char *>(storage) + detail::FAULT_BYTES);
-        keys_ = {keys, static_cast<uint32_t>(count)};
-        root_ = entries;
+        keys_ = keys;
+        count_ = static_cast<uint32_t>(count);
         height_ = height_of(count);
-        whole_leaves_end_ = reinterpret_cast<uintptr_t>(keys) % 16 ? 0 : count / FANOUT * FANOUT;
         detail::Queue queue =
-            begin_build(keys, detail::Packing<uint32_t>{nullptr, 1, keys_.count}, storage, stream);
+            begin_build(keys, detail::Packing<uint32_t>{nullptr, 1, count_}, storage, stream);
         for (int level = height_; level > 0; level--) {
             uint32_t entry_count = nodes_on(level, count) * FANOUT;
-            queue.add(entry_count, detail::FillLevel<Key>{keys_, entries, FANOUT_BITS * level});
+            queue.add(entry_count,
+                      detail::FillLevel<Key>{{keys, count_}, entries, FANOUT_BITS * level});
             entries += entry_count;
         }
         return queue.error;
     }
 
     __device__ uint32_t lower_bound(Key query) const {
-        return find<detail::LOWER>(query);
+        return find<detail::Bound::lower>(query);
     }
 
     __device__ uint32_t upper_bound(Key query) const {
-        return find<detail::UPPER>(query);
+        return find<detail::Bound::upper>(query);
     }
 
     __device__ uint32_t interval(Key query) const {
-        return detail::interval_below(upper_bound(query), keys_.count);
+        return detail::interval_below(upper_bound(query), count_);
     }
 
   private:
@@ -1281,35 +1329,36 @@ template <typename Key> class BTree : public detail::Checked {
     }
 
     // The query is never past a node's last key, so that one needs no comparison.
-    template <detail::Bound BOUND>
+    template <detail::Bound Side>
     __device__ static uint32_t count_before(const Key *first, Key query) {
         Node node = detail::load_sector<Node>(first);
         uint32_t count = 0;
         for (uint32_t i = 0; i + 1 < FANOUT; i++) {
-            count += detail::is_before<BOUND>(node.keys[i], query);
+            count += detail::is_before<Side>(node.keys[i], query);
         }
         return count;
     }
 
-    template <detail::Bound BOUND> __device__ uint32_t find(Key query) const {
-        if (detail::is_before<BOUND>(keys_[keys_.count - 1], query)) {
-            return keys_.count;
+    template <detail::Bound Side> __device__ uint32_t find(Key query) const {
+        detail::Keys<Key> keys = {keys_, count_};
+        if (detail::is_before<Side>(keys[count_ - 1], query)) {
+            return count_;
         }
-        const Key *entries = root_;
+        // The levels lie from the root down.
+        const auto *entries = reinterpret_cast<const Key *>(storage_ + detail::FAULT_BYTES);
         uint32_t first = 0; // of the node to search, within its level
         for (int level = height_; level > 0; level--) {
-            first = (first + count_before<BOUND>(entries + first, query)) * FANOUT;
-            entries += nodes_on(level, keys_.count) * FANOUT;
+            first = (first + count_before<Side>(entries + first, query)) * FANOUT;
+            entries += nodes_on(level, count_) * FANOUT;
         }
-        return first < whole_leaves_end_
-                   ? first + count_before<BOUND>(keys_.first + first, query)
-                   : keys_.template bisect<BOUND>(
-                         first, detail::smaller(first + FANOUT, keys_.count), query);
+        return first + FANOUT <= count_ && reinterpret_cast<uintptr_t>(keys_) % 16 == 0
+                   ? first + count_before<Side>(keys_ + first, query)
+                   : keys.template bisect<Side>(first, detail::smaller(first + FANOUT, count_),
+                                                query);
     }
 
-    detail::Keys<Key> keys_;
-    const Key *root_ = nullptr;     // the levels follow it, from the top down
-    uint32_t whole_leaves_end_ = 0; // those before it can be read as vectors
+    const Key *keys_ = nullptr;
+    uint32_t count_ = 0;
     int height_ = 0;
 };
 

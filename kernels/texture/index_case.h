@@ -7,7 +7,7 @@
 
 // Room for one, which C cannot name.
 typedef struct {
-    uint64_t opaque[20];
+    uint64_t opaque[8];
 } PackedIndex;
 
 // The first build also loads the builder's kernels, so the second is the one timed.

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { KEYS, TABLES, DIST, ORDER, LOOKUPS, START };
+enum { KEYS, TABLES, DIST, ORDER, LOOKUPS, START, TYPE };
 enum { START_STAGGERED };
 
 // XSBench has 10,000 bins for tables of 11,303 keys.
@@ -120,6 +120,7 @@ static const MbAxis axes[] = {
     [LOOKUPS] = {"lookups", "16Mi", "lookups per launch", .min = 1, .max = MOST_USER_NUMBERS},
     [START] = {"start", "staggered", "where warps start in their lists of tables",
                .categories = "staggered,together"},
+    [TYPE] = {"type", "f64", .categories = "f64", .omit_default = true},
 };
 
 #define BLOCKS "threads=256,1024"
@@ -152,34 +153,38 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel indexed global where keys=4M tables=1 " USUAL "\n"
-    "  better: An index, with each key beside its value: at {a:x} it is {gain} times as fast as a "
-    "bisection.\n"
-    "  tie,worse: At {a:x}, an index does not beat a bisection: {figures}.\n"
+    "  better: An index, with each key beside its value. In one table of {a:x}, it is {gain} times "
+    "as fast as a bisection.\n"
+    "  tie,worse: In one table of {a:x}, an index does not beat a bisection: {a:value} against "
+    "{b:value} G/s.\n"
+    "else duel indexed global\n"
+    "  better,mixed,tie,worse: An index, with each key beside its value, has {ratio} times the "
+    "speed of a bisection. At {a:at}, it does {a:value} G/s and the bisection {b:value}[; a hash "
+    "grid does {hash-grid:value}, or {hash-grid-pairs:value} in that layout].\n"
     "else ranking\n"
-    "  winner: Use {a:name}: at {a:at} it does {a:value} {a:unit}, where {b:name} does {b:value}[ "
-    "and indexed {indexed:value}].\n"
-    "  baseline,tie: Nothing beats {a:name}.\n"
-    "  varies: It depends: {leaders}.\n"
     "duel indexed hash-grid where keys=4M tables=355 " USUAL "\n"
-    "  better: Over 355 tables it is {gain} times as fast as a hash grid[, which does {b:value} "
-    "G/s, or {hash-grid-pairs:value} in that layout].\n"
-    "  tie,worse: Over 355 tables it does not beat a hash grid: {figures}.\n"
-    "values indexed where keys=4M tables=355 dist=uniform order=sorted\n"
-    "  measured: Sorted queries then run at {a:value} G/s.\n"
+    "  better: In 355 tables, with warps out of step, the index is {gain} times as fast as a hash "
+    "grid[: {a:value} G/s against {b:value}, or against {hash-grid-pairs:value} in the same "
+    "layout].\n"
+    "  tie,worse: In 355 tables, the index does not beat a hash grid: {a:value} against {b:value} "
+    "G/s.\n"
     "duel indexed-sort indexed where keys=4M tables=355 " USUAL "\n"
-    "  better: Their sort takes {a:sort_us} us and pays: {a:value} G/s with it, and {b:value} "
-    "unsorted.\n"
-    "  tie,worse: Their sort takes {a:sort_us} us and does not pay: {a:value} G/s with it, and "
-    "{b:value} unsorted.\n"
+    "  better: There, sorting the queries takes {a:sort_us} us, and gains {gain} times with that "
+    "time included.\n"
+    "  tie,worse: There, sorting the queries takes {a:sort_us} us, and does not pay.\n"
+    "detail values indexed hash-grid-pairs where tables=355 order=sorted\n"
+    "  measured: On queries that come sorted, indexed does {indexed:value} G/s, and "
+    "hash-grid-pairs {hash-grid-pairs:value}.\n"
     "detail duel indexed-sort indexed where tables=1\n"
-    "  worse,tie: In one table, sorting the queries costs more than it gains: {figures}.\n"
+    "  worse,tie: In one table, sorting the queries and putting the results back in order does not "
+    "pay.\n"
     "  better,mixed: In one table, sorting the queries pays {ahead}.\n"
     "detail duel indexed hash-grid-pairs where tables=355 dist=clustered\n"
-    "  better,tie,worse: On 355 tables of clustered keys, it has {ratio} times the speed of "
+    "  better,tie,worse: On 355 tables of clustered keys, indexed has {ratio} times the speed of "
     "hash-grid-pairs.\n"
     "detail duel indexed hash-grid where start=together\n"
-    "  better,tie,worse: If all warps go through their tables in step, it has {ratio} times that "
-    "of hash-grid.\n"
+    "  better,tie,worse: If all warps go through their tables in step, indexed has {ratio} times "
+    "the speed of hash-grid.\n"
     "detail duel tex1Dfetch global where order=random,file\n"
     "  better,mixed,tie,worse: tex1Dfetch has {ratio} times the speed of plain loads.";
 

@@ -76,6 +76,8 @@ void make_tables(MbCase *c, Job *job, size_t key_count, size_t table_count,
         tables.pairs[i] = {tables.keys[i], tables.values[i]};
     });
     job->lowest = read_key(tables, 0);
+    // Logarithmic bins cannot start at 0.
+    job->lowest = job->lowest != 0 ? job->lowest : read_key(tables, offsets[1] / 1024 + 1);
     job->median = read_key(tables, offsets[1] / 2);
     job->highest = read_key(tables, offsets[1] - 1);
 }

@@ -153,8 +153,8 @@ static const MbVariant variants[] = {
 };
 
 #define WHOLE_JOB                                                                                  \
-    "This timed the bare search. To time it with an interpolation, run: bench --table FILE "       \
-    "--experiment texture/interpolate"
+    "This timed the bare search. To time the whole job, with an interpolation, add --experiment "  \
+    "texture/interpolate to the command."
 
 static const char analysis[] =
     "duel tex1Dfetch global where order=random,file\n"

@@ -48,6 +48,15 @@ class WithoutGpu(BenchCase):
             self.assertIn(part, listing)
         self.assertIn("--suite", self.bench("--help", status=0).stdout)
 
+    def test_a_later_experiment_refuses_no_setting_that_a_release_took(self) -> None:
+        settings = {f"{row['x_name']}={row['x']}" for row in self.released_rows()}
+        for setting in ["type=f64", "dist=log", "order=same", *sorted(settings)[::10]]:
+            with self.subTest(setting):
+                self.bench("--set", setting, status=NO_GPU)
+        left_out = self.bench("--suite=texture", "--set=type=f32", status=NO_GPU).stderr
+        self.assertIn("leaving out texture/interpolate", left_out)
+        self.bench("--experiment=texture/search,shared/reduce", "--set=type=f64", status=BAD_USAGE)
+
     def test_usage_is_checked_before_the_gpu_is_sought(self) -> None:
         (self.folder / "table.txt").write_text("1\n2\nthree\n")
         for arguments, hint in [

@@ -86,6 +86,7 @@ class Tables(FakeCase):
         for key, name, message in [
             (1.5, "i64", "is no integer, but the type is i64. Use --set type=f64"),
             ("4503599627370496.5", "i64", "is no integer"),
+            ("1700000000.00000001", "i32", "is no integer"),
             (2**31, "i32", "is out of range for i32. Use --set type=i64"),
             (-1, "u32", "is out of range for u32. Use --set type=i64"),
             (2**63, "i64", "is out of range for i64. Use --set type=u64"),

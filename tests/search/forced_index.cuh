@@ -18,7 +18,9 @@ template <typename Key> struct ForceRoute {
 
 template <typename Key> struct ForcedIndex : membench::BucketIndex<Key> {
     auto tables() const {
-        return this->tables_;
+        auto all = membench::BucketIndex<Key>::tables(1);
+        all.cell_bits = all.cell_bits_for(all.keys.count, membench::detail::MOST_CELL_BITS);
+        return all;
     }
 
     membench::detail::Plan plan() const {
@@ -32,7 +34,8 @@ template <typename Key> struct ForcedIndex : membench::BucketIndex<Key> {
         using namespace membench::detail;
         uint32_t count = tables().keys.count;
         Queue queue = {nullptr};
-        queue.add(1, MakePlans<Key, 1, uint32_t>{tables(), {nullptr, 1, count}, this->fault_});
+        queue.add(1,
+                  MakePlans<Key, 1, uint32_t>{tables(), {nullptr, 1, count}, this->fault_code()});
         queue.add(1, ForceRoute<Key>{tables(), route, is_dense});
         queue.add(tables().buckets_before(count, 1), FillBuckets<Key, 1>{tables()});
     }

@@ -1,5 +1,20 @@
 // Holds <membench/search.cuh> against the standard library. The host's compiler builds this too,
 // which shows that a .cpp file can hold the indexes, and tests their logic without a GPU.
+#include <cuda_runtime.h>
+
+#include <cmath>
+#include <cstring>
+#include <initializer_list>
+
+// Users have macros with names like these.
+#define N 1024
+#define STRIDE 2
+#define NONE 0
+#define LINEAR 1
+#define LOWER 0
+#define UPPER 1
+#include <membench/search.cuh>
+
 #include "tests/search/device.cuh"
 #include "tests/search/forced_index.cuh"
 #include "tests/search/tables.cuh"
@@ -13,6 +28,10 @@ namespace {
 static_assert(std::is_trivially_copyable_v<BucketIndex<float>> &&
               std::is_trivially_copyable_v<BTree<int64_t>> &&
               std::is_trivially_copyable_v<InterpolatingTableSet<double, 5>>);
+
+// Arrays of them must go on fitting where they did.
+static_assert(sizeof(BucketIndex<float>) <= 48 && sizeof(BucketIndex<double>) <= 56 &&
+              sizeof(BTree<float>) <= 24);
 
 constexpr size_t QUERIES = 1200;
 
@@ -260,7 +279,7 @@ template <typename Index> void test_bad_keys() {
         keys[position] = -1;
         REQUIRE(fault_in(keys) == std::pair(KeyFault::OUT_OF_ORDER, position));
     }
-    REQUIRE(fault_in(sorted).first == KeyFault::NONE);
+    REQUIRE(fault_in(sorted).first == KeyFault::NOTHING_WRONG);
 }
 
 template <typename Index> void test_bad_arguments() {
