@@ -51,7 +51,7 @@ static bool warn_of_rounded_integers(const Input *input, const char *type_axis) 
          has_huge = false;
     for (size_t i = 0; warns && i < numbers->count; i++) {
         double value = numbers->values[i];
-        warns = value == floor(value) && value >= -0x1p63 && value <= 0x1p64;
+        warns = value == floor(value) && fabs(value) <= (value < 0 ? 0x1p63 : 0x1p64);
         has_negative |= value < 0;
         has_huge |= value >= 0x1p63;
     }

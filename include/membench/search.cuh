@@ -248,7 +248,7 @@ template <typename Key> __device__ Bits<Key> ordered_bits(Key key) {
     if constexpr (std::is_floating_point_v<Key>) {
         return raw & SIGN ? Bits<Key>{0} - raw : raw | SIGN;
     } else {
-        return std::is_signed_v<Key> ? raw ^ SIGN : raw;
+        return std::is_signed<Key>::value ? raw ^ SIGN : raw;
     }
 }
 
