@@ -7,6 +7,9 @@
 
 static void print_experiment(const MbExperiment *experiment) {
     printf("%s (%s)\n  %s\n", experiment->name, experiment_unit(experiment), experiment->question);
+    if (experiment->runs_on_request) {
+        puts("  Runs only on request: name it with --suite or --experiment.");
+    }
     for (size_t i = 0; i < experiment->variants.count; i++) {
         const MbVariant *variant = &experiment->variants.items[i];
         printf("    %-20s %-10s %s\n", variant->name, role_name(experiment, i),
@@ -68,6 +71,7 @@ static void write_experiment(Json *json, const MbExperiment *experiment) {
     json_text(json, "unit", experiment_unit(experiment));
     json_text(json, "better", experiment_better(experiment));
     json_text(json, "value_label", experiment->value_label);
+    json_boolean(json, "runs_on_request", experiment->runs_on_request);
     json_open(json, "variants", '[');
     for (size_t i = 0; i < experiment->variants.count; i++) {
         json_open(json, NULL, '{');
