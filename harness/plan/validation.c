@@ -99,7 +99,9 @@ static bool check_input(const MbInput *input, const List *axes, List *names, Pro
 static bool check_figures(const MbExperiment *experiment, List *names, Problem *problem) {
     bool ok = check_names("figure", experiment->figures, names, problem);
     for (size_t i = 0; ok && i < names->count; i++) {
-        ok = !find_column(names->items[i]) || has_item(FIGURE_COLUMNS, ",", names->items[i]) ||
+        // A kernel may know its own clock better than the probe does.
+        ok = !find_column(names->items[i]) ||
+             has_item(FIGURE_COLUMNS ",clock_mhz", ",", names->items[i]) ||
              problem_set(problem, "the figure '%s' has the name of a column", names->items[i]);
     }
     List columns = list_split(COUNTER_NAMES, ","),

@@ -1,5 +1,7 @@
 #include "kernels/health/sms.h"
 
+#include <math.h>
+
 // A launch takes under 100 microseconds, and the samples are few, as there are many SMs.
 enum { MOVED_BYTES = 16 << 20, PLACEMENTS = 5 };
 
@@ -14,7 +16,7 @@ static SmTest test_of(const MbCase *c) {
                    .sm = (unsigned)mb_axis(c, 0),
                    .bytes = SM_INPUT_BYTES,
                    .input = state->inputs,
-                   .first_word = (size_t)mb_placement(c) * SM_INPUT_BYTES / sizeof(uint32_t),
+                   .first_word = (size_t)mb_placement(c) * SM_INPUT_WORDS,
                    .seed = mb_seed(c),
                    .report = &state->reports[mb_variant(c)]};
     if (test.path == THROUGH_SHARED) {
@@ -30,7 +32,10 @@ static void set_up_point(MbCase *c) {
         return;
     }
     State *state = mb_state(c);
-    state->inputs = mb_allocate_words(c, (size_t)PLACEMENTS * SM_INPUT_BYTES, mb_seed(c));
+    state->inputs = mb_allocate(c, (size_t)PLACEMENTS * SM_INPUT_BYTES);
+    if (state->inputs) {
+        fill_sm_inputs(state->inputs, (size_t)PLACEMENTS * SM_INPUT_WORDS, mb_seed(c));
+    }
     state->reports = mb_allocate(c, SM_PATHS * sizeof(SmReport));
     mb_set_placements(c, PLACEMENTS);
 }
@@ -56,6 +61,10 @@ static void verify(MbCase *c) {
         mb_fail(c, "wrong answer: words differ in the bits 0x%08x", report.wrong_bits);
     } else if (!report.claims) {
         mb_skip(c, "no block came to the SM");
+    } else if (report.nanoseconds) {
+        // A point is too short for the harness to probe the clock again.
+        mb_set_figure(c, "clock_mhz",
+                      round(1e3 * (double)report.cycles / (double)report.nanoseconds));
     }
 }
 
@@ -85,6 +94,7 @@ static const MbExperiment experiment = {
     .axes = MB_LIST(axes),
     .variants = MB_LIST(variants),
     .analysis = analysis,
+    .figures = "clock_mhz",
     .caches = MB_CACHES_PREPARED,
     .state_bytes = sizeof(State),
     .set_up_point = set_up_point,

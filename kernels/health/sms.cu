@@ -13,9 +13,31 @@ __device__ uint32_t differing_bits(uint4 a, uint4 b) {
     return (a.x ^ b.x) | (a.y ^ b.y) | (a.z ^ b.z) | (a.w ^ b.w);
 }
 
-__device__ void report(const SmTest &test, uint32_t wrong_bits) {
+struct Moment {
+    unsigned long long cycles, nanoseconds;
+};
+
+__device__ Moment now() {
+    unsigned long long nanoseconds;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+    return {static_cast<unsigned long long>(clock64()), nanoseconds};
+}
+
+__device__ void report(const SmTest &test, uint32_t wrong_bits, Moment began) {
     if (wrong_bits) {
         atomicOr(&test.report->wrong_bits, wrong_bits);
+    }
+    if (threadIdx.x == 0) {
+        Moment ended = now();
+        atomicAdd(&test.report->cycles, ended.cycles - began.cycles);
+        atomicAdd(&test.report->nanoseconds, ended.nanoseconds - began.nanoseconds);
+    }
+}
+
+__global__ void fill_inputs(uint32_t *inputs, size_t words, uint32_t seed) {
+    size_t index = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    if (index < words) {
+        inputs[index] = sm_input_word(seed, index);
     }
 }
 
@@ -31,6 +53,7 @@ __global__ void __launch_bounds__(THREADS) test_shared(SmTest test) {
     if (!claim_sm(test.sm, &test.report->claims)) {
         return;
     }
+    Moment began = now();
     unsigned count = test.bytes / sizeof(uint4);
     uint32_t wrong_bits = 0;
     for (unsigned round = 0; round < test.rounds; round++) {
@@ -43,19 +66,20 @@ __global__ void __launch_bounds__(THREADS) test_shared(SmTest test) {
         }
         __syncthreads();
     }
-    report(test, wrong_bits);
+    report(test, wrong_bits, began);
 }
 
 template <SmPath PATH> __global__ void __launch_bounds__(THREADS) test_loads(SmTest test) {
     if (!claim_sm(test.sm, &test.report->claims)) {
         return;
     }
+    Moment began = now();
     uint4 expected[VECTORS_PER_THREAD];
 #pragma unroll
     for (unsigned i = 0; i < VECTORS_PER_THREAD; i++) {
         size_t word = test.first_word + 4 * (i * THREADS + threadIdx.x);
-        expected[i] = {mb_input_word(test.seed, word), mb_input_word(test.seed, word + 1),
-                       mb_input_word(test.seed, word + 2), mb_input_word(test.seed, word + 3)};
+        expected[i] = {sm_input_word(test.seed, word), sm_input_word(test.seed, word + 1),
+                       sm_input_word(test.seed, word + 2), sm_input_word(test.seed, word + 3)};
     }
     const uint4 *own = reinterpret_cast<const uint4 *>(test.input + test.first_word) + threadIdx.x;
     uint32_t wrong_bits = 0;
@@ -68,10 +92,14 @@ template <SmPath PATH> __global__ void __launch_bounds__(THREADS) test_loads(SmT
         }
         own += blockIdx.y; // 0, which the compiler cannot know, so each round loads again
     }
-    report(test, wrong_bits);
+    report(test, wrong_bits, began);
 }
 
 } // namespace
+
+void fill_sm_inputs(uint32_t *inputs, size_t words, uint32_t seed) {
+    fill_inputs<<<blocks_for(words, THREADS), THREADS>>>(inputs, words, seed);
+}
 
 void clear_sm_report(SmReport *report) {
     cudaMemset(report, 0, sizeof *report);

@@ -4,6 +4,8 @@
 //   FAKE_FLIPPED_BIT    this bit is wrong once, in the FAKE_FLIPPED_READ-th read of it
 //   FAKE_ALIASED_BYTE   this byte's cell is also the one that lies 4 GiB further on
 //   FAKE_WRONG          the SM tests that it matches read a wrong bit
+//   FAKE_STUCK_LOAD     this bit of the first word that an SM loads always reads as FAKE_STUCK_AT
+//   FAKE_LOW_CLOCK      the SM tests that it matches run at half the clock
 #include "kernels/health/memory.h"
 #include "kernels/health/sms.h"
 #include "tests/measure/fake.h"
@@ -31,11 +33,6 @@ static Record *record_at(const void *address) {
     Record *record = &records[count++ % MOST_RECORDS];
     *record = (Record){address};
     return record;
-}
-
-void *mb_allocate_words(MbCase *c, size_t bytes, uint32_t seed) {
-    (void)seed;
-    return mb_allocate(c, bytes);
 }
 
 // The one cell that a fault touches is all the memory that there is.
@@ -101,6 +98,11 @@ Faults download_faults(const Faults *faults) {
     return record_at(faults)->faults;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the real one writes
+void fill_sm_inputs(uint32_t *inputs, size_t words, uint32_t seed) {
+    (void)inputs, (void)words, (void)seed;
+}
+
 void clear_sm_report(SmReport *report) {
     record_at(report)->report = (SmReport){0};
 }
@@ -117,7 +119,16 @@ MbKernel launch_sm_test(SmTest test, MbStream stream) {
     fake_event("test SM %u %s", test.sm, (const char *[]){"shared", "l1", "l2"}[test.path]);
     report->claims = !fake_strikes("FAKE_IDLE");
     report->wrong_bits |= fake_strikes("FAKE_WRONG") ? 0x400 : 0;
-    return fake_move((double)test.bytes * test.rounds, 100 + test.sm % 11);
+    int stuck = (int)fake_fault("FAKE_STUCK_LOAD", -1);
+    if (stuck >= 0 && test.path != THROUGH_SHARED) {
+        uint32_t stuck_word = fake_number("FAKE_STUCK_AT", 0) ? UINT32_MAX : 0;
+        report->wrong_bits |=
+            (sm_input_word(test.seed, test.first_word) ^ stuck_word) & 1U << stuck;
+    }
+    unsigned slowdown = fake_strikes("FAKE_LOW_CLOCK") ? 2 : 1;
+    report->cycles += (unsigned)fake_fault("FAKE_CLOCK_MHZ", 2000);
+    report->nanoseconds += 1000ULL * slowdown;
+    return fake_move((double)test.bytes * test.rounds * slowdown, 100 + test.sm % 11);
 }
 
 SmReport download_sm_report(const SmReport *report) {
