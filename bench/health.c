@@ -35,6 +35,10 @@ typedef struct {
     FILE *copy; // gets the rows too
 } Output;
 
+static bool has_row(const Measurement *measurement) {
+    return measurement->stage == STAGE_FINISHED && !measurement->is_omitted;
+}
+
 static void write_card(Output *output, const Card *card, const Plan *plan,
                        const RunOptions *options, bool is_alone, Problem *problem) {
     const SharedState *shared = card->process.shared;
@@ -42,10 +46,13 @@ static void write_card(Output *output, const Card *card, const Plan *plan,
     identity_begin(&identity, shared, options->label, card->settings.seed, options->anonymous);
     Phrase numbered = phrase("%s #%s", identity.label, card->index.text);
     identity.label = is_alone ? identity.label : numbered.text;
+    for (size_t i = 0; i < plan->case_count; i++) {
+        identity.health_rows += has_row(&shared->measurements[i]);
+    }
     for (const PlannedPoint *at = plan->points; at < plan->points + plan->point_count; at++) {
         for (size_t i = 0; i < at->case_count; i++) {
             const Measurement *measurement = &shared->measurements[at->first_case + i];
-            if (measurement->stage == STAGE_FINISHED && !measurement->is_omitted) {
+            if (has_row(measurement)) {
                 Row row = measurement->row;
                 identity_stamp(&identity, at, at->variants[i], &row);
                 csv_write_row(output->copy, &row);
@@ -101,13 +108,14 @@ static ExitStatus measure_and_judge(const Plan *plan, const RunOptions *options,
     Settings settings = options->settings;
     settings.driver_seconds = DRIVER_TIMEOUTS * settings.stall_seconds;
     NodeRun node;
-    bool is_found = node_measure(&node, plan, &settings, problem), any_opened = false;
+    bool is_found = node_measure(&node, plan, &settings, problem), any_usable = false;
     for (size_t i = 0; i < node.count; i++) {
-        any_opened |= node.cards[i]->process.shared->has_started;
+        const SharedState *shared = node.cards[i]->process.shared;
+        any_usable |= shared->has_started || shared->is_taken;
     }
     ExitStatus status = is_found ? judge(&node, plan, options, problem) : EXIT_NO_GPU;
     node_free(&node);
-    return was_interrupted(problem) ? EXIT_FAILED : any_opened ? status : EXIT_NO_GPU;
+    return was_interrupted(problem) ? EXIT_FAILED : any_usable ? status : EXIT_NO_GPU;
 }
 
 static bool plan_health(Plan *plan, const RunOptions *options, Problem *problem) {

@@ -11,10 +11,14 @@ folder=/var/log/membench
 [ -n "${CUDA_VISIBLE_DEVICES:-}" ] || exit 0
 export CUDA_DEVICE_ORDER=PCI_BUS_ID # as Slurm numbers them
 
+# A card that has fallen off the bus shows only in the count. CUDA may show just one MIG slice.
+cards=$(printf '%s\n' "$CUDA_VISIBLE_DEVICES" | tr , '\n' | grep -c .)
+case $CUDA_VISIBLE_DEVICES in *MIG-*) cards=1 ;; esac
+
 # Each set of GPUs keeps only its latest rows.
-verdicts=$(bench health --out "$folder/gpus-$CUDA_VISIBLE_DEVICES.csv" 2>&1)
+verdicts=$(bench health --expect "$cards" --out "$folder/gpus-$CUDA_VISIBLE_DEVICES.csv" 2>&1)
 status=$?
 [ $status -eq 0 ] || printf '%s\n' "$verdicts" | logger -t "membench-job-$SLURM_JOB_ID"
 
 # A card that is merely busy is `incomplete`, with status 1, and must not drain the node.
-[ $status -le 1 ] && ! printf '%s\n' "$verdicts" | grep -q '^FAIL'
+[ $status -le 1 ] && ! printf '%s\n' "$verdicts" | grep -q -e '^FAIL' -e '^Expected'

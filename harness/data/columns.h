@@ -136,5 +136,6 @@
     NUMBER(shared_bytes_per_sm)                                                                    \
     NUMBER(shared_bytes_per_block)                                                                 \
     TEXT(alike)                                                                                    \
+    NUMBER(health_rows)                                                                            \
     TEXT(driver_version)                                                                           \
     STATUS_COLUMNS(NUMBER)

@@ -25,10 +25,11 @@ static const Column kind_columns[] = {
     NUMBER_COLUMN_OF(pcie_width),
 };
 static const Column run_columns[] = {
-    TEXT_COLUMN_OF(run),        TEXT_COLUMN_OF(label),          TEXT_COLUMN_OF(uuid),
-    TEXT_COLUMN_OF(host),       TEXT_COLUMN_OF(started),        TEXT_COLUMN_OF(ecc),
+    TEXT_COLUMN_OF(run),           TEXT_COLUMN_OF(label),          TEXT_COLUMN_OF(uuid),
+    TEXT_COLUMN_OF(host),          TEXT_COLUMN_OF(started),        TEXT_COLUMN_OF(ecc),
 
-    NUMBER_COLUMN_OF(sm_count), NUMBER_COLUMN_OF(memory_bytes), NUMBER_COLUMN_OF(dram_peak_gbs),
+    NUMBER_COLUMN_OF(sm_count),    NUMBER_COLUMN_OF(memory_bytes), NUMBER_COLUMN_OF(dram_peak_gbs),
+    NUMBER_COLUMN_OF(health_rows),
 };
 static const char OTHER_COLUMNS[] = "format note value low high time_us clock_mhz";
 
@@ -110,7 +111,7 @@ static bool add_run(PackedRuns *runs, Rows rows, const char *path, Problem *prob
     copy_columns(&runs->heads[index], rows.at[0], run_columns, COUNT_OF(run_columns), runs);
 
     PackedRun *run = &runs->runs[index];
-    *run = (PackedRun){allocate_zeroed(rows.count, sizeof(PackedRow)), 0};
+    *run = (PackedRun){allocate_zeroed(rows.count, sizeof(PackedRow)), 0, rows.count};
     for (size_t i = 0; i < rows.count && runs->kinds.count <= MAX_ROW_KINDS; i++) {
         const Row *row = rows.at[i];
         row_raise_status(&runs->heads[index], row);

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     PackedRow *at; // those that were chosen, which may be none
     size_t count;
+    size_t rows_read; // chosen or not
 } PackedRun;
 
 // Begins as {0}, or with a choice.

@@ -30,6 +30,7 @@ typedef struct {
     Row status; // has STATUS_COLUMNS
     ShortText driver_version;
     atomic_bool has_started; // the device is described, and measuring has begun
+    bool is_taken;           // the device could not be opened, as another process holds it
     atomic_ulong heartbeat;
     size_t first_active, active_count; // the cases to blame if the worker dies now
     bool is_in_profiler;

@@ -177,6 +177,7 @@ void identity_stamp(RunIdentity *identity, const PlannedPoint *planned, size_t v
     row->label = identity->label;
     row->started = identity->started.text;
     row->seed = identity->seed;
+    row->health_rows = (double)identity->health_rows;
     if (!identity->anonymous) {
         row->uuid = identity->shared->device.uuid;
         row->pci_address = identity->shared->device.pci_address;

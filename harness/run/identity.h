@@ -11,7 +11,8 @@ typedef struct {
     const SharedState *shared;
     uint32_t seed;
     bool anonymous;
-    Inputs inputs; // borrowed; rows name their files
+    size_t health_rows; // 0 unless the run is of `bench health`
+    Inputs inputs;      // borrowed; rows name their files
     const char *label;
     char short_name[64];
     char host[256];

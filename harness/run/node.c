@@ -45,6 +45,10 @@ static void look_at(Card *card) {
     if (end != WORKER_DONE && shared->has_started) {
         blame_case(shared);
         leave_unfinished(shared, "it was given up after that failure");
+    } else if (end == WORKER_LOST_GPU) {
+        measurement_abandon(&shared->measurements[0], "failed",
+                            phrase("while the card was being opened: %s", shared->cause.text).text);
+        leave_unfinished(shared, "it was given up after that failure");
     } else if (end != WORKER_DONE) {
         leave_unfinished(shared, phrase("it could not be opened: %s", shared->cause.text).text);
     }

@@ -12,6 +12,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 // A display's watchdog allows a few seconds. A sweep stops growing after a launch this long, so
 // that its next step, at most four times as large, stays under half a second.
@@ -49,13 +50,28 @@ static void read_status(Worker *worker) {
     worker->status_read_at = seconds_now();
 }
 
-static bool open_device(Worker *worker) {
+// By CUDA's own words, as for exclusive-process mode.
+static bool means_taken(const char *cause) {
+    return strstr(cause, "busy or unavailable") || strstr(cause, "already in use") ||
+           strstr(cause, "out of memory");
+}
+
+// NVML needs no context, and may know why a card does not open.
+static WorkerEnd examine_unopened(Worker *worker) {
     SharedState *shared = worker->shared;
-    shared->device_count = gpu_count(&shared->cause);
-    if (!shared->device_count ||
-        !gpu_open(worker->settings->device, &shared->device, &shared->cause)) {
-        return false;
+    Problem unused;
+    shared->is_taken = means_taken(shared->cause.text);
+    if (*shared->device.uuid && monitor_open(&shared->device, &unused)) {
+        shared->driver_version = monitor_driver_version();
+        read_status(worker);
+        shared->status.other_processes = NAN; // this one may or may not be among them
     }
+    bool has_run_code = shared->device.code_version && !shared->is_taken;
+    return has_run_code && gpu_finish(&unused) == GPU_LOST ? WORKER_LOST_GPU : WORKER_REFUSED;
+}
+
+static bool prepare_device(Worker *worker) {
+    SharedState *shared = worker->shared;
     Problem cause;
     if (!monitor_open(&shared->device, &cause) && !shared->has_started) {
         fprintf(stderr, "bench: throttle reasons and the PCIe link stay unknown: %s\n", cause.text);
@@ -178,7 +194,14 @@ static WorkerEnd measure_plan(Worker *worker) {
 
 WorkerEnd worker_run(const Plan *plan, const Settings *settings, SharedState *shared) {
     Worker worker = {.settings = settings, .shared = shared, .plan = plan};
-    if (!open_device(&worker)) {
+    shared->device_count = gpu_count(&shared->cause);
+    if (!shared->device_count) {
+        return WORKER_REFUSED;
+    }
+    if (!gpu_open(settings->device, &shared->device, &shared->cause)) {
+        return examine_unopened(&worker);
+    }
+    if (!prepare_device(&worker)) {
         return WORKER_REFUSED;
     }
     shared->has_started = true;
