@@ -1,7 +1,9 @@
 #include "harness/analysis/limits.h"
 
+#include "harness/analysis/case_list.h"
 #include "harness/analysis/levels.h"
 #include "harness/analysis/matching.h"
+#include "harness/analysis/parts.h"
 #include "harness/data/meaning.h"
 #include "harness/data/wording.h"
 
@@ -12,6 +14,12 @@
 // Sound cards reach 68% of the link on a shared host, and less from the far socket's memory.
 static const double LOWEST_LINK_SHARE = 0.3;
 static const double FULL_SPEED_TRANSFER_BYTES = 16 << 20;
+
+// For links of unknown rate. Four lanes of generation 3 give three times as much.
+static const double LOWEST_LINK_GBS = 1;
+
+// Writes and copies get less of the peak than reads, above all with ECC on GDDR.
+static const double LOWEST_CASE_SHARE = 0.5;
 
 // Cards of 70 W run at their power cap by design, well below their peak clock.
 static const double LOWEST_CLOCK_SHARE = 0.5;
@@ -47,32 +55,93 @@ bool describe_slow_dram(List *reasons, Rows run) {
     return false;
 }
 
-static bool should_fill_link(const Row *row) {
-    return crosses_host_link(row) && is_bandwidth(row) && !is_host_bound(row) && x_is_bytes(row) &&
+static double best_sample(const Row *row) {
+    return fmax(row->value, row->high);
+}
+
+static bool is_slow_region(const Row *row) {
+    return is_part(row) && is_dram_bandwidth(row) &&
+           best_sample(row) < LOWEST_DRAM_SHARE * row->dram_peak_gbs;
+}
+
+static bool is_slow_dram_case(const Row *row) {
+    return !is_part(row) && is_dram_bandwidth(row) &&
+           best_sample(row) < LOWEST_CASE_SHARE * row->dram_peak_gbs;
+}
+
+static bool list_under(List *reasons, Rows run, bool (*is_slow)(const Row *), double share) {
+    Rows slow = rows_where(run, is_slow);
+    Phrase what = phrase("under %s of DRAM's hardware limit", format_percent(share).text);
+    bool found = list_cases(reasons, "", what.text, slow);
+    free(slow.at);
+    return found;
+}
+
+bool describe_slow_dram_cases(List *reasons, Rows run, bool is_health) {
+    bool found = is_health && list_under(reasons, run, is_slow_dram_case, LOWEST_CASE_SHARE);
+    return list_under(reasons, run, is_slow_region, LOWEST_DRAM_SHARE) || found;
+}
+
+static bool is_large_transfer(const Row *row) {
+    return crosses_host_link(row) && is_bandwidth(row) && x_is_bytes(row) &&
            row->x >= FULL_SPEED_TRANSFER_BYTES;
 }
 
-bool describe_slow_link(List *reasons, Rows run) {
-    Rows transfers = rows_where(run, should_fill_link);
+static bool is_bound_by_link(const Row *row) {
+    return !is_host_bound(row);
+}
+
+// NaN if it is unknown, or the link is not PCIe.
+static double link_limit_gbs(Row link, const Row *machine, bool needs_maximum) {
+    // Every supported GPU can do generation 3, so a link that stays below it is at fault.
+    link.pcie_generation = link.pcie_generation < 3 ? 3 : link.pcie_generation;
+    // A single lane stands for another kind of link only if there can be no more.
+    if (needs_maximum || link.pcie_width == 1) {
+        link.pcie_generation = fmax(link.pcie_generation, machine->pcie_max_generation);
+        link.pcie_width = fmax(link.pcie_width, machine->pcie_max_width);
+    }
+    return pcie_limit_gbs(&link);
+}
+
+// The host can only slow a transfer, so one that it held up may clear the link but not blame it.
+static LinkFinding describe_direction(List *reasons, Rows transfers, const Row *machine,
+                                      bool needs_maximum) {
+    Rows unhindered = rows_where(transfers, is_bound_by_link);
+    Rows rows = unhindered.count ? unhindered : transfers;
+    rows_sort_by_value(rows);
+    const Row *usual = rows.at[rows.count / 2];
+    free(unhindered.at);
+    double gbs = best_sample(usual), share = gbs / link_limit_gbs(*usual, machine, needs_maximum);
+    bool is_far_below = share < LOWEST_LINK_SHARE;
+    if (!is_far_below && gbs >= LOWEST_LINK_GBS) {
+        return LINK_SOUND;
+    }
+    if (is_host_bound(usual)) {
+        return LINK_UNJUDGED;
+    }
+    if (is_far_below) {
+        list_add(reasons,
+                 "%s %s reaches %s of the link's hardware limit, where a sound card reaches at "
+                 "least %s",
+                 usual->experiment, usual->params, format_percent(share).text,
+                 format_percent(LOWEST_LINK_SHARE).text);
+    } else {
+        list_add(reasons, "%s %s reaches %s GB/s, where any sound link reaches %g GB/s",
+                 usual->experiment, usual->params, format_figure(gbs).text, LOWEST_LINK_GBS);
+    }
+    return LINK_SLOW;
+}
+
+LinkFinding describe_link(List *reasons, Rows run, const Row *machine, bool needs_maximum) {
+    Rows transfers = rows_where(run, is_large_transfer);
     Groups directions = group_rows(transfers, BY_EXPERIMENT | BY_PARAMS);
-    size_t earlier = reasons->count;
-    for (const Rows *rows = directions.at; rows < directions.at + directions.count; rows++) {
-        rows_sort_by_value(*rows);
-        Row usual = *rows->at[rows->count / 2];
-        // Every supported GPU can do generation 3, so a link that stays below it is at fault.
-        usual.pcie_generation = usual.pcie_generation < 3 ? 3 : usual.pcie_generation;
-        double share = usual.value / pcie_limit_gbs(&usual);
-        if (share < LOWEST_LINK_SHARE) {
-            list_add(reasons,
-                     "%s %s reaches %s of the link's hardware limit, where a sound card reaches at "
-                     "least %s",
-                     usual.experiment, usual.params, format_percent(share).text,
-                     format_percent(LOWEST_LINK_SHARE).text);
-        }
+    size_t found[LINK_UNJUDGED + 1] = {0};
+    for (size_t i = 0; i < directions.count; i++) {
+        found[describe_direction(reasons, directions.at[i], machine, needs_maximum)]++;
     }
     free(directions.at);
     free(transfers.at);
-    return reasons->count > earlier;
+    return found[LINK_SLOW] ? LINK_SLOW : found[LINK_SOUND] >= 2 ? LINK_SOUND : LINK_UNJUDGED;
 }
 
 // A throttled row's note has "power cap: 660 of 1980 MHz". No column holds the peak.

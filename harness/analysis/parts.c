@@ -10,6 +10,9 @@
 // Of the median part's speed. Sound parts differ by a few percent.
 static const double PART_LOSS = 0.25;
 
+// If most parts are slow, so is the median. The fastest tenth is further from a sound part.
+static const double LOSS_TO_FASTEST = 0.35;
+
 bool is_part(const Row *row) {
     return *row->alike != '\0';
 }
@@ -18,38 +21,58 @@ static bool is_timed_part(const Row *row) {
     return is_part(row) && is_comparable(row);
 }
 
-// A disturbance only ever slows a sample, so a part is given the better end of its interval. Nor
-// is it to blame if the whole card ran at a lower clock just then.
-static double share_of(const Row *part, const Row *median) {
+// A disturbance only ever slows a sample, so a part is given the better end of its interval.
+static double share_of(const Row *part, const Row *standard) {
     Row best = *part;
     best.value =
         is_higher_better(part) ? fmax(part->value, part->high) : fmin(part->value, part->low);
-    return speedup(&best, median) * fmax(1, median->clock_mhz / part->clock_mhz);
+    return speedup(&best, standard);
 }
 
-static void describe_kind(List *reasons, Rows parts) {
+// `parts` are sorted by value.
+static const Row *nth_slowest(Rows parts, size_t rank) {
+    return parts.at[is_higher_better(parts.at[0]) ? rank : parts.count - 1 - rank];
+}
+
+// A part is not to blame if the card ran at a lower clock just then. `notes` may be NULL.
+static bool describe_against(List *reasons, List *notes, Rows parts, const Row *standard,
+                             const char *name, double loss) {
     enum { MOST_NAMED = 4 };
-    rows_sort_by_value(parts);
-    const Row *median = parts.at[parts.count / 2];
     char names[1024] = "";
-    size_t slow = 0;
+    size_t slow = 0, excused = 0;
     for (size_t i = 0; i < parts.count; i++) {
-        const Row *part = parts.at[is_higher_better(median) ? i : parts.count - 1 - i];
-        if (share_of(part, median) < 1 - PART_LOSS && slow++ < MOST_NAMED) {
+        const Row *part = nth_slowest(parts, i);
+        double share = share_of(part, standard);
+        if (share * fmax(1, standard->clock_mhz / part->clock_mhz) >= 1 - loss) {
+            excused += share < 1 - loss;
+        } else if (slow++ < MOST_NAMED) {
             append_text(names, sizeof names, "%s%s gives %s %s", *names ? ", " : "",
                         same_text(part->alike, "x") ? name_case(part).text : part->variant,
                         format_figure(part->value).text, part->unit);
         }
     }
     if (slow) {
-        list_add(reasons, "%s: %zu of %zu %s far slower than their median of %s %s: %s%s",
-                 median->experiment, slow, parts.count, slow == 1 ? "is" : "are",
-                 format_figure(median->value).text, median->unit, names,
+        list_add(reasons, "%s: %zu of %zu %s far slower than %s %s %s: %s%s", standard->experiment,
+                 slow, parts.count, slow == 1 ? "is" : "are", name,
+                 format_figure(standard->value).text, standard->unit, names,
                  slow > MOST_NAMED ? ", and more" : "");
+    } else if (excused && notes) {
+        list_add(notes, "%s: %zu of %zu ran at a far lower clock than %s", standard->experiment,
+                 excused, parts.count, name_case(standard).text);
+    }
+    return slow > 0;
+}
+
+static void describe_kind(List *reasons, List *notes, Rows parts) {
+    rows_sort_by_value(parts);
+    const Row *median = parts.at[parts.count / 2];
+    const Row *fast = nth_slowest(parts, parts.count - 1 - parts.count / 10);
+    if (!describe_against(reasons, NULL, parts, median, "their median of", PART_LOSS)) {
+        describe_against(reasons, notes, parts, fast, "the fastest tenth, at", LOSS_TO_FASTEST);
     }
 }
 
-bool describe_odd_parts(List *reasons, Rows run) {
+bool describe_odd_parts(List *reasons, List *notes, Rows run) {
     size_t earlier = reasons->count;
     Rows parts = rows_where(run, is_timed_part);
     Groups experiments = group_rows(parts, BY_EXPERIMENT);
@@ -57,7 +80,7 @@ bool describe_odd_parts(List *reasons, Rows run) {
         Groups kinds =
             group_rows(*rows, BY_PARAMS | (same_text(rows->at[0]->alike, "x") ? BY_VARIANT : BY_X));
         for (size_t i = 0; i < kinds.count; i++) {
-            describe_kind(reasons, kinds.at[i]);
+            describe_kind(reasons, notes, kinds.at[i]);
         }
         free(kinds.at);
     }

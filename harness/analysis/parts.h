@@ -8,4 +8,5 @@
 bool is_part(const Row *row);
 
 // Adds a reason for each kind of part of which some are slow, and returns true if there is one.
-bool describe_odd_parts(List *reasons, Rows run);
+// Parts that were slow only by their clock get a note.
+bool describe_odd_parts(List *reasons, List *notes, Rows run);

@@ -1,6 +1,7 @@
 #include "harness/analysis/slowness.h"
 
 #include "harness/analysis/case_list.h"
+#include "harness/analysis/parts.h"
 #include "harness/data/meaning.h"
 #include "harness/data/wording.h"
 #include "harness/support/memory.h"
@@ -115,20 +116,34 @@ static bool describe_slow_card(List *reasons, Rows speeds, double tolerance) {
                                fmax(tolerance, SETTING_LOSS));
 }
 
+// Parts are left out, as their numbers mean other places on another card.
+static void describe_slow_cases(List *reasons, Rows speeds, double tolerance) {
+    for (size_t i = 0; i < speeds.count; i++) {
+        const Row *speed = speeds.at[i];
+        double loss = 1 - fmax(speed->value, speed->high);
+        if (!is_part(speed) &&
+            loss > tolerance * (measures(speed, MB_LATENCY) ? LATENCY_TOLERANCES : 1)) {
+            list_add(reasons, "%s %s is %s slower, even at its best", speed->experiment,
+                     name_case(speed).text, format_percent(loss).text);
+        }
+    }
+}
+
 static bool describe_slow_transfers(List *reasons, Rows speeds, double tolerance) {
     return describe_slow_parts(reasons, speeds, BY_PARAMS, tolerance) ||
            describe_slow_parts(reasons, speeds, BY_PARAMS | BY_VARIANT, tolerance) ||
            describe_if_slow(reasons, speeds, "", tolerance);
 }
 
-bool describe_slowness(List *reasons, List *notes, Rows speeds, double tolerance) {
+bool describe_slowness(List *reasons, List *notes, Rows speeds, double tolerance,
+                       bool judges_singly) {
     Groups experiments = group_rows(speeds, BY_EXPERIMENT);
     size_t earlier = reasons->count;
     for (size_t i = 0; i < experiments.count; i++) {
         Rows on_card = rows_where(experiments.at[i], is_on_the_card);
         Rows transfers = rows_where(experiments.at[i], is_large_transfer);
-        if (on_card.count) {
-            describe_slow_card(reasons, on_card, tolerance);
+        if (on_card.count && !describe_slow_card(reasons, on_card, tolerance) && judges_singly) {
+            describe_slow_cases(reasons, on_card, fmax(tolerance, SETTING_LOSS));
         }
         if (transfers.count &&
             !describe_slow_transfers(reasons, transfers, fmax(tolerance, HOST_LINK_LOSS)) &&

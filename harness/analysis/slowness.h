@@ -8,5 +8,7 @@
 Row relative_speed(Pair pair);
 
 // `speeds` come from relative_speed. Adds a reason for each slow group, and returns true if there
-// is one. A host link that is only somewhat slow gets a note.
-bool describe_slowness(List *reasons, List *notes, Rows speeds, double tolerance);
+// is one. A host link that is only somewhat slow gets a note. `judges_singly` is for runs of so
+// few cases that each must count.
+bool describe_slowness(List *reasons, List *notes, Rows speeds, double tolerance,
+                       bool judges_singly);

@@ -9,6 +9,7 @@
 #include "harness/data/meaning.h"
 #include "harness/support/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,6 +24,7 @@ typedef struct {
     List revised_experiments;
     Row *speeds;
     size_t speed_count;
+    bool is_health; // the run is of `bench health`
 } Sorting;
 
 // By the wording of active_point.c: a file has no other record of it.
@@ -51,7 +53,8 @@ static void sort_case(Sorting *sorting, Pair pair, const Standard *standard) {
     if (is_skipped(row) && is_part(row)) {
         rows_append(&sorting->untested, row);
     } else if (!row || !is_measured(row)) {
-        if (runs >= standard->runs_to_expect && !is_revised) {
+        bool is_expected = runs >= standard->runs_to_expect || (sorting->is_health && row && runs);
+        if (is_expected && !is_revised) {
             rows_append(&sorting->missing, either);
         } else if (row && lacked_memory(row)) {
             rows_append(&sorting->unallocated, row);
@@ -65,7 +68,10 @@ static void sort_case(Sorting *sorting, Pair pair, const Standard *standard) {
             rows_append(&sorting->extra, row);
         }
     } else if (runs < standard->runs_to_judge || is_host_bound(row) || is_host_bound(pair.base)) {
-        rows_append(&sorting->unjudged, row);
+        // A health run's link is left to describe_link.
+        if (!(sorting->is_health && standard->is_reference && crosses_host_link(row))) {
+            rows_append(&sorting->unjudged, row);
+        }
     } else if (!standard->is_reference || !crosses_host_link(row)) { // hosts differ
         rows_append(&sorting->sound, row);
         if (is_comparable(pair.base)) {
@@ -74,8 +80,14 @@ static void sort_case(Sorting *sorting, Pair pair, const Standard *standard) {
     }
 }
 
-static Sorting sort_cases(Rows run, const Standard *standard) {
-    Sorting sorting = {.speeds = allocate_zeroed(run.count, sizeof(Row))};
+// A file without the column is known by its parts.
+static bool is_health_run(Rows run, const Row *machine) {
+    return isnan(machine->health_rows) ? first_where(run, is_part) != NULL
+                                       : machine->health_rows > 0;
+}
+
+static Sorting sort_cases(Rows run, bool is_health, const Standard *standard) {
+    Sorting sorting = {.speeds = allocate_zeroed(run.count, sizeof(Row)), .is_health = is_health};
     Groups experiments = group_rows(run, BY_EXPERIMENT);
     for (const Rows *own = experiments.at; own < experiments.at + experiments.count; own++) {
         for (size_t i = 0; i < standard->experiments.count; i++) {
@@ -189,8 +201,25 @@ static bool is_unfinished(const Row *row) {
     return is_skipped(row) && has_word(row->flags, "unfinished");
 }
 
+static bool is_region(const Row *row) {
+    return is_part(row) && is_in_dram(row);
+}
+
+// A test of health must cover all of the card. True if it did not.
+static bool describe_health_gaps(List *reasons, const Sorting *sorting, Rows run, bool has_link) {
+    size_t earlier = reasons->count;
+    if (!has_link) {
+        list_add(reasons, "the host link was not judged: that takes a large transfer in each "
+                          "direction that the host does not hold up");
+    }
+    if (!first_where(run, is_region) && !sorting->untested.count) {
+        list_add(reasons, "the regions of memory were not tested");
+    }
+    return reasons->count > earlier;
+}
+
 // True if they leave the verdict open.
-static bool describe_gaps(Judgement *judgement, const Sorting *sorting, Rows run,
+static bool describe_gaps(Judgement *judgement, const Sorting *sorting, Rows run, bool has_link,
                           const Standard *standard) {
     List *reasons = &judgement->reasons, *notes = &judgement->notes;
     const Row *unfinished = first_where(run, is_unfinished);
@@ -202,7 +231,10 @@ static bool describe_gaps(Judgement *judgement, const Sorting *sorting, Rows run
     incomplete |= list_cases(reasons, "", "contended by another process", sorting->contended);
     incomplete |= list_cases(reasons, "", "not tested", sorting->untested);
     incomplete |=
-        describe_untested_dram(judgement, sorting->unallocated, run, standard->needs_dram);
+        describe_untested_dram(judgement, sorting->unallocated, run, standard->needs_whole_card);
+    if (sorting->is_health && standard->needs_whole_card) {
+        incomplete |= describe_health_gaps(reasons, sorting, run, has_link);
+    }
     if (sorting->sound.count == 0 &&
         !(standard->is_reference && best_dram_share(run) >= LOWEST_DRAM_SHARE)) {
         list_revised(reasons, sorting->revised);
@@ -222,10 +254,10 @@ static bool describe_gaps(Judgement *judgement, const Sorting *sorting, Rows run
     return incomplete || matters;
 }
 
-Judgement judge_run(Rows run, const Row *machine, const Standard *standard) {
+Judgement judge_run(Rows run, size_t rows_read, const Row *machine, const Standard *standard) {
     Judgement judgement = {0};
     List *reasons = &judgement.reasons, *notes = &judgement.notes;
-    Sorting sorting = sort_cases(run, standard);
+    Sorting sorting = sort_cases(run, is_health_run(run, machine), standard);
     bool fails = list_wrong_cases(reasons, "", run);
     if (machine->pcie_width < standard->machine.pcie_width) {
         list_add(reasons, "its PCIe link has %g lanes, not %g", machine->pcie_width,
@@ -237,10 +269,13 @@ Judgement judge_run(Rows run, const Row *machine, const Standard *standard) {
 
     Rows speeds = rows_of(sorting.speeds, sorting.speed_count);
     bool is_slow = describe_slow_dram(reasons, run);
-    is_slow |= describe_slow_link(reasons, run);
-    is_slow |= describe_slowness(reasons, notes, speeds, standard->tolerance);
+    is_slow = is_slow || describe_slow_dram_cases(reasons, run, sorting.is_health);
+    // A baseline or peers may well sit in the same narrow slots.
+    LinkFinding link = describe_link(reasons, run, machine, standard->is_reference);
+    is_slow |= link == LINK_SLOW;
+    is_slow |= describe_slowness(reasons, notes, speeds, standard->tolerance, sorting.is_health);
     free(speeds.at);
-    is_slow |= describe_odd_parts(reasons, run);
+    is_slow |= describe_odd_parts(reasons, notes, run);
     // Another process slows more cases than it is caught at, and may show only by its memory.
     bool is_shared = sorting.contended.count || machine->other_processes > 0 ||
                      first_where(sorting.untested, lacked_memory);
@@ -250,7 +285,13 @@ Judgement judge_run(Rows run, const Row *machine, const Standard *standard) {
                  machine->other_processes);
     }
 
-    bool incomplete = describe_gaps(&judgement, &sorting, run, standard) || is_slow;
+    bool incomplete =
+        describe_gaps(&judgement, &sorting, run, link != LINK_UNJUDGED, standard) || is_slow;
+    if ((double)rows_read < machine->health_rows) {
+        list_add(reasons, "its file was cut short: it has %zu of the run's %.0f rows", rows_read,
+                 machine->health_rows);
+        incomplete = true;
+    }
     if (standard->is_reference && first_where(run, is_measured)) {
         note_unknown_status(notes, machine);
     }

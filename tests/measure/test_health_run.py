@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import shlex
 import signal
 import subprocess
 import time
@@ -14,6 +15,7 @@ from synthetic import ROOT
 
 GIB = 1 << 30
 FAULTY = 5
+BUSY = "CUDA-capable device(s) is/are busy or unavailable"
 
 
 class HealthCase(FakeCase):
@@ -86,6 +88,12 @@ class SoundCards(HealthCase):
         run = self.command("health", "--expect", "8", status=1, gpus="7")
         self.assert_says(run.stdout, "7 pass", "Expected 8 cards")
 
+    def test_the_list_marks_what_runs_on_request(self) -> None:
+        self.assertEqual(self.command("list").stdout.count("Runs only on request"), 2)
+        listed = json.loads(self.command("list", "--json").stdout)["experiments"]
+        marked = {entry["name"] for entry in listed if entry["runs_on_request"]}
+        self.assertEqual(marked, {"health/sms", "health/memory"})
+
     def test_a_full_run_leaves_out_what_runs_on_request(self) -> None:
         self.assertEqual(set(self.measure().column("suite")), {"global", "transfer"})
         run = self.measure("--suite health --counters off", slow="check region 7")
@@ -118,6 +126,25 @@ class Faults(HealthCase):
         self.one_card("fail", "SM 99", slow="test SM 99 *")
         rows = [row | {"clock_mhz": "1000"} if row["x"] == "99" else row for row in self.last.rows]
         self.bench("check", "--reference", self.save("slow-clock.csv", rows))
+
+    def test_a_clock_that_drops_in_mid_sweep_is_measured_by_the_kernel(self) -> None:
+        for sms in ("9?", "[3-9]?"):
+            self.one_card("pass", "at a far lower clock", low_clock=f"test SM {sms} *")
+        self.one_card("fail", "SM 95", low_clock="test SM 9? *", slow="test SM 95 *")
+
+    def test_loads_see_each_bit_at_both_values(self) -> None:
+        for bit, value in itertools.product(("0", "29", "30"), "01"):
+            self.one_card("fail", f"0x{1 << int(bit):08x}", stuck_load=bit, stuck_at=value)
+
+    def test_a_link_that_is_slow_for_no_known_reason(self) -> None:
+        slow = {"slow": "* transfer *", "slowdown": "100"}
+        self.one_card("fail", "any sound link", no_nvml="1", **slow)
+        self.one_card("incomplete", "the host link was not judged", slow_host="1", **slow)
+
+    def test_a_file_that_was_cut_short_hides_no_fault(self) -> None:
+        self.one_card("fail", "region-31", slow="check region 31")
+        cut = self.save("cut.csv", self.last.rows[:-1])
+        self.assert_says(self.bench("check", "--reference", cut, status=1).stdout, "cut short")
 
     def test_one_wrong_sm(self) -> None:
         self.one_of_eight("fail", "shared at SM 41", "0x00000400", wrong="test SM 41 shared")
@@ -156,15 +183,26 @@ class Faults(HealthCase):
         for card in "05":
             cause = "could not be opened: invalid argument"
             self.one_of_eight("incomplete", cause, refusal="open *", card=card)
-        self.one_of_eight("incomplete", "opened: timed out after 4 s", timeout=1, hang="open *")
         (card,) = self.judge(status=3, code="0")
         self.assert_card(card, "incomplete", "could not be opened")
+
+    def test_a_card_that_is_lost_while_opening(self) -> None:
+        self.one_of_eight("fail", "opened: timed out after 4 s", timeout=1, hang="open *")
+        self.one_of_eight("fail", "opened: the measuring process died", crash="open *")
+        self.one_of_eight("fail", "opened: an illegal memory access", fault="open *")
+
+    def test_a_card_that_is_taken_is_not_unusable(self) -> None:
+        for cause in (BUSY, "out of memory"):
+            self.one_card("incomplete", cause, open_error=cause)
+
+    def test_nvml_is_asked_about_a_card_that_does_not_open(self) -> None:
+        self.one_card("fail", "remapping has failed", open_error=BUSY, report="remap_failed=1")
 
     def test_a_card_that_cannot_even_be_described(self) -> None:
         sound, unknown = self.judge(status=1, gpus="2", crash="find 1")
         self.assert_card(sound, "pass")
-        self.assert_card(unknown, "incomplete", "could not be opened")
-        row = self.last.row(label="unknown GPU #1")
+        self.assert_card(unknown, "fail", "being opened")
+        row = self.last.row(label="unknown GPU #1", status="failed")
         self.assertEqual((row["sm_count"], row["driver"], row["uuid"]), ("", "", ""))
 
 
@@ -262,12 +300,17 @@ class Prolog(HealthCase):
         (self.folder / self.save("logger", "#!/bin/sh\ncat\n")).chmod(0o755)
         for setting, status, logged in [
             ("FAKE_GPUS=2", 0, ""),
+            ("FAKE_GPUS=1", 1, "Expected 2 cards"),
+            ("FAKE_GPUS=1 CUDA_VISIBLE_DEVICES=MIG-a,MIG-b", 0, ""),
+            ("FAKE_CARD=1 FAKE_CRASH=open*", 1, "being opened"),
+            (f"FAKE_OPEN_ERROR='{BUSY}'", 0, "busy or unavailable"),
             ("FAKE_BUSY=*", 0, "contended"),
             ("FAKE_FLIPPED_BIT=9", 1, "wrong answer"),
             ("FAKE_GPUS=0", 1, "no GPU"),
             ("CUDA_VISIBLE_DEVICES= FAKE_GPUS=0", 0, ""),
         ]:
-            job = dict(word.split("=") for word in f"CUDA_VISIBLE_DEVICES=0,1 {setting}".split())
+            words = shlex.split(f"CUDA_VISIBLE_DEVICES=0,1 FAKE_GPUS=2 {setting}")
+            job = dict(word.split("=") for word in words)
             result = subprocess.run(
                 ["/bin/sh", "-c", script],
                 cwd=self.folder,

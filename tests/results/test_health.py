@@ -11,6 +11,8 @@ from synthetic import MI, ROOT, Row, slow_down
 
 H100 = ROOT / "results/h100.csv"
 SOUND = read(ROOT / "results/repeat/h100.csv")
+# A real run of `bench health`, with fewer columns, and without `health_rows`.
+HEALTH = read(ROOT / "tests/results/h100_health.csv")
 
 
 def change(
@@ -38,7 +40,7 @@ def is_health_case(row: Row) -> bool:
     return int(row["x"]) in xs and row["variant"] in (declared[1].split() or [row["variant"]])
 
 
-class Verdicts(BenchCase):
+class VerdictCase(BenchCase):
     def judge(self, run: list[Row], verdict: str, *phrases: str, by: str = "baseline") -> None:
         """`by` is baseline, reference, or peers that are all alike."""
         options = {
@@ -50,6 +52,8 @@ class Verdicts(BenchCase):
         result = self.bench("check", *options, *names, status=int(verdict != "pass"))
         self.assert_says(result.stdout, f"{verdict} card0", *phrases)
 
+
+class Verdicts(VerdictCase):
     def test_transfers_on_a_shared_host_pass_with_a_note(self) -> None:
         shared = change(SOUND, lambda row: row["suite"] == "transfer", 1.12)
         self.judge(shared, "pass", "transfer/copy with direction=to-host is", "may lose 25%")
@@ -171,6 +175,94 @@ class Verdicts(BenchCase):
         result = run("compare", *files)
         self.assertEqual((result.returncode, result.stderr), (1, "bench: out of host memory\n"))
         self.assertEqual(run("check", "--reference", *files).returncode, 0)
+
+
+def is_link(row: Row) -> bool:
+    return row["suite"] == "transfer"
+
+
+def is_region(row: Row) -> bool:
+    return row["experiment"] == "health/memory"
+
+
+class HealthRuns(VerdictCase):
+    UNKNOWN = change(HEALTH, bool, gpu="Another GPU")
+
+    def gives(self, run: list[Row], verdict: str, *phrases: str) -> None:
+        self.judge(run, verdict, *phrases, by="reference")
+
+    def test_sound_cards_pass(self) -> None:
+        self.gives(HEALTH, "pass", "against the reference figures")
+        self.gives(slow_down(slow_down(HEALTH, 1.04, level="L2"), 1.05, unit="cycles"), "pass")
+        # The lowest published share of the peak is 85%, and ECC on GDDR costs a fifth of that.
+        self.gives(slow_down(self.UNKNOWN, 0.95 / 0.68, level="DRAM"), "pass")
+
+    def test_most_parts_slow(self) -> None:
+        for factor in (1.6, 3.3):
+            regions = change(HEALTH, lambda r: is_region(r) and int(r["variant"][7:]) < 17, factor)
+            self.gives(regions, "FAIL", "17 of 32 are far slower than the fastest tenth")
+            sms = change(HEALTH, lambda r: r["variant"] == "l1" and int(r["x"]) < 110, factor)
+            self.gives(sms, "FAIL", "110 of 132 are far slower than the fastest tenth")
+        self.gives(change(HEALTH, is_region, 10), "FAIL", "32 cases under 60% of DRAM's")
+
+    def test_each_case_counts(self) -> None:
+        for index, row in enumerate(HEALTH):
+            if not row["alike"] and not is_link(row):
+                with self.subTest(index):
+                    run = [*HEALTH[:index], *slow_down([row], 1.4), *HEALTH[index + 1 :]]
+                    self.gives(run, "FAIL", row["experiment"], row["variant"])
+        for level in ("L1", "L2", "DRAM"):
+            self.gives(slow_down(HEALTH, 1.55, level=level, unit="cycles"), "FAIL", "latency")
+        self.gives(slow_down(HEALTH, 1.12, variant="write"), "pass")
+
+    def test_a_case_is_judged_at_its_best_sample(self) -> None:
+        self.gives(change(HEALTH, lambda r: r["variant"] == "write", 3, high="3280"), "pass")
+
+    def test_a_stray_case_does_not_fail_another_kind_of_run(self) -> None:
+        self.gives(change(slow_down(HEALTH, 3, variant="write"), bool, health_rows="0"), "pass")
+
+    def test_writes_and_copies_of_an_unknown_model(self) -> None:
+        for variant in ("write", "copy"):
+            self.gives(slow_down(self.UNKNOWN, 10, variant=variant), "FAIL", "under 50%", variant)
+
+    def test_a_neighbour_excuses_all_of_these(self) -> None:
+        slow = change(HEALTH, lambda row: row["level"] in ("DRAM", "PCIe"), 10)
+        self.gives(change(slow, is_link, flags="contended"), "incomplete")
+
+    def test_part_of_a_run_is_incomplete(self) -> None:
+        counted = change(HEALTH, bool, health_rows=str(len(HEALTH)))
+        self.gives(counted, "pass")
+        self.bench("check", "--reference", "--suite=global", self.save("whole.csv", counted))
+        for rows in (3, 35, 200, 431, 462):
+            self.gives(counted[:rows], "incomplete", f"it has {rows} of the run's 463 rows")
+        self.gives(HEALTH[:431], "incomplete", "regions of memory were not tested")
+        skipped = change(HEALTH, lambda row: row["variant"] == "write", status="skipped", value="")
+        self.gives(skipped, "incomplete", "missing or skipped", "write")
+
+    def test_a_slow_link_fails(self) -> None:
+        one_lane = change(self.UNKNOWN, is_link, 200)
+        self.gives(change(one_lane, bool, pcie_generation="1", pcie_width="1"), "FAIL", "link's")
+        self.gives(
+            change(change(HEALTH, is_link, 7.5), bool, pcie_generation="2"), "FAIL", "link's"
+        )
+        no_nvml = {column: "" for column in HEALTH[0] if column.startswith("pcie_")}
+        self.gives(change(change(HEALTH, is_link, 100), bool, **no_nvml), "FAIL", "any sound link")
+
+    def test_a_shared_host_and_other_kinds_of_link_pass(self) -> None:
+        self.gives(change(HEALTH, is_link, 0.7158 / 0.34), "pass")
+        slow = change(self.UNKNOWN, is_link, 8)
+        self.gives(change(slow, bool, pcie_width="1", pcie_max_width="1"), "pass")
+        for level in ("NVLink", "SoC"):
+            self.gives(change(slow, is_link, level=level), "pass")
+        self.gives(change(HEALTH, is_link, flags="host-bound"), "pass")
+
+    def test_a_link_that_was_not_judged_is_incomplete(self) -> None:
+        for where in (is_link, is_upload):
+            for run in (
+                change(self.UNKNOWN, where, status="skipped", value="", level=""),
+                change(HEALTH, where, 100, flags="host-bound"),
+            ):
+                self.gives(run, "incomplete", "the host link was not judged")
 
 
 main()
