@@ -1004,9 +1004,10 @@ template <typename Key> struct FillLevel {
 template <typename Key, uint32_t Values> class Bucketed : public Checked {
   protected:
     static constexpr uint32_t Stride = Values + 1;
+    using All = Tables<Key, Stride>;
 
     static size_t bytes_for(size_t key_count, size_t table_count) {
-        return Tables<Key, Stride>::bytes_for(key_count, table_count) +
+        return All::bytes_for(key_count, table_count) +
                (Values ? key_count * Stride * sizeof(Key) : 0);
     }
 
@@ -1020,15 +1021,14 @@ template <typename Key, uint32_t Values> class Bucketed : public Checked {
                                    static_cast<uint32_t>(key_count)};
         Queue queue = begin_build(keys, packing, storage, stream);
         if constexpr (Values > 0) {
-            auto *records = reinterpret_cast<Key *>(
-                storage_ + Tables<Key, Stride>::bytes_for(key_count, count));
+            auto *records = reinterpret_cast<Key *>(storage_ + All::bytes_for(key_count, count));
             queue.add(key_count * Stride, FillRecords<Key, Values>{keys, values, records});
             keys = records;
         }
         keys_ = keys;
         key_count_ = packing.key_count;
         table_count_ = packing.table_count;
-        Tables<Key, Stride> all = tables(table_count_);
+        All all = tables(table_count_);
         int bits = all.cell_bits = all.cell_bits_for(key_count / count, MOST_CELL_BITS);
         uint32_t samples = count == 1 ? 2048 : smaller(1U << bits, 128U);
         queue.add(count, MakePlans<Key, Stride, Offset>{all, packing, fault_code()});
@@ -1044,8 +1044,8 @@ template <typename Key, uint32_t Values> class Bucketed : public Checked {
         return queue.error;
     }
 
-    __host__ __device__ Tables<Key, Stride> tables(uint32_t count) const {
-        return Tables<Key, Stride>::lay_out({keys_, key_count_}, count, storage_);
+    __host__ __device__ All tables(uint32_t count) const {
+        return All::lay_out({keys_, key_count_}, count, storage_);
     }
 
     float share_of_records_to_keep() const {

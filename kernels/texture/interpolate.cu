@@ -193,8 +193,8 @@ void build_interpolator(const Job *job, Interpolator *own, cudaStream_t stream) 
     const Tables &tables = job->tables;
     if (own->method <= INTERPOLATE_HASH_GRID_PAIRS) {
         own->grid.starts = static_cast<uint32_t *>(own->storage);
-        fill_hash_grid<<<blocks_for(size_t{tables.count} * (own->grid.bins + 1), 256), 256, 0,
-                         stream>>>(own->grid, tables);
+        size_t edges = size_t{tables.count} * (own->grid.bins + 1);
+        fill_hash_grid<<<blocks_for(edges, 256), 256, 0, stream>>>(own->grid, tables);
     } else if (own->method == INTERPOLATE_INDEXED_SEPARATE) {
         own->index = build_packed<BucketIndexSet<double>>(
             tables.keys, tables.key_count, tables.offsets, tables.count, own->storage, stream);

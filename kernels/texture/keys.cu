@@ -64,7 +64,7 @@ __device__ Key draw(Distribution distribution, uint32_t seed, uint64_t index) {
     uint64_t in_band = choice >> (IS_WIDE ? 32 : 42); // as doubles, 1024 s of Unix time
     switch (distribution) {
     case DIST_UNIFORM:
-        return std::is_integral_v<Key> ? static_cast<Key>(choice) : static_cast<Key>(fraction);
+        return std::is_integral<Key>::value ? static_cast<Key>(choice) : static_cast<Key>(fraction);
     case DIST_EDGES:
         return static_cast<Key>(draw_edge(choice, fraction, index >= FIRST_QUERY));
     case DIST_OUTLIERS:

@@ -197,7 +197,7 @@ bool is_interpolated(Real found, const Real *keys, const Real *values, size_t st
 template <typename Real, uint32_t VALUES> struct Result { Real at[VALUES]; };
 
 template <typename Real, uint32_t VALUES> void test_interpolation() {
-    std::snprintf(current_case, sizeof current_case, "%u values of %zu bytes", VALUES,
+    std::snprintf(current_case, sizeof current_case, "%d values of %zu bytes", int{VALUES},
                   sizeof(Real));
     using Values = Result<Real, VALUES>;
     using Tables = Packed<Real, int>;
