@@ -175,16 +175,17 @@ static bool take_header(Reader *reader, const char *line, const char *cell, char
                   phrase("%s%s", cause, advice).text, problem);
 }
 
+static bool is_total(const char *line) {
+    const char *start = line + strspn(line, FILLER);
+    size_t label = strcspn(start, FILLER ":");
+    return (label == 5 && !strncasecmp(start, "total", 5)) ||
+           (label == 3 && !strncasecmp(start, "sum", 3));
+}
+
 // A line with more or fewer cells than the first may have its number split or moved. Remarks behind
 // the numbers may have any length.
 static bool check_shape(Reader *reader, const char *line, Problem *problem) {
     const Shape *shape = &reader->shape, *first = &reader->first;
-    const char *start = line + strspn(line, FILLER);
-    size_t label = strcspn(start, FILLER ":");
-    if ((label == 5 && !strncasecmp(start, "total", 5)) ||
-        (label == 3 && !strncasecmp(start, "sum", 3))) {
-        return refuse(reader, line, "is a total, not a key. Put # before it", problem);
-    }
     if (!reader->request->column && shape->filled > 1) {
         return refuse(reader, line,
                       reader->separator == ','
@@ -259,6 +260,9 @@ static bool take_line(Reader *reader, Problem *problem) {
     if (reader->gap.text[0]) {
         *problem = reader->gap;
         return false;
+    }
+    if (is_total(line)) {
+        return refuse(reader, line, "is a total, not a key. Put # before it", problem);
     }
     reader->separator = (char)(reader->separator ? reader->separator : separator);
     reader->has_true_commas |= !may_be_decimal && strchr(line, ',');

@@ -97,6 +97,10 @@ class Tables(FakeCase):
                 saying = f"keys:2: '{key}' {message}"
                 self.assert_refused("--table", table, f"--set=type={name}", saying=saying)
 
+    def test_a_total_is_named_even_if_it_is_out_of_range(self) -> None:
+        table = self.save("keys", f"a,{2**62}\nb,{2**62}\nTotal,{2**63}\n")
+        self.assert_refused("--table", table, "--column=2", "--set=type=i64", saying="is a total")
+
     def test_queries_keep_their_order_and_change_the_hash(self) -> None:
         params = set()
         for queries in ["9 1 5", "1 5 9"]:
