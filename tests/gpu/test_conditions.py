@@ -95,6 +95,19 @@ class OwnTable(GpuCase):
                 rows = self.measure(f"--table {table} --set type=f32,f64 --set queries=1Mi {more}")
                 self.assert_sound(rows)
                 self.assertEqual({(row["status"], row["x"]) for row in rows}, {("ok", "5001")})
+                job = "--experiment texture/interpolate --set lookups=1Mi"
+                rows = self.measure(f"--table {table} {job} {more}")
+                self.assert_sound(rows)
+                self.assertEqual({(row["status"], row["x"]) for row in rows}, {("ok", "5001")})
+
+    def test_integers_that_a_double_would_merge(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            table = Path(folder, "keys.txt")
+            table.write_text("".join(f"{2**62 + 3 * i}\n" for i in range(5001)))
+            for more in ("", f"--queries {table}"):
+                rows = self.measure(f"--table {table} --set type=i64,u64 --set queries=1Mi {more}")
+                self.assert_sound(rows)
+                self.assertEqual({row["status"] for row in rows}, {"ok"})
 
 
 class Contention(GpuCase):

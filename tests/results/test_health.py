@@ -120,7 +120,8 @@ class Verdicts(VerdictCase):
             ("pcie_generation", "4", "PCIe generation is 4, against 5"),
         ]:
             with self.subTest(column):
-                odd = card(SOUND[:60], **{column: cell})
+                maximum = {"pcie_max_generation": cell} if column == "pcie_generation" else {}
+                odd = card(SOUND[:60], **{column: cell}, **maximum)
                 peers = self.save_all([odd, card(SOUND[:60], 1), card(SOUND[:60], 2)])
                 for options in ([], ["--baseline", peers[1]]):
                     runs = json.loads(self.bench("check", "--json", *options, *peers).stdout)[
