@@ -35,10 +35,6 @@ typedef struct {
     FILE *copy; // gets the rows too
 } Output;
 
-static bool has_row(const Measurement *measurement) {
-    return measurement->stage == STAGE_FINISHED && !measurement->is_omitted;
-}
-
 static void write_card(Output *output, const Card *card, const Plan *plan,
                        const RunOptions *options, bool is_alone, Problem *problem) {
     const SharedState *shared = card->process.shared;
@@ -47,12 +43,12 @@ static void write_card(Output *output, const Card *card, const Plan *plan,
     Phrase numbered = phrase("%s #%s", identity.label, card->index.text);
     identity.label = is_alone ? identity.label : numbered.text;
     for (size_t i = 0; i < plan->case_count; i++) {
-        identity.health_rows += has_row(&shared->measurements[i]);
+        identity.health_rows += measurement_has_row(&shared->measurements[i]);
     }
     for (const PlannedPoint *at = plan->points; at < plan->points + plan->point_count; at++) {
         for (size_t i = 0; i < at->case_count; i++) {
             const Measurement *measurement = &shared->measurements[at->first_case + i];
-            if (has_row(measurement)) {
+            if (measurement_has_row(measurement)) {
                 Row row = measurement->row;
                 identity_stamp(&identity, at, at->variants[i], &row);
                 csv_write_row(output->copy, &row);

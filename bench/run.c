@@ -114,10 +114,8 @@ static bool check_map_run(const RunOptions *options, Problem *problem) {
         return problem_set(problem, "the map takes standard output: give --out a file or folder");
     }
     for (const MbExperiment *const *next = registered_experiments(); *next; next++) {
-        for (size_t i = 0; i < (*next)->variants.count; i++) {
-            if (selection_has_variant(&options->selection, *next, i)) {
-                return true;
-            }
+        if (selection_has_any_variant(&options->selection, *next)) {
+            return true;
         }
     }
     return problem_set(

@@ -69,7 +69,8 @@ static const Input *input_of(const MbCase *c, const char *name) {
 }
 
 const uint64_t *mb_input_integers(const MbCase *c, const char *name) {
-    return input_of(c, name) ? input_of(c, name)->numbers.integers : NULL;
+    const Input *input = input_of(c, name);
+    return input ? input->numbers.integers : NULL;
 }
 
 const double *mb_input(const MbCase *c, const char *name, size_t *count) {

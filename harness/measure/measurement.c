@@ -50,6 +50,10 @@ void measurement_copy(Measurement *to, const Measurement *from) {
     to->stage = from->stage;
 }
 
+bool measurement_has_row(const Measurement *measurement) {
+    return measurement->stage == STAGE_FINISHED && !measurement->is_omitted;
+}
+
 void measurement_abandon(Measurement *measurement, const char *status, const char *reason) {
     if (measurement->stage != STAGE_FINISHED) {
         Phrase shape = *measurement->text.shape && same_text(status, "failed")

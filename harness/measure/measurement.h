@@ -32,6 +32,7 @@ void add_row_text(char *text, size_t bytes, const char *separator, const char *f
 // Pending, with status "ok" and nothing measured.
 void measurement_reset(Measurement *measurement);
 void measurement_copy(Measurement *to, const Measurement *from);
+bool measurement_has_row(const Measurement *measurement); // finished, and not omitted
 
 // Finishes it as "skipped" or "failed" and drops its figures. The first reason given is kept.
 void measurement_abandon(Measurement *measurement, const char *status, const char *reason);

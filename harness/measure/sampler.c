@@ -83,7 +83,9 @@ bool sampler_take(Sampler *sampler, ActivePoint *point, MbCase *c, bool follows_
     if (!case_is_open(c)) {
         return true;
     }
-    sampler->launches += !sampler->launches;
+    if (!can_repeat) {
+        sampler->launches = 1;
+    }
     c->placement = c->placements ? (unsigned)sampler->samples.count % c->placements : 0;
     if (can_repeat && follows_own && !experiment->restore && !c->placements) {
         active_case_blame(point, c);

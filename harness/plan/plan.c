@@ -152,9 +152,8 @@ static bool add_health_cases(Plan *plan, const MbExperiment *experiment, Problem
 }
 
 static bool is_selected(const Selection *selection, const MbExperiment *experiment) {
-    PlannedPoint pattern = select_variants(selection, experiment);
-    free(pattern.variants);
-    return pattern.case_count > 0 && selection_has_experiment(selection, experiment);
+    return selection_has_experiment(selection, experiment) &&
+           selection_has_any_variant(selection, experiment);
 }
 
 // A setting must suit at least one selected experiment that has its axis.
@@ -163,7 +162,10 @@ static bool check_setting(const Selection *selection, const char *setting,
     bool is_refused = false;
     for (; *experiments; experiments++) {
         const MbExperiment *experiment = *experiments;
-        for (size_t i = 0; is_selected(selection, experiment) && i < experiment->axes.count; i++) {
+        if (!is_selected(selection, experiment)) {
+            continue;
+        }
+        for (size_t i = 0; i < experiment->axes.count; i++) {
             const char *list = setting_values(setting, experiment->axes.items[i].name);
             Problem cause;
             if (list && axis_parse(&experiment->axes.items[i], list, &(AxisValues){0}, &cause)) {

@@ -39,6 +39,15 @@ bool selection_has_variant(const Selection *selection, const MbExperiment *exper
            globs_admit(&selection->variant_globs, variant->name);
 }
 
+bool selection_has_any_variant(const Selection *selection, const MbExperiment *experiment) {
+    for (size_t i = 0; i < experiment->variants.count; i++) {
+        if (selection_has_variant(selection, experiment, i)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // One working set in each level gives its bandwidth, but sizes take whole curves.
 Sizes selection_sizes(const Selection *selection, const MbExperiment *experiment) {
     bool is_enough = selection->is_for_map && experiment->quantity == MB_BANDWIDTH &&
@@ -111,11 +120,10 @@ bool selection_check(const Selection *selection, const MbExperiment *const *expe
         if (!selection_has_experiment(selection, experiment)) {
             continue;
         }
-        bool runs = false;
         for (size_t i = 0; i < experiment->variants.count; i++) {
             list_add_once(&variants, experiment->variants.items[i].name);
-            runs |= selection_has_variant(selection, experiment, i);
         }
+        bool runs = selection_has_any_variant(selection, experiment);
         for (size_t i = 0; runs && i < experiment->axes.count; i++) {
             list_add_once(&axes, experiment->axes.items[i].name);
         }

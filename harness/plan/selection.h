@@ -25,6 +25,7 @@ bool selection_check(const Selection *selection, const MbExperiment *const *expe
 bool selection_has_experiment(const Selection *selection, const MbExperiment *experiment);
 bool selection_has_variant(const Selection *selection, const MbExperiment *experiment,
                            size_t position);
+bool selection_has_any_variant(const Selection *selection, const MbExperiment *experiment);
 
 Sizes selection_sizes(const Selection *selection, const MbExperiment *experiment);
 

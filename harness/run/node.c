@@ -24,8 +24,7 @@ static void leave_unfinished(SharedState *shared, const char *cause) {
 static void blame_case(SharedState *shared) {
     size_t blamed = shared->active_count ? shared->first_active : 0;
     for (size_t i = 0; !shared->active_count && i < shared->case_count; i++) {
-        const Measurement *measurement = &shared->measurements[i];
-        blamed = measurement->stage == STAGE_FINISHED && !measurement->is_omitted ? i : blamed;
+        blamed = measurement_has_row(&shared->measurements[i]) ? i : blamed;
     }
     Measurement *measurement = &shared->measurements[blamed];
     if (!is_failed(&measurement->row)) {

@@ -41,13 +41,13 @@ void fake_event(const char *format, ...) {
     }
 }
 
-static bool is_faulty(void) {
+bool fake_is_faulty(void) {
     return fake_number("FAKE_CARD", fake.card) == fake.card;
 }
 
 bool fake_strikes(const char *variable) {
     const char *glob = getenv(variable);
-    return glob && is_faulty() && fnmatch(glob, fake.event, FNM_EXTMATCH) == 0;
+    return glob && fake_is_faulty() && fnmatch(glob, fake.event, FNM_EXTMATCH) == 0;
 }
 
 double fake_number(const char *variable, double otherwise) {
@@ -56,7 +56,7 @@ double fake_number(const char *variable, double otherwise) {
 }
 
 double fake_fault(const char *variable, double otherwise) {
-    return is_faulty() ? fake_number(variable, otherwise) : otherwise;
+    return fake_is_faulty() ? fake_number(variable, otherwise) : otherwise;
 }
 
 MbKernel fake_move(double bytes, double gbs) {

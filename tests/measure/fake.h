@@ -25,6 +25,8 @@ extern Fake fake;
 
 void fake_event(const char *format, ...) PRINTF_LIKE(1);
 
+bool fake_is_faulty(void); // the card that is open
+
 // Whether the glob in `variable` matches the latest event.
 bool fake_strikes(const char *variable);
 

@@ -1,7 +1,8 @@
 // The card: FAKE_GPUS (how many), FAKE_DRIVER, FAKE_SM, FAKE_CODE (0: none), FAKE_FREE_MIB,
 // FAKE_MIG, FAKE_DISPLAY, FAKE_INTEGRATED and FAKE_CLOCK_MHZ. The probes that FAKE_BUSY matches
 // lose FAKE_LOST_SHARE, and those that FAKE_ASLEEP matches see a low clock. FAKE_SLOW_HOST makes
-// gates time out. Probe 0 is the first of the wake-up.
+// gates time out. Probe 0 is the first of the wake-up. With FAKE_OPEN_ERROR as CUDA's words, a
+// faulty card cannot be opened.
 #include "harness/measure/diagnostics.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
@@ -69,6 +70,15 @@ static MbDevice describe_device(int index) {
     return device;
 }
 
+static bool create_context(const MbDevice *device, Problem *problem) {
+    if (!device->code_version) {
+        return explain_no_code(problem, device);
+    }
+    const char *error = fake_is_faulty() ? getenv("FAKE_OPEN_ERROR") : NULL;
+    return gpu_finish(problem) == GPU_FINE &&
+           (!error || problem_set(problem, "cannot use %s: %s", device->name, error));
+}
+
 bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
     fake_event("find %s", choice);
     for (int index = 0, count = gpu_count(problem); index < count; index++) {
@@ -78,8 +88,7 @@ bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
             *device = candidate;
             fake.card = index;
             fake_event("open %d", index);
-            return device->code_version ? gpu_finish(problem) == GPU_FINE
-                                        : explain_no_code(problem, device);
+            return create_context(device, problem);
         }
     }
     return problem_set(problem, "--device %s matches no GPU", choice);

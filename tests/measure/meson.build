@@ -12,9 +12,8 @@ search_bench = executable('search-bench', main_source, 'search_experiments.c', d
 health_bench = executable(
   'health-bench',
   main_source,
-  ['health_experiments.c', 'fake_health_kernels.c', 'fake_open_error.c'],
+  ['health_experiments.c', 'fake_health_kernels.c'],
   ['../../kernels/health/sms.c', '../../kernels/health/memory.c'],
-  link_args: '-Wl,--wrap=gpu_open',
   dependencies: fake_gpu,
 )
 own_benches = {'health_run': health_bench, 'interface': user_bench, 'searches': search_bench}

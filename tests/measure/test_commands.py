@@ -25,7 +25,9 @@ BAD_USAGE = {
     "--set keys=-1": "keys cannot be '-1'",
     "--set keys=1e99": "keys cannot be '1e99'",
     "--set keys=12abc": "keys cannot be '12abc'",
-    "--experiment global/copy --set bytes=12": "'12': it takes multiples of 8",
+    "--experiment global/copy --set bytes=12": (
+        "global/copy: bytes cannot be '12': it takes multiples of 8"
+    ),
     "--set dist=unifrom": "Did you mean 'uniform'?",
     "--seed 4294967296": "from 0 to 4294967295",
     "--counters maybe": "Choose from: auto, on, off",

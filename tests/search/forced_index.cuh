@@ -1,4 +1,4 @@
-// An index whose route a test can see and change.
+// An index whose route a test can change.
 #pragma once
 
 #include <membench/search.cuh>
@@ -21,13 +21,6 @@ template <typename Key> struct ForcedIndex : membench::BucketIndex<Key> {
         auto all = membench::BucketIndex<Key>::tables(1);
         all.cell_bits = all.cell_bits_for(all.keys.count, membench::detail::MOST_CELL_BITS);
         return all;
-    }
-
-    membench::detail::Plan plan() const {
-        membench::detail::Plan found;
-        cudaMemcpyAsync(&found, tables().plans, sizeof found, cudaMemcpyDeviceToHost, nullptr);
-        cudaStreamSynchronize(nullptr);
-        return found;
     }
 
     void force(membench::detail::Route route, bool is_dense) {
