@@ -33,10 +33,14 @@ static_assert(std::is_trivially_copyable_v<BucketIndex<float>> &&
 static_assert(sizeof(BucketIndex<float>) <= 48 && sizeof(BucketIndex<double>) <= 56 &&
               sizeof(BTree<float>) <= 24);
 
-constexpr size_t QUERIES = 1200;
+constexpr size_t QUERIES = 1200, BATCH_SIZE = 3;
 
 struct Answer {
     uint32_t lower, upper, interval;
+};
+
+struct Batch {
+    uint32_t lower[BATCH_SIZE], upper[BATCH_SIZE];
 };
 
 template <typename Table, typename Key> __device__ Answer ask(const Table &table, Key query) {
@@ -79,6 +83,27 @@ void require_all_right(const Index &index, const Key *keys, size_t count,
     REQUIRE(!fault_of(index));
 }
 
+// Several queries of one thread.
+template <typename Key>
+void require_batches_right(BucketIndex<Key> index, const std::vector<Key> &keys,
+                           const std::vector<Key> &queries) {
+    Array<Key> asked(queries);
+    const Key *at = asked.at;
+    auto batches = on_device<Batch>(queries.size() / BATCH_SIZE, [=] __device__(size_t i) {
+        Key own[BATCH_SIZE];
+        memcpy(own, at + i * BATCH_SIZE, sizeof own);
+        Batch batch;
+        index.lower_bounds(own, batch.lower);
+        index.upper_bounds(own, batch.upper);
+        return batch;
+    });
+    for (size_t i = 0; i < batches.size() * BATCH_SIZE; i++) {
+        auto [first, end] = std::equal_range(keys.begin(), keys.end(), queries[i]);
+        REQUIRE(batches[i / BATCH_SIZE].lower[i % BATCH_SIZE] == first - keys.begin());
+        REQUIRE(batches[i / BATCH_SIZE].upper[i % BATCH_SIZE] == end - keys.begin());
+    }
+}
+
 // The first `skipped` keys are left out, which misaligns the rest.
 template <typename Index, typename Key>
 void test_table(const std::vector<Key> &keys, size_t skipped, const std::vector<Key> &queries) {
@@ -98,8 +123,11 @@ void test_routes(const std::vector<Key> &keys, const std::vector<Key> &queries) 
     ForcedIndex<Key> index;
     REQUIRE(index.build(table.at, keys.size(), storage.at) == cudaSuccess);
     for (int route = std::is_integral_v<Key>; route < detail::ROUTES; route++) {
-        index.force(static_cast<detail::Route>(route), true);
-        require_all_right<BucketIndex<Key>>(index, keys.data(), keys.size(), queries);
+        for (bool is_dense : {false, true}) {
+            index.force(static_cast<detail::Route>(route), is_dense);
+            require_all_right<BucketIndex<Key>>(index, keys.data(), keys.size(), queries);
+            require_batches_right<Key>(index, keys, queries);
+        }
     }
 }
 
