@@ -46,8 +46,8 @@ static const char analysis[] =
     "  measured: An index known to be uniform gives at least {broadcast-uniform:value}[, and fixed "
     "addresses {broadcast-fixed:value}].\n"
     "detail values broadcast-fixed where bytes=..512\n"
-    "  measured: Those two are limited by the arithmetic that uses each word, and not by the "
-    "cache.";
+    "  measured: Those rates include the arithmetic that uses each word, so the cache alone may "
+    "be faster.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

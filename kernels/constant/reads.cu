@@ -2,8 +2,8 @@
 //
 // The constant cache serves a warp one address at a time, and hands the word to every thread that
 // asked for it. L1 serves any 32 words of a line at once. Where the compiler knows that all
-// threads share an address, it uses uniform loads or constant operands, which are faster than an SM
-// can use them.
+// threads share an address, it mostly uses uniform loads or constant operands, which take no such
+// request. For sm_120, nvcc 13.0 reads fixed addresses by ordinary requests, two words at a time.
 #include "kernels/constant/reads.h"
 
 #include <membench/device.cuh>
