@@ -17,6 +17,15 @@ namespace {
 
 __constant__ double constant_keys[CONSTANT_TABLE_BYTES / sizeof(double)];
 
+// The most registers per thread with which an SM still holds all the threads that it can.
+#if __CUDA_ARCH__ == 750
+constexpr int MOST_REGISTERS = 64; // 1024 threads
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030
+constexpr int MOST_REGISTERS = 32; // 2048 threads
+#else
+constexpr int MOST_REGISTERS = 40; // 1536 threads
+#endif
+
 // Neither const nor __restrict__: those would let the compiler turn this load into __ldg.
 template <typename Key> struct PlainLoad {
     Key *keys;
@@ -124,7 +133,7 @@ __device__ void look_up_from(uint32_t first, const Method &method, const Key *qu
 }
 
 template <typename Key, typename Method>
-__global__ void __maxnreg__(32)
+__global__ void __maxnreg__(MOST_REGISTERS)
     look_up_together(Method method, const Key *queries, uint32_t *answers, uint32_t count) {
     look_up_from<QUERIES_TOGETHER>(blockIdx.x * blockDim.x * QUERIES_TOGETHER + threadIdx.x, method,
                                    queries, answers, count);
@@ -132,7 +141,7 @@ __global__ void __maxnreg__(32)
 
 // Blocks stay for the whole launch, so that each copies the index's maps only once.
 template <typename Key, unsigned QUERIES>
-__global__ void __maxnreg__(32)
+__global__ void __maxnreg__(MOST_REGISTERS)
     look_up_staged(BucketIndex<Key> index, const Key *queries, uint32_t *answers, uint32_t count) {
     extern __shared__ uint2 maps[];
     auto staged = index.with_maps_in(maps);

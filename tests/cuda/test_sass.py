@@ -34,6 +34,21 @@ class Sass(unittest.TestCase):
                     self.assertEqual(len(kernel.having("LDG")), 2)  # the query, and a key
                     self.assertEqual(len(kernel.having(r"LDG\S*\.CONSTANT")), read_only_loads)
 
+    def test_no_bisection_is_held_back_by_spills(self) -> None:
+        for kernel in assembled("look_up_together<double, Bisection<*"):
+            self.assertEqual(kernel.having("LDL|STL"), [], (kernel.name, kernel.arch))
+
+    def test_the_index_has_all_the_registers_that_turing_can_spare(self) -> None:
+        for kernel in assembled("look_up_staged<double, *"):
+            if kernel.arch == 75:
+                self.assertEqual(kernel.having("LDL|STL"), [], kernel.name)
+
+    def test_fixed_addresses_take_at_most_one_request_per_two_words(self) -> None:
+        for kernel in assembled("read_fixed<128u>"):
+            with self.subTest(arch=kernel.arch):
+                self.assertEqual(len(kernel.having("FADD")), 128)
+                self.assertLessEqual(len(kernel.having(r"LDC\b.*c\[0x3\]")), 64)
+
     def test_each_load_of_a_chase_takes_what_the_last_one_gave(self) -> None:
         for space, load in [
             ("global", "LDG"),
