@@ -1,17 +1,15 @@
 #include "harness/cuda/helper_kernels.h"
 
+#include <membench/device.cuh>
+
+using membench::nanoseconds_now;
+
 namespace {
 
 constexpr uint64_t GATE_TIMEOUT_NS = 10'000'000;
 // Longer than a time slice, so that a busy process is bound to get a turn.
 constexpr uint64_t PROBE_NS = 4'000'000;
 constexpr uint64_t LONGEST_OWN_STEP_NS = 100'000;
-
-__device__ uint64_t nanoseconds_now() {
-    uint64_t now;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-    return now;
-}
 
 __global__ void gate(Mailbox *mailbox) {
     uint64_t began = nanoseconds_now();

@@ -19,6 +19,13 @@ __device__ inline size_t thread_index() {
     return size_t{blockIdx.x} * blockDim.x + threadIdx.x;
 }
 
+// One clock for all SMs, whatever their frequency.
+__device__ inline uint64_t nanoseconds_now() {
+    uint64_t now;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
 template <typename T> __device__ T *row_at(T *rows, size_t pitch_bytes, size_t y) {
     using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
     return reinterpret_cast<T *>(reinterpret_cast<Byte *>(rows) + y * pitch_bytes);

@@ -3,6 +3,8 @@
 
 #include "kernels/common/sm.cuh"
 
+#include <membench/reference.cuh>
+
 using namespace membench;
 
 namespace {
@@ -18,8 +20,7 @@ struct Moment {
 };
 
 __device__ Moment now() {
-    unsigned long long nanoseconds;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+    uint64_t nanoseconds = nanoseconds_now();
     return {static_cast<unsigned long long>(clock64()), nanoseconds};
 }
 
@@ -31,13 +32,6 @@ __device__ void report(const SmTest &test, uint32_t wrong_bits, Moment began) {
         Moment ended = now();
         atomicAdd(&test.report->cycles, ended.cycles - began.cycles);
         atomicAdd(&test.report->nanoseconds, ended.nanoseconds - began.nanoseconds);
-    }
-}
-
-__global__ void fill_inputs(uint32_t *inputs, size_t words, uint32_t seed) {
-    size_t index = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-    if (index < words) {
-        inputs[index] = sm_input_word(seed, index);
     }
 }
 
@@ -98,7 +92,7 @@ template <SmPath PATH> __global__ void __launch_bounds__(THREADS) test_loads(SmT
 } // namespace
 
 void fill_sm_inputs(uint32_t *inputs, size_t words, uint32_t seed) {
-    fill_inputs<<<blocks_for(words, THREADS), THREADS>>>(inputs, words, seed);
+    for_each_index(words, [=] __device__(size_t i) { inputs[i] = sm_input_word(seed, i); });
 }
 
 void clear_sm_report(SmReport *report) {

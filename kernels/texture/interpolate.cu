@@ -4,6 +4,8 @@
 // Two things can be changed: how the interval is found, and whether a key lies beside its value.
 #include "kernels/texture/interpolate.h"
 
+#include "kernels/texture/texture_load.cuh"
+
 #include <membench/device.cuh>
 #include <membench/search.cuh>
 
@@ -24,16 +26,9 @@ struct SeparateArrays {
 };
 
 struct SeparateTextures {
-    cudaTextureObject_t keys, values;
-    __device__ static double fetch(cudaTextureObject_t texture, uint32_t i) {
-        float2 halves = tex1Dfetch<float2>(texture, static_cast<int>(i));
-        return __hiloint2double(__float_as_int(halves.y), __float_as_int(halves.x));
-    }
-    __device__ double key(uint32_t i) const {
-        return fetch(keys, i);
-    }
+    TextureLoad<double> key, value;
     __device__ double2 pair(uint32_t i) const {
-        return {fetch(keys, i), fetch(values, i)};
+        return {key(i), value(i)};
     }
 };
 
@@ -215,7 +210,7 @@ MbKernel launch_interpolation(const Job *job, const Interpolator *own, cudaStrea
         return launch(Bisection<SeparateArrays>{separate, tables.offsets}, *job, *own, stream);
     case INTERPOLATE_TEXTURE:
         return launch(
-            Bisection<SeparateTextures>{{job->key_texture, job->value_texture}, tables.offsets},
+            Bisection<SeparateTextures>{{{job->key_texture}, {job->value_texture}}, tables.offsets},
             *job, *own, stream);
     case INTERPOLATE_HASH_GRID:
         return launch(HashGridSearch<SeparateArrays>{separate, own->grid}, *job, *own, stream);

@@ -6,8 +6,9 @@
 #include "kernels/texture/search.h"
 
 #include "kernels/texture/search_thrust.h"
-#include <membench/reference.cuh>
+#include "kernels/texture/texture_load.cuh"
 
+#include <membench/reference.cuh>
 #include <membench/search.cuh>
 
 using namespace membench;
@@ -38,17 +39,6 @@ template <typename Key> struct ReadOnlyLoad {
     const Key *keys;
     __device__ Key operator()(size_t i) const {
         return __ldg(keys + i);
-    }
-};
-
-template <typename Key> struct TextureLoad {
-    cudaTextureObject_t texture;
-    __device__ Key operator()(size_t i) const {
-        if constexpr (sizeof(Key) == sizeof(float)) {
-            return bit_cast<Key>(tex1Dfetch<float>(texture, static_cast<int>(i)));
-        } else { // there are no 64-bit textures
-            return bit_cast<Key>(tex1Dfetch<float2>(texture, static_cast<int>(i)));
-        }
     }
 };
 
