@@ -3,6 +3,7 @@
 #include "harness/measure/counters.h"
 
 #include "harness/cuda/cupti_library.h"
+#include "harness/cuda/driver.h"
 #include "harness/cuda/metrics.h"
 #include "harness/measure/diagnostics.h"
 #include "harness/measure/gpu.h"
@@ -29,22 +30,10 @@ typedef struct {
     size_t data_bytes;
 } Session;
 
-// Linking to libcuda would keep the program from starting where there is no driver.
-static CUcontext current_context(void) {
-    CUresult (*get_current)(CUcontext *) = NULL;
-    CUcontext context = NULL;
-    cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", (void **)&get_current, 12000,
-                                     cudaEnableDefault, NULL);
-    if (get_current) {
-        get_current(&context);
-    }
-    return context;
-}
-
 static bool identify_target(Problem *problem) {
     int index = 0;
     cudaGetDevice(&index);
-    target.context = current_context();
+    DRIVER(cuCtxGetCurrent)(&target.context);
     CUPTI_PARAMS(Profiler_Initialize, initialize, .pPriv = NULL);
     CUPTI_PARAMS(Device_GetChipName, chip, .deviceIndex = (size_t)index);
     CUPTI_PARAMS(Profiler_GetCounterAvailability, available, .ctx = target.context);

@@ -86,11 +86,15 @@ void *gpu_allocate(size_t bytes) {
     return cudaMalloc(&memory, bytes ? bytes : 1) == cudaSuccess ? memory : NULL;
 }
 
+void gpu_note_freed(size_t bytes) {
+    gpu.wiped_at = fmax(gpu.wiped_at, seconds_now()) + (double)bytes / gpu.wiped_bytes_per_second;
+}
+
 void gpu_release(void *memory) {
     size_t free_before = gpu_free_bytes();
     cudaFree(memory);
-    double freed_bytes = fmax((double)gpu_free_bytes() - (double)free_before, 0);
-    gpu.wiped_at = fmax(gpu.wiped_at, seconds_now()) + freed_bytes / gpu.wiped_bytes_per_second;
+    size_t free_after = gpu_free_bytes();
+    gpu_note_freed(free_after > free_before ? free_after - free_before : 0);
 }
 
 void gpu_poison(void *memory, size_t bytes) {

@@ -94,11 +94,15 @@ void *mb_allocate_pageable(MbCase *c, size_t bytes) {
 }
 
 // The driver rounds up to large pages, and needs room for the tables that map them.
-void *mb_allocate_rest(MbCase *c, size_t *bytes) {
+size_t case_free_bytes(MbCase *c) {
     Allocations *allocations = &c->point->allocations;
     allocations->is_short |= c->point->has_neighbours;
     size_t left = mb_fits(c) ? allocations->room_bytes - allocations->needed_bytes : 0;
-    *bytes = (left - left / 128) / (2 * MB_MIB) * (2 * MB_MIB);
+    return (left - left / 128) / (2 * MB_MIB) * (2 * MB_MIB);
+}
+
+void *mb_allocate_rest(MbCase *c, size_t *bytes) {
+    *bytes = case_free_bytes(c);
     return mb_allocate(c, *bytes);
 }
 

@@ -31,6 +31,7 @@ MbStream gpu_stream(void);
 size_t gpu_free_bytes(void);
 void *gpu_allocate(size_t bytes); // NULL if it does not fit
 void gpu_release(void *memory);
+void gpu_note_freed(size_t bytes); // for memory that is freed in another way
 void gpu_poison(void *memory, size_t bytes);
 void gpu_download(void *to_host, const void *from, size_t bytes); // from the GPU or the host
 void gpu_flush_l2(void);

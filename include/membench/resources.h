@@ -10,6 +10,10 @@ MB_EXTERN_C void *mb_allocate_pitched(MbCase *c, size_t row_bytes, size_t rows,
                                       size_t *pitch_bytes);
 MB_EXTERN_C void *mb_allocate_pinned(MbCase *c, size_t bytes); // kernels can address it too
 
+// As mb_allocate_rest, at an address that is a multiple of a power of two no less than the size.
+// Which pages share a set of the TLB depends on all bits of their addresses.
+MB_EXTERN_C void *mb_allocate_rest_aligned(MbCase *c, size_t *bytes);
+
 // A 2D array of floats, for textures and surfaces.
 MB_EXTERN_C cudaArray_t mb_allocate_array(MbCase *c, size_t width, size_t height);
 

@@ -135,6 +135,13 @@ void set_probe_constants(const uint32_t *words) {
     copy_to_constant(words);
 }
 
+void fill_links(Probe probe, size_t bytes) {
+    for_each_index(bytes / probe.stride_bytes, [=] __device__(size_t link) {
+        size_t word = word_of(probe, link);
+        probe.source.words[word] = mb_input_word(probe.source.seed, word);
+    });
+}
+
 MbKernel launch_probe(Probe probe, ProbeResult *result, cudaStream_t stream) {
     auto kernel = with_path(probe.source.path, [](auto path) { return probe_cache<path>; });
     if (probe.source.path <= BY_TEXTURE) {

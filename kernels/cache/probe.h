@@ -27,5 +27,8 @@ typedef struct {
 // Call it once before a probe by BY_CONSTANT. `words` fill a constant bank.
 MB_EXTERN_C void set_probe_constants(const uint32_t *words);
 
+// Writes only the input words that are links, in a working set of up to `bytes`.
+MB_EXTERN_C void fill_links(Probe probe, size_t bytes);
+
 MB_EXTERN_C MbKernel launch_probe(Probe probe, ProbeResult *result, cudaStream_t stream);
 MB_EXTERN_C uint32_t expected_probe_sum(Probe probe);

@@ -1,22 +1,26 @@
 // With links megabytes apart, all of them fit in L2, however much memory they span. A step in their
 // latency is then the cost of translating their addresses.
+//
+// The span is aligned. One that crosses a large power of two falls unevenly on the TLB's sets, and
+// overflows some of them early.
 #include "kernels/cache/probe_case.h"
 
 static void set_up_case(MbCase *c) {
     size_t bytes;
     Search search = {
-        .probe = {{BY_L2_LOAD, mb_allocate_rest(c, &bytes), .seed = mb_seed(c)}, mb_axis(c, 0)},
+        .probe = {{BY_L2_LOAD, mb_allocate_rest_aligned(c, &bytes), .seed = mb_seed(c)},
+                  mb_axis(c, 0)},
         .takes_last_step = true,
         .unit_bytes = MB_GIB,
     };
-    if (!mb_fits(c)) {
-        return;
-    }
-    if (bytes < MB_GIB) {
+    if (mb_fits(c) && bytes < MB_GIB) {
         mb_skip(c, "needs 1 GiB of free GPU memory");
         return;
     }
-    mb_fill_rows(search.probe.source.words, bytes / sizeof(uint32_t), 1, bytes, mb_seed(c));
+    if (!search.probe.source.words) {
+        return;
+    }
+    fill_links(search.probe, bytes);
     search.curve = (MbCurve){NULL, 512 * MB_MIB, bytes};
     set_up_search(c, search);
 }
@@ -43,6 +47,7 @@ static const MbExperiment experiment = {
     .name = "cache/tlb",
     .question = "How much memory does the TLB reach?",
     .advice = "A GPU's pages are so large that the TLB does not matter.",
+    .revision = 2,
     .unit = "GiB",
     .value_label = "largest span that the TLB covers",
     .axes = MB_LIST(axes),
