@@ -11,6 +11,8 @@ static void set_up_case(MbCase *c) {
         set_constant_level(c, bytes, 4 * CONSTANT_L1_BYTES - 1);
     } else if (path == CONSTANT_FIXED && bytes != 512 && bytes != MB_KIB && bytes != 2 * MB_KIB) {
         mb_skip(c, "only tables of 512 B, 1 KiB and 2 KiB are unrolled");
+    } else if (path == CONSTANT_UNIFORM_UNSYNCED && bytes < 16 * MB_KIB) {
+        mb_omit(c, "needs a table of 16 KiB or more: in a smaller one, the loss comes and goes");
     }
 }
 
@@ -28,14 +30,18 @@ static void expect(MbCase *c) {
 
 static const MbAxis axes[] = {
     {"bytes", "512,1Ki,2Ki,4Ki,8Ki,16Ki,32Ki,64Ki", "size of the table", MB_BYTES,
-     .quick = "512,1Ki,16Ki", .min = LINE_BYTES, .max = CONSTANT_BYTES, .multiple_of = LINE_BYTES},
+     .quick = "512,16Ki", .min = LINE_BYTES, .max = CONSTANT_BYTES, .multiple_of = LINE_BYTES},
 };
 
 static const MbVariant variants[] = {
     {"broadcast", "an index that the compiler cannot see to be uniform", READS_SHAPES,
      .space = "constant"},
-    {"broadcast-uniform", "an index that it can see to be uniform", READS_SHAPES},
+    {"broadcast-uniform", "an index that it can see to be uniform, and a barrier per 2 KiB",
+     READS_SHAPES},
     {"broadcast-fixed", "addresses known at compile time", READS_SHAPES},
+    {"broadcast-synced", "the hidden index with that barrier", READS_SHAPES, .versus = "broadcast"},
+    {"broadcast-uniform-unsynced", "the uniform index without that barrier, at full occupancy",
+     "blocks_per_sm=2", .role = MB_REFERENCE},
 };
 
 static const char analysis[] =
@@ -45,6 +51,14 @@ static const char analysis[] =
     "and values broadcast-uniform broadcast-fixed where bytes=..512\n"
     "  measured: An index known to be uniform gives at least {broadcast-uniform:value}[, and fixed "
     "addresses {broadcast-fixed:value}].\n"
+    "and duel broadcast-synced broadcast margin 10% where bytes=16Ki..\n"
+    "  better,mixed: A large table needs a barrier now and then, which takes the hidden index from "
+    "{b:value} to {a:value} GB/s at {a:x}.\n"
+    "  tie,worse: In a large table, a barrier gains the hidden index nothing.\n"
+    "detail duel broadcast-uniform broadcast-uniform-unsynced margin 10%\n"
+    "  better,mixed: At {a:x}, a uniform index gives {a:value} GB/s with a barrier, and {b:value} "
+    "without one at full occupancy.\n"
+    "  tie,worse: At {a:x}, a barrier gains a uniform index nothing.\n"
     "detail values broadcast-fixed where bytes=..512\n"
     "  measured: Those rates include the arithmetic that uses each word, so the cache alone may "
     "be faster.";
@@ -54,12 +68,12 @@ static const MbExperiment experiment = {
     .name = "constant/bandwidth",
     .question = "How fast does constant memory feed threads that all read the same word?",
     .advice = "A constant that all threads read is as fast as a register.",
-    .revision = 2,
+    .revision = 3,
     .quantity = MB_BANDWIDTH,
     .value_label = "bytes delivered, counting each thread's copy",
     .counters = "constant_requests,constant_misses,instructions",
     .axes = MB_LIST(axes),
-    .awkward_points = "bytes=192,64Ki",
+    .awkward_points = "bytes=192,1Ki,64Ki",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .set_up_case = set_up_case,

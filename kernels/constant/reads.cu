@@ -4,6 +4,9 @@
 // asked for it. L1 serves any 32 words of a line at once. Where the compiler knows that all
 // threads share an address, it mostly uses uniform loads or constant operands, which take no such
 // request. For sm_120, nvcc 13.0 reads fixed addresses by ordinary requests, two words at a time.
+//
+// A table that overflows the cache is read as fast as a small one if a barrier now and then keeps
+// the warps on the same lines.
 #include "kernels/constant/reads.h"
 
 #include <membench/device.cuh>
@@ -14,7 +17,7 @@ namespace {
 
 __constant__ __align__(16) uint32_t constant_table[CONSTANT_BYTES / sizeof(uint32_t)];
 
-template <bool FROM_CONSTANT, unsigned ROW_WORDS>
+template <bool FROM_CONSTANT, unsigned ROW_WORDS, bool HAS_BARRIER = false>
 __global__ void __launch_bounds__(CONSTANT_THREADS)
     read_table(TableReads reads, uint32_t *checksum) {
     unsigned column = threadIdx.x % WARP % reads.addresses, first = 0;
@@ -28,23 +31,33 @@ __global__ void __launch_bounds__(CONSTANT_THREADS)
         }
         first += CONSTANT_READS_PER_ROUND * ROW_WORDS;
         first = first == reads.table_words ? 0 : first;
+        if (HAS_BARRIER && (round + 1) % ROUNDS_PER_BARRIER == 0) {
+            __syncthreads();
+        }
     }
     add_to_checksum(checksum, sum);
 }
 
 // Nothing in the index depends on the thread, and the compiler can see that it is aligned.
+template <bool HAS_BARRIER>
 __global__ void __launch_bounds__(CONSTANT_THREADS)
     read_uniformly(TableReads reads, uint32_t *checksum) {
     unsigned row = 0, rows = reads.table_words / CONSTANT_READS_PER_ROUND;
     // The weight is 1, but each thread must work with its own: else one could add for the warp.
     uint32_t sum = 0, weight = 1 + threadIdx.x % WARP % reads.addresses;
+#pragma unroll 1
+    for (unsigned done = 0; done < reads.rounds; done += ROUNDS_PER_BARRIER) {
 #pragma unroll 4
-    for (unsigned round = 0; round < reads.rounds; round++) {
+        for (unsigned round = 0; round < ROUNDS_PER_BARRIER; round++) {
 #pragma unroll
-        for (unsigned i = 0; i < CONSTANT_READS_PER_ROUND; i++) {
-            sum = sum * weight + constant_table[row * CONSTANT_READS_PER_ROUND + i];
+            for (unsigned i = 0; i < CONSTANT_READS_PER_ROUND; i++) {
+                sum = sum * weight + constant_table[row * CONSTANT_READS_PER_ROUND + i];
+            }
+            row = row + 1 == rows ? 0 : row + 1;
         }
-        row = row + 1 == rows ? 0 : row + 1;
+        if (HAS_BARRIER) {
+            __syncthreads();
+        }
     }
     add_to_checksum(checksum, sum);
 }
@@ -73,8 +86,13 @@ void copy_table_to_constant(TableReads reads, cudaStream_t stream) {
 
 MbKernel launch_table_reads(TableReads reads, uint32_t *checksum, cudaStream_t stream) {
     void (*const kernels[])(TableReads, uint32_t *) = {
-        read_table<false, WARP>, read_table<true, WARP>, read_table<true, 1>, read_uniformly,
-        with_constant<FIXED_TABLE_WORDS>(reads.table_words, [](auto n) { return read_fixed<n>; })};
+        read_table<false, WARP>,
+        read_table<true, WARP>,
+        read_table<true, 1>,
+        read_uniformly<true>,
+        with_constant<FIXED_TABLE_WORDS>(reads.table_words, [](auto n) { return read_fixed<n>; }),
+        read_table<true, 1, true>,
+        read_uniformly<false>};
     auto kernel = kernels[reads.path];
     kernel<<<reads.blocks, CONSTANT_THREADS, 0, stream>>>(reads, checksum);
     return as_kernel(kernel);

@@ -5,6 +5,9 @@
 
 enum { CONSTANT_THREADS = 1024, CONSTANT_READS_PER_ROUND = 8, CONSTANT_BYTES = 64 << 10 };
 
+// Where there is a barrier, it comes once per 2 KiB of rows of one word.
+enum { ROUNDS_PER_BARRIER = 64 };
+
 // Code that names each address of a larger table would measure the instruction cache.
 #define FIXED_TABLE_WORDS 128, 256, 512
 
@@ -14,6 +17,8 @@ typedef enum {
     CONSTANT_HIDDEN,  // rows of one word, but the compiler cannot see that all threads share it
     CONSTANT_UNIFORM, // it can
     CONSTANT_FIXED,   // it even knows each address. The table holds floats, which are added up
+    CONSTANT_HIDDEN_SYNCED,    // as CONSTANT_HIDDEN, with the barrier that CONSTANT_UNIFORM has
+    CONSTANT_UNIFORM_UNSYNCED, // and that without it
 } ReadPath;
 
 // Every warp goes round and round the table, row by row.

@@ -3,6 +3,7 @@
 #include <string.h>
 
 enum { ROUNDS = 4096 };
+_Static_assert(ROUNDS / 2 % ROUNDS_PER_BARRIER == 0, "each shape ends on a barrier");
 
 double set_up_reads(MbCase *c, ReadPath path, size_t table_bytes, unsigned addresses) {
     TableReads *reads = mb_case_state(c);
@@ -76,7 +77,7 @@ void expect_requests(MbCase *c) {
         mb_counter(c, reads->path == GLOBAL_BY_LANE ? "load_requests" : "constant_requests") /
         warp_reads;
     const char *what = "cache requests per warp read";
-    if (reads->path >= CONSTANT_UNIFORM) {
+    if (reads->path >= CONSTANT_UNIFORM && reads->path != CONSTANT_HIDDEN_SYNCED) {
         mb_expect_between(c, "instructions per warp read",
                           mb_counter(c, "instructions") / warp_reads, 1, 2.5);
         mb_expect_between(c, what, requests, 0, 0.51);

@@ -172,8 +172,11 @@ class Ptx(unittest.TestCase):
     def test_constant_and_global_tables(self) -> None:
         self.assert_reads_only("read_table<true, *", CONSTANT)
         self.assert_reads_only("read_table<false, *", PLAIN)
-        self.assert_reads_only("read_uniformly", CONSTANT)
+        self.assert_reads_only("read_uniformly<*", CONSTANT)
         self.assert_reads_only("read_fixed<*", CONSTANT)
+        for kernel in ("read_uniformly<{}>", "read_table<true, 1u, {}>"):
+            self.assert_has(kernel.format("true"), r"bar\.sync")
+            self.assert_lacks(kernel.format("false"), r"bar\.sync")
 
     def test_bloom_filter_paths(self) -> None:
         self.assert_has("insert", r"(atom|red)\.global\.or")
