@@ -82,6 +82,11 @@ static void expect(MbCase *c) {
     double steps = log2((double)job->tables.key_count / job->tables.count);
     bool is_even = !mb_input(c, "table", NULL) && mb_axis(c, DIST) == DIST_UNIFORM && steps > 11;
     double few_steps = is_even ? 4 : steps + 2, route_reads = is_even ? 0 : 14;
+    double most_indexed = 3 + route_reads + few_steps + 2;
+    // The sort reads a query twice in each of up to three passes, and a few times around them. Its
+    // last tiles cost as much as full ones.
+    double least_sort = 4.0 / job->queries.visits;
+    double most_sort = 12.0 / job->queries.visits + 8192 / warps;
     const double loads[][2] = {
         [INTERPOLATE_GLOBAL] = {2 + steps - 2 + 4, 2 + steps + 2 + 4}, // offsets, search, pairs
         [INTERPOLATE_TEXTURE] = {2, 2},
@@ -89,8 +94,8 @@ static void expect(MbCase *c) {
         [INTERPOLATE_HASH_GRID_PAIRS] = {2 + 2, 2 + few_steps + 2},
         [INTERPOLATE_INDEXED_SEPARATE] = {2 + 1 + 4,
                                           4 + route_reads + few_steps + 4}, // plan, offset
-        [INTERPOLATE_INDEXED] = {2 + 2, 3 + route_reads + few_steps + 2},
-        [INTERPOLATE_INDEXED_SORT] = {2 + 2, INFINITY},
+        [INTERPOLATE_INDEXED] = {2 + 2, most_indexed},
+        [INTERPOLATE_INDEXED_SORT] = {2 + 2 + least_sort, most_indexed + most_sort},
         [INTERPOLATE_NO_SEARCH] = {2, 1 + 2}, // it needs no table's number
     };
     // Besides those, a lookup loads its query or its table's number.

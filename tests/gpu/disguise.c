@@ -4,6 +4,7 @@
 #include "kernels/common/copy.h"
 #include "kernels/health/memory.h"
 #include "kernels/health/sms.h"
+#include "kernels/texture/interpolate.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@ MbKernel __real_launch_copy(void *out, const void *in, size_t bytes, StreamShape
                             cudaStream_t stream);
 void __real_launch_pattern_write(Region region, Pattern pattern, MbStream stream);
 MbKernel __real_launch_sm_test(SmTest test, MbStream stream);
+MbKernel __real_launch_interpolation(const Job *job, const Interpolator *own, cudaStream_t stream);
 
 static size_t setting(const char *name, size_t real) {
     const char *text = getenv(name);
@@ -71,5 +73,13 @@ MbKernel __wrap_launch_sm_test(SmTest test, MbStream stream) {
     test.rounds *= test.sm == setting("SLOW_SM", SIZE_MAX) ? 2 : 1;
     test.seed += test.sm == setting("WRONG_SM", SIZE_MAX);
     return __real_launch_sm_test(test, stream);
+}
+
+MbKernel __wrap_launch_interpolation(const Job *job, const Interpolator *own, cudaStream_t stream) {
+    Job damaged = *job;
+    Interpolator other = *own;
+    damaged.queries.count -= (uint32_t)setting("LOST_QUERIES", 0);
+    other.method = (InterpolationMethod)setting("INTERPOLATION_METHOD", own->method);
+    return __real_launch_interpolation(&damaged, &other, stream);
 }
 // NOLINTEND(bugprone-reserved-identifier)

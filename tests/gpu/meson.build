@@ -24,7 +24,7 @@ disguised_bench = executable(
   link_whole: [experiments_library, real_gpu_library],
   link_args: [
     '-Wl,--wrap=gpu_open,--wrap=gpu_free_bytes,--wrap=launch_copy',
-    '-Wl,--wrap=launch_pattern_write,--wrap=launch_sm_test',
+    '-Wl,--wrap=launch_pattern_write,--wrap=launch_sm_test,--wrap=launch_interpolation',
   ],
   dependencies: [measure, cuda],
   link_language: 'c',

@@ -44,6 +44,22 @@ class BrokenKernel(GpuCase):
         self.assertEqual(rows[-1]["experiment"], "shared/latency")
 
 
+class BrokenInterpolation(GpuCase):
+    JOB = "--experiment texture/interpolate --set keys=4M --set lookups=1Mi"
+
+    def test_one_lost_query_fails_every_variant(self) -> None:
+        rows = self.measure(f"{self.JOB} --counters off", 1, LOST_QUERIES=1)
+        self.assertEqual({row["status"] for row in rows}, {"failed"})
+
+    def test_a_plain_bisection_under_another_name_is_refuted(self) -> None:
+        for row in self.measure(self.JOB, INTERPOLATION_METHOD=0):
+            if not row["evidence"]:
+                self.skipTest("no counters")
+            with self.subTest(name_of(row)):
+                evidence = "confirmed" if row["variant"] == "global" else "refuted"
+                self.assertEqual((row["status"], row["evidence"]), ("ok", evidence))
+
+
 class OtherCards(GpuCase):
     def test_small_turing_card(self) -> None:
         rows = self.measure(
