@@ -23,8 +23,17 @@ static void shape_grid(Sweep *sweep, size_t bytes, const MbDevice *device) {
     sweep->blocks = (unsigned)(tiles / sweep->tiles_per_block);
 }
 
+// Whole laps of the working set, and a part of one.
+static uint32_t expected_checksum(const MbCase *c) {
+    size_t words = (size_t)mb_work(c) / sizeof(uint32_t);
+    size_t set_words = mb_footprint(c) / sizeof(uint32_t);
+    return (uint32_t)(words / set_words) * mb_sum_input_words(mb_seed(c), 0, set_words, 1) +
+           mb_sum_input_words(mb_seed(c), 0, words % set_words, 1);
+}
+
 Sweep *set_up_sweep(MbCase *c, SweepPath path) {
-    Sweep *sweep = mb_case_state(c);
+    SweepCase *own = mb_case_state(c);
+    Sweep *sweep = &own->sweep;
     *sweep = (Sweep){.path = path, .memory = *(void **)mb_state(c)};
     mb_set_footprint(c, mb_axis(c, 0));
     shape_grid(sweep, mb_footprint(c), mb_device(c));
@@ -33,21 +42,17 @@ Sweep *set_up_sweep(MbCase *c, SweepPath path) {
         mb_set_level(c, "L2");
     }
     mb_allocate_checksum(c);
+    own->checksum = expected_checksum(c);
     return sweep;
 }
 
 MbKernel launch_sweep_case(MbCase *c, cudaStream_t stream) {
-    return launch_sweep(*(const Sweep *)mb_case_state(c), mb_output(c), mb_shape(c, "threads"),
-                        stream);
+    return launch_sweep(((const SweepCase *)mb_case_state(c))->sweep, mb_output(c),
+                        mb_shape(c, "threads"), stream);
 }
 
 void verify_sweep(MbCase *c) {
-    size_t words = (size_t)mb_work(c) / sizeof(uint32_t);
-    size_t set_words = mb_footprint(c) / sizeof(uint32_t);
-    uint32_t seed = mb_seed(c);
-    mb_require_checksum(c,
-                        (uint32_t)(words / set_words) * mb_sum_input_words(seed, 0, set_words, 1) +
-                            mb_sum_input_words(seed, 0, words % set_words, 1));
+    mb_require_checksum(c, ((const SweepCase *)mb_case_state(c))->checksum);
 }
 
 // Blocks start all over the set, so L1 hits about as often as it has room for a share of it. Where
@@ -62,7 +67,7 @@ static void expect_l1_hits(MbCase *c, SweepPath path) {
 }
 
 void expect_sweep(MbCase *c) {
-    SweepPath path = ((const Sweep *)mb_case_state(c))->path;
+    SweepPath path = ((const SweepCase *)mb_case_state(c))->sweep.path;
     expect_l1_hits(c, path);
     double sectors =
         path >= FETCH_FLOAT ? mb_counter(c, "texture_sectors") : mb_counter(c, "load_sectors");

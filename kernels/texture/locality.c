@@ -7,12 +7,18 @@ enum { ANGLE, WIDTH };
 // Each ImagePath, then each again with its best patch, and then a control.
 enum { TILED = FROM_SURFACE + 1, GLOBAL_PADDED = 2 * TILED };
 
+typedef struct {
+    Walk walk;
+    uint32_t checksum; // the same for every path and shape
+} State;
+
 static ImagePath path_of(const MbCase *c) {
     return (ImagePath)(mb_variant(c) % TILED);
 }
 
 static void set_up_point(MbCase *c) {
-    Walk *walk = mb_state(c);
+    State *state = mb_state(c);
+    Walk *walk = &state->walk;
     size_t width = mb_axis(c, WIDTH), row_bytes = width * sizeof(uint32_t);
     double radians = (double)mb_axis(c, ANGLE) * M_PI / 180;
     walk->width = (unsigned)width;
@@ -28,12 +34,13 @@ static void set_up_point(MbCase *c) {
         mb_fill_rows(rows, width, width, walk->pitch_bytes, mb_seed(c));
         cudaMemcpy2DToArray(array, 0, 0, rows, walk->pitch_bytes, row_bytes, width,
                             cudaMemcpyDeviceToDevice);
+        state->checksum = expected_walk_checksum(*walk, mb_seed(c));
     }
 }
 
 static void set_up_case(MbCase *c) {
     Walk *walk = mb_case_state(c);
-    *walk = *(const Walk *)mb_state(c);
+    *walk = ((const State *)mb_state(c))->walk;
     mb_set_work(c, (double)walk->width * walk->width * sizeof(uint32_t));
     mb_allocate_checksum(c);
     if (mb_variant(c) / TILED == 1) {
@@ -58,7 +65,7 @@ static MbKernel launch(MbCase *c, cudaStream_t stream) {
 }
 
 static void verify(MbCase *c) {
-    mb_require_checksum(c, expected_walk_checksum(*(const Walk *)mb_state(c), mb_seed(c)));
+    mb_require_checksum(c, ((const State *)mb_state(c))->checksum);
 }
 
 // A load touches each sector once for the whole warp, a fetch once for every four threads, and a
@@ -84,7 +91,7 @@ static unsigned sectors_of_patch(Walk walk, ImagePath path, unsigned patch_width
 }
 
 static void expect(MbCase *c) {
-    enum { SAMPLES = 8192 };
+    enum { SAMPLES = 2048 };
     const Walk *walk = mb_case_state(c);
     unsigned patch_width = mb_shape(c, "patch_width"), patch_height = MB_WARP_THREADS / patch_width;
     double predicted = 0;
@@ -150,7 +157,7 @@ static const MbExperiment experiment = {
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .chart = "global array surface global-tiled array-tiled surface-tiled global-padded",
-    .state_bytes = sizeof(Walk),
+    .state_bytes = sizeof(State),
     .case_state_bytes = sizeof(Walk),
     .set_up_point = set_up_point,
     .set_up_case = set_up_case,

@@ -16,6 +16,7 @@ typedef struct {
     bool to_device;
     void *on_device, *padded_on_device;
     void *pageable, *pinned;
+    void *returned; // on the device, for checking a copy to the host
 } State;
 
 static void set_up_point(MbCase *c) {
@@ -25,6 +26,7 @@ static void set_up_point(MbCase *c) {
     state->to_device = mb_axis(c, DIRECTION) == TO_DEVICE;
     state->on_device = mb_allocate_words(c, state->bytes, mb_seed(c));
     state->padded_on_device = mb_allocate(c, state->rows * DEVICE_PITCH_BYTES);
+    state->returned = state->to_device ? NULL : mb_allocate(c, state->bytes);
     state->pageable = mb_allocate_pageable(c, state->bytes);
     state->pinned = mb_allocate_pinned(c, state->bytes);
     if (!mb_fits(c)) {
@@ -80,23 +82,15 @@ static MbKernel launch(MbCase *c, cudaStream_t stream) {
     return NULL;
 }
 
-static MbMismatches check_on_host(const uint32_t *words, size_t count, uint32_t seed) {
-    MbMismatches found = {.checked = count};
-    for (size_t i = 0; i < count; i++) {
-        if (words[i] != mb_input_word(seed, i) && found.wrong++ == 0) {
-            found.first_wrong = i;
-        }
-    }
-    return found;
-}
-
+// The GPU checks far faster than the host can, so what reached the host is first uploaded again.
 static void verify(MbCase *c) {
     const State *state = mb_state(c);
-    uint32_t seed = mb_seed(c);
-    mb_require_no_mismatch(c, state->to_device
-                                  ? mb_check_rows(mb_output(c), ROW_WORDS, state->rows,
-                                                  device_end(c).pitch_bytes, seed)
-                                  : check_on_host(mb_output(c), state->rows * ROW_WORDS, seed));
+    End checked = state->to_device ? device_end(c) : (End){state->returned, ROW_BYTES};
+    if (!state->to_device) {
+        cudaMemcpy(checked.memory, mb_output(c), state->bytes, cudaMemcpyHostToDevice);
+    }
+    mb_require_no_mismatch(
+        c, mb_check_rows(checked.memory, ROW_WORDS, state->rows, checked.pitch_bytes, mb_seed(c)));
 }
 
 // The copy engines pass the caches by, and only DRAM sees them. A kernel's traffic can stay in L2.

@@ -29,6 +29,12 @@ class BrokenKernel(GpuCase):
         row = self.measure(options, 1, COPY_DAMAGE="late")[0]
         self.assertIn("after it was timed", row["note"])
 
+    def test_one_missing_store_to_the_host_fails_too(self) -> None:
+        options = "--experiment transfer/copy --quick --set direction=to-host --counters off"
+        rows = self.measure(options, 1, COPY_DAMAGE="short")
+        self.assertEqual([row["status"] for row in rows], ["ok", "ok", "ok", "failed"])
+        self.assertIn("wrong answer in 4 of", rows[-1]["note"])
+
     def test_right_answer_with_extra_traffic_is_refuted(self) -> None:
         (row,) = self.measure(f"{COPY} --variant copy", COPY_DAMAGE="twice")
         if not row["evidence"]:
