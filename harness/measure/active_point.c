@@ -21,6 +21,7 @@ ActivePoint *active_point_create(SharedState *shared, const Plan *plan, const Pl
         .inputs = &plan->inputs,
         .axis = planned->axis,
         .seed = seed,
+        .is_quick = plan->is_quick,
         .state = allocate_zeroed(1, experiment->state_bytes + 1),
         .allocations = allocations_begin(&shared->device),
         .heartbeat = &shared->heartbeat,

@@ -14,9 +14,10 @@ static size_t full_bytes(const MbDevice *device) {
 }
 
 enum {
-    FULL_CASES = 256,      // each takes host memory in the profiler
-    WORTHWHILE_CASES = 80, // another pass over so many costs about as much as another session
-    SPARE_COUNTERS = 2,    // so many besides the usual ones mostly fit into their passes
+    FULL_CASES = 256,   // each takes host memory in the profiler
+    SPARE_COUNTERS = 2, // so many besides the usual ones mostly fit into their passes
+    // About three further counters take a pass, and a session costs as much as a pass of 130 cases.
+    CASE_COUNTERS_PER_SESSION = 400,
 };
 
 typedef struct {
@@ -71,10 +72,10 @@ bool batch_is_worth_counting(const Batch *batch, const MbExperiment *next) {
     for (size_t i = 0; i < asked.count; i++) {
         list_add_once(&distinct, asked.items[i]);
     }
-    bool needs_more_passes = distinct.count > SPARE_COUNTERS;
+    size_t further = distinct.count > SPARE_COUNTERS ? distinct.count - SPARE_COUNTERS : 0;
     list_free(&distinct);
     list_free(&asked);
-    return needs_more_passes && count_open_cases(batch) >= WORTHWHILE_CASES;
+    return further * count_open_cases(batch) >= CASE_COUNTERS_PER_SESSION;
 }
 
 static void prepare_case(void *context, size_t index) {

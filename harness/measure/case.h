@@ -12,6 +12,7 @@ typedef struct {
     const Inputs *inputs;
     const size_t *axis;
     uint32_t seed;
+    bool is_quick;
     void *state;
     Allocations allocations;
     bool has_neighbours; // other points hold memory, so what does not fit is postponed

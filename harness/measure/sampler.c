@@ -55,6 +55,8 @@ static bool add_sample(Sampler *sampler, ActivePoint *point, MbCase *c, Timing t
     Samples *samples = &sampler->samples;
     sampler->gate_timeouts += timing.gate_timed_out;
     samples->placements = c->placements;
+    samples->are_host_bound = case_variant(c)->host_bound;
+    samples->are_quick = c->point->is_quick;
     samples->values[samples->count++] = value;
     samples->timed_us += timing.microseconds;
     samples->seconds_spent += seconds_now() - began;

@@ -3,6 +3,8 @@
 #include <math.h>
 
 enum { FEWEST_SAMPLES = 3, LONG_SAMPLES = 4, USUAL_SAMPLES = 6, MOST_LAUNCHES = 128 };
+// Enough for a quick run, and for a host whose speed differs far more from one run to the next.
+enum { ROUGH_SAMPLES = 12 };
 static const double LONG_SAMPLE_US = 1000;
 static const double POINT_SECONDS = 0.1;
 // Half the width of the interval, as a share of the median.
@@ -36,13 +38,19 @@ static bool are_exhausted(const Samples *samples) {
     if (samples->placements) {
         return samples->count >= samples->placements;
     }
-    return samples->count == MAX_SAMPLES ||
+    bool is_rough = samples->are_host_bound || samples->are_quick;
+    return samples->count >= (is_rough ? ROUGH_SAMPLES : MAX_SAMPLES) ||
            (samples->count >= FEWEST_SAMPLES && samples->seconds_spent > POINT_SECONDS);
 }
 
 bool samples_want_more(const Samples *samples, double point_seconds) {
     if (are_exhausted(samples)) {
         return false;
+    }
+    if (samples->are_quick && !samples->placements && samples->count >= FEWEST_SAMPLES) {
+        return samples->count < USUAL_SAMPLES
+                   ? !samples_agree(samples, TIGHT)
+                   : point_seconds < POINT_SECONDS && !samples_agree(samples, NOISY);
     }
     if (samples->placements || samples->count < LONG_SAMPLES) {
         return true;

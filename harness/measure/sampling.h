@@ -12,12 +12,14 @@ typedef struct {
     double seconds_spent;
     double timed_us;   // of all of them
     size_t placements; // if not 0, there is one sample of each, and their range is the interval
+    bool are_host_bound, are_quick;
 } Samples;
 
 // Enough to fill the sample, and few enough to queue behind the gate.
 int launches_per_sample(double launch_us, double sample_us);
 
-// True until the median's interval is tight, or the point's time is spent.
+// True until the median's interval is tight, or the point's time is spent. A quick run makes do
+// with three samples that agree closely, or six that are not noisy.
 bool samples_want_more(const Samples *samples, double point_seconds);
 
 // Whether the interval reaches no further than that share of the median, on average over its ends.

@@ -112,13 +112,15 @@ static unsigned worst_placement(const MbCase *c, const Samples *samples) {
 }
 
 // Samples that took less than another process's time slice, all together, cannot have lost one.
+// A quick run takes half as many, and is probed at the same points for the sake of the clock.
 static bool needs_probe(const ActivePoint *point, const Sampler *samplers, Probe last) {
     const double time_slice_us = 2000;
     double timed_us = 0;
     for (size_t i = 0; i < point->case_count; i++) {
         timed_us += samplers[i].samples.timed_us;
     }
-    return timed_us >= time_slice_us || last.lost_share > CONTENDED_SHARE;
+    return timed_us * (point->data.is_quick ? 2 : 1) >= time_slice_us ||
+           last.lost_share > CONTENDED_SHARE;
 }
 
 static bool time_cases(ActivePoint *point, Sampler *samplers, Probe *last) {

@@ -32,16 +32,25 @@ static double cost_of(const MbCase *c, const Sampler *sampler) {
     return experiment->better == MB_HIGHER ? 1 / median : median;
 }
 
+// Two launches of several milliseconds hardly ever differ by as much as a near tie. The first
+// shape begins on what another case left in the caches, so it gets two samples all the same.
+static bool is_settled(const MbCase *c, const Samples *samples, bool is_first) {
+    if (samples->count < 2) {
+        return !is_first && !samples->are_host_bound &&
+               (samples->are_quick || c->launch_us >= SELF_WARMING_US);
+    }
+    return samples->count == MOST_SAMPLES || samples_agree(samples, NEAR_TIE);
+}
+
 static bool try_shape(ActivePoint *point, MbCase *c, double least, double *cost) {
     Sampler sampler = {.sample_us = TRIAL_US, .self_warming_us = LONG_TRIAL_US};
-    const Samples *samples = &sampler.samples;
     do {
         if (!sampler_take(&sampler, point, c, true)) {
             return false;
         }
         *cost = cost_of(c, &sampler);
-    } while (case_is_open(c) && *cost <= least * (1 + HOPELESS) && samples->count < MOST_SAMPLES &&
-             (samples->count < 2 || !samples_agree(samples, NEAR_TIE)));
+    } while (case_is_open(c) && *cost <= least * (1 + HOPELESS) &&
+             !is_settled(c, &sampler.samples, isinf(least)));
     return true;
 }
 

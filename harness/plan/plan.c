@@ -196,7 +196,7 @@ static bool is_left_out(Plan *plan, const Selection *selection, const MbExperime
 
 bool plan_make(Plan *plan, const Selection *selection, const MbExperiment *const *experiments,
                Problem *problem) {
-    *plan = (Plan){0};
+    *plan = (Plan){.is_quick = selection->sizes != SIZES_FULL};
     if (!selection_check(selection, experiments, problem)) {
         return false;
     }

@@ -31,6 +31,7 @@ typedef struct {
     PlannedPoint *points;
     size_t point_count;
     size_t case_count;
+    bool is_quick; // fewer samples will do
     Inputs inputs; // borrowed
     List left_out; // for each selected experiment that cannot take a setting: its name, and why
 } Plan;

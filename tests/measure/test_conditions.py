@@ -52,6 +52,10 @@ class BusyOrSlow(FakeCase):
                 self.assertEqual((row["value"], row["flags"]), ("1000", "throttled"))
                 self.assertEqual((row["clock_mhz"], row["note"]), (fake["clock_mhz"], note))
 
+    def test_a_quick_run_sees_the_clock_fall(self) -> None:
+        row = self.measure(f"{PLAIN} --quick --counters off", asleep="probe [2-9]*").row()
+        self.assertEqual((row["flags"], row["clock_mhz"]), ("throttled inferred", "300"))
+
     def test_a_clock_a_little_under_its_peak_is_not_flagged(self) -> None:
         self.assertEqual(self.measure(PLAIN, clock_mhz="1900").column("flags"), [""] * 3)
 

@@ -137,6 +137,16 @@ class Tuning(FakeCase):
         timed = self.measure(f"{PAIR} --counters off").starting("timed 1")
         self.assertEqual(timed.count("timed 1 1024"), 1 + 2)  # the first warms the caches
 
+    def test_one_launch_of_milliseconds_settles_a_shape(self) -> None:
+        timed = self.measure(f"{PAIR} --counters off", delay_us="3000").starting("timed 1")
+        self.assertEqual(timed.count("timed 1 1024"), 1)
+
+    def test_a_quick_run_tries_every_shape_with_fewer_samples(self) -> None:
+        run = self.measure(f"{PAIR} --quick --counters off")
+        self.assertEqual(run.starting("timed 1").count("timed 1 1024"), 1 + 1)
+        self.assertEqual(run.column("samples"), ["3", "3"])
+        self.assertEqual(run.column("shape"), ["", "threads=512"])
+
     def test_every_shape_is_verified(self) -> None:
         row = self.measure(PAIR, 1, wrong="launch 1 1024").row(variant="tuned")
         self.assertRegex(row["note"], r"^wrong answer.*\(with threads=1024\)$")

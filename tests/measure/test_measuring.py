@@ -5,6 +5,8 @@ from itertools import groupby
 from bench_case import main
 from fake_case import CASES, COPY, FakeCase
 
+ONE_SIZE = "--set bytes=200M"
+
 
 class Figures(FakeCase):
     def test_a_healthy_run_is_complete_confirmed_and_unflagged(self) -> None:
@@ -62,9 +64,9 @@ class Figures(FakeCase):
         self.assertIn("set_up texture/search 1000 seed=4294967295", run.events)
 
     def test_noise_is_sampled_longer_and_flagged(self) -> None:
-        steady = self.measure(f"{COPY} --quick")
+        steady = self.measure(f"{COPY} {ONE_SIZE}")
         self.assertEqual(steady.column("samples"), ["6"] * 3)
-        noisy = self.measure(f"{COPY} --quick", noisy="* wide *")
+        noisy = self.measure(f"{COPY} {ONE_SIZE}", noisy="* wide *")
         self.assertEqual(noisy.column("flags"), ["", "noisy", ""])
         self.assertGreater(int(noisy.row(variant="wide")["samples"]), 6)
 
@@ -75,9 +77,9 @@ class Figures(FakeCase):
 
 
 class Order(FakeCase):
-    def last_sample(self, variant: str) -> list[str]:
+    def last_sample(self, variant: str, sizes: str = "--quick") -> list[str]:
         """Its events without the case's name, from `prepare` to the end of the timing."""
-        events = self.measure(f"--variant {variant} --quick --counters off").events
+        events = self.measure(f"--variant {variant} {sizes} --counters off").events
         words = [" ".join(event.split()[: 2 if "gated" in event else 1]) for event in events]
         words.reverse()
         last = words.index("stop")
@@ -88,13 +90,13 @@ class Order(FakeCase):
         self.assertEqual(self.last_sample("plain"), expected)
 
     def test_a_long_launch_is_never_timed_on_the_state_that_another_left(self) -> None:
-        run = self.measure("--variant plain --quick --counters off", slowdown="100")
+        run = self.measure(f"--variant plain {ONE_SIZE} --counters off", slowdown="100")
         steps = [event.split()[0] for event in run.starting("prepare", "timed")]
         self.assertEqual(steps[1:-1], ["prepare", "timed"] * 4)
 
     def test_a_graph_is_captured_once_and_replayed_behind_the_gate(self) -> None:
         expected = ["prepare", "launch"] + ["start gated", "replay", "stop"] * 3
-        self.assertEqual(self.last_sample("btree"), expected)
+        self.assertEqual(self.last_sample("btree", "--set keys=1K"), expected)
         run = self.measure("--variant btree --quick --counters off")
         self.assertEqual(run.starting("begin", "destroy"), ["begin graph", "destroy graph"])
 
@@ -119,7 +121,7 @@ class Order(FakeCase):
         self.assertEqual(self.last_sample("host-sync"), expected)
 
     def test_variants_take_turns(self) -> None:
-        timed = self.measure(f"{COPY} --quick").starting("timed")
+        timed = self.measure(f"{COPY} {ONE_SIZE}").starting("timed")
         turns = [variant for variant, _ in groupby(event.split()[2] for event in timed)]
         self.assertEqual(turns, ["plain", "wide", "bulk"] * 2)
 

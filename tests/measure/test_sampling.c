@@ -46,6 +46,29 @@ UNIT_TEST(noise_is_sampled_until_time_or_room_is_spent) {
     assert_false(wants_more(7, 0.5, 0, 10));
 }
 
+UNIT_TEST(a_host_bound_case_stops_at_twelve) {
+    for (size_t count = 11; count <= 12; count++) {
+        Samples samples = samples_of(count, 0.5, 0);
+        samples.are_host_bound = true;
+        assert_int_equal(samples_want_more(&samples, 0), count < 12);
+    }
+}
+
+static bool quick_samples_want_more(size_t count, double spread) {
+    Samples samples = samples_of(count, spread, 0);
+    samples.are_quick = true;
+    return samples_want_more(&samples, 0);
+}
+
+UNIT_TEST(a_quick_run_takes_three_samples_or_up_to_twelve_noisy_ones) {
+    assert_true(quick_samples_want_more(2, 0));
+    assert_false(quick_samples_want_more(3, 0.004));
+    assert_true(quick_samples_want_more(3, 0.006));
+    assert_false(quick_samples_want_more(6, 0.019));
+    assert_true(quick_samples_want_more(6, 0.021));
+    assert_false(quick_samples_want_more(12, 0.5));
+}
+
 UNIT_TEST(a_slow_case_stops_at_three_and_its_neighbours_do_not) {
     assert_true(wants_more(2, 0.5, 10, 10));
     assert_false(wants_more(3, 0.5, 10, 10));
@@ -84,6 +107,8 @@ int main(void) {
         cmocka_unit_test(a_tight_interval_ends_the_sampling_after_six),
         cmocka_unit_test(four_long_samples_are_enough_if_they_agree_closely),
         cmocka_unit_test(noise_is_sampled_until_time_or_room_is_spent),
+        cmocka_unit_test(a_host_bound_case_stops_at_twelve),
+        cmocka_unit_test(a_quick_run_takes_three_samples_or_up_to_twelve_noisy_ones),
         cmocka_unit_test(a_slow_case_stops_at_three_and_its_neighbours_do_not),
         cmocka_unit_test(only_a_wide_interval_is_noisy),
         cmocka_unit_test(the_longest_time_is_the_lowest_rate),

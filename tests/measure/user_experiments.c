@@ -1,6 +1,7 @@
 // Experiments as a user might write them, for the parts of the interface that no built-in one
 // needs. FAKE_OFFSET is added to the second variant's output, FAKE_IDLE launches write none, and
 // FAKE_MISTAKE names a mistake for a hook to make. Of FAKE_PLACEMENTS, the third is slow.
+// Each launch takes FAKE_DELAY_US more.
 #include "harness/support/text.h"
 #include "tests/measure/fake.h"
 
@@ -38,6 +39,7 @@ static MbKernel launch_pair(MbCase *c, MbStream stream) {
         mb_variant(c) ? mb_shape(c, makes_mistake("shape") ? "treads" : "threads") : 0;
     fake_event("%s %d %u", fake.is_timing ? "timed" : "launch", mb_variant(c), threads);
     fake.elapsed_us += !threads ? 1000 : threads == 512 ? 500 : threads == 1024 ? 499.5 : 800;
+    fake.elapsed_us += fake_number("FAKE_DELAY_US", 0);
     fake.elapsed_us += mb_placement(c) == 2 ? 1000 : 0;
     fake.l2_sectors = (mb_placement(c) == 2 ? 2e6 : 1e6) / MB_SECTOR_BYTES;
     fake.dram_bytes = 1e6;
