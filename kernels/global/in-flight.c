@@ -22,6 +22,7 @@ static void set_up_point(MbCase *c) {
         mb_allocate(c, sizeof(Bystander)),
     };
     mb_allocate_checksum(c);
+    cudaMemset(mb_output(c), 0, mb_output_bytes(c)); // the bystander's runs add to it first
 }
 
 // The launch before each run pushes the bystander's words out of L2.

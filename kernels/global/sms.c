@@ -15,6 +15,7 @@ static void set_up_case(MbCase *c) {
     if (!mb_allocate_output(c, sizeof(Visit))) {
         return;
     }
+    cudaMemset(mb_output(c), 0, sizeof(Visit)); // each kernel writes only a part
     build_chain(*chain);
     mb_set_work(c, VISIT_STEPS);
     SmPlace place = place_of_sm(c, sm, *chain, mb_output(c));
