@@ -87,7 +87,7 @@ static void expect(MbCase *c) {
 static const MbAxis axes[] = {
     [ROW] = {"row", "16,32,64,128,256,1Ki,4Ki", "width of a row", MB_BYTES, .quick = "32,128,4Ki",
              .min = 16, .max = MB_MIB, .multiple_of = 16},
-    [ACCESS] = {"access", .quick = "gather,scatter", .categories = "gather,scatter"},
+    [ACCESS] = {"access", .categories = "gather,scatter"},
     [SPAN] = {"span", "1Gi", "size of the table", MB_BYTES, .min = 2 * MB_MIB, .max = 32 * MB_GIB},
 };
 
@@ -135,7 +135,7 @@ static const MbExperiment experiment = {
     .value_label = "rows read plus written",
     .counters = "store_requests",
     .axes = MB_LIST(axes),
-    .awkward_points = "row=16,48,4112 span=3000001",
+    .awkward_points = "row=16,48,4112 access=gather,scatter span=3000001",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .state_bytes = sizeof(RowCopy),

@@ -141,7 +141,7 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [FIELDS] = {"fields", "4,8,16,32,64", "4-byte fields per record", "fields", .quick = "8,32",
+    [FIELDS] = {"fields", "4,8,16,32,64", "4-byte fields per record", "fields", .quick = "32",
                 .choices = "4,8,16,24,32,64"},
     [USED] = {"used", .label = "fields that are read", .quick = "all,one",
               .categories = "all,quarter,one"},
@@ -195,7 +195,7 @@ static const MbExperiment experiment = {
     .counters = "shared_wavefronts," WAVEFRONTS,
     .axes = MB_LIST(axes),
     .extra_points = "fields=24 used=all",
-    .awkward_points = "fields=4,24,64 used=all,quarter span=3000004",
+    .awkward_points = "fields=4,24,64 used=all,quarter span=3000004; fields=8 span=3000004",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .state_bytes = sizeof(State),

@@ -77,9 +77,9 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [WIDTH] = {"width", "1000,1001,1024,2047,2048,4099,8191,8192", .quick = "1024,8191", .min = 16,
+    [WIDTH] = {"width", "1000,1001,1024,2047,2048,4099,8191,8192", .quick = "8191", .min = 16,
                .max = 64 * MB_KIB},
-    [ACCESS] = {"access", .quick = "copy,column,stencil", .categories = "copy,column,stencil"},
+    [ACCESS] = {"access", .quick = "copy,column", .categories = "copy,column,stencil"},
     [ELEMENTS] = {"elements", "64Mi", .min = 4 * MB_MIB, .max = 16 * MB_GIB},
 };
 
@@ -122,7 +122,7 @@ static const MbExperiment experiment = {
     .value_label = "bytes read plus written, without padding",
     .counters = "store_requests,store_sectors",
     .axes = MB_LIST(axes),
-    .awkward_points = "width=33,1025 elements=4Mi",
+    .awkward_points = "width=33,1024,1025 access=copy,column,stencil elements=4Mi",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .chart = "bars linear pitched linear-tuned pitched-tuned",

@@ -85,7 +85,7 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    {"bytes", "4Mi,16Mi,64Mi,256Mi,1Gi,4Gi", "size of each array", MB_BYTES, .quick = "4Mi,1Gi",
+    {"bytes", "4Mi,16Mi,64Mi,256Mi,1Gi,4Gi", "size of each array", MB_BYTES, .quick = "1Gi",
      .min = 16, .max = 256 * MB_GIB, .multiple_of = 16},
 };
 

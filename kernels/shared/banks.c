@@ -65,7 +65,7 @@ static const MbAxis axes[] = {
     [STRIDE] = {"stride",
                 "1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,"
                 "31,32,33",
-                .quick = "1,2,32", .min = 1, .max = 64},
+                .quick = "1,32", .min = 1, .max = 64},
     [ROUNDS] = {"rounds", "2048", .min = 1, .max = 64 * MB_KIB, .omit_default = true},
 };
 
@@ -101,7 +101,7 @@ static const MbExperiment experiment = {
     .value_label = "bytes read",
     .counters = "shared_requests,shared_wavefronts,shared_conflicts",
     .axes = MB_LIST(axes),
-    .awkward_points = "stride=33,64",
+    .awkward_points = "stride=2,33,64",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .chart = "bars",

@@ -59,8 +59,8 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [ROW] = {"row", "32,64,128,160,192,256", "size of a row", MB_BYTES, .quick = "64,128",
-             .min = 32, .max = 512, .multiple_of = 32},
+    [ROW] = {"row", "32,64,128,160,192,256", "size of a row", MB_BYTES, .quick = "128", .min = 32,
+             .max = 512, .multiple_of = 32},
     [FORM] = {"form", "normal", .categories = "normal,transposed"},
     [WAVEFRONTS] = {"wavefronts", "32Ki", "wavefronts per warp", .min = 1, .max = MB_MIB,
                     .omit_default = true},
@@ -106,7 +106,7 @@ static const MbExperiment experiment = {
     .counters = "shared_wavefronts," LDMATRIX_INSTRUCTIONS,
     .axes = MB_LIST(axes),
     .extra_points = "row=128 form=transposed",
-    .awkward_points = "row=96,512 form=normal,transposed",
+    .awkward_points = "row=64,96,512 form=normal,transposed",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .chart = "bars where form=normal",

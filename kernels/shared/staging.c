@@ -51,7 +51,7 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [TILE] = {"tile", "4Ki,8Ki,16Ki,32Ki,64Ki", "tile size", MB_BYTES, .quick = "4Ki,16Ki",
+    [TILE] = {"tile", "4Ki,8Ki,16Ki,32Ki,64Ki", "tile size", MB_BYTES, .quick = "4Ki",
               .choices = "4Ki,8Ki,16Ki,32Ki,64Ki"},
     [SPAN] = {"span", "1Gi", "size of the array", MB_BYTES, .min = 64 * MB_KIB, .max = 64 * MB_GIB,
               .multiple_of = 64 * MB_KIB},
@@ -92,7 +92,7 @@ static const MbExperiment experiment = {
     .caches = MB_CACHES_COLD,
     .counters = "async_copies,bulk_sectors",
     .axes = MB_LIST(axes),
-    .awkward_points = "tile=4Ki,64Ki span=64Ki,19264Ki stages=2,16",
+    .awkward_points = "tile=4Ki,64Ki span=64Ki,19264Ki stages=2,16; tile=16Ki span=19264Ki",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .state_bytes = sizeof(Staging),

@@ -97,7 +97,7 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [READERS] = {"readers", "1,2,4", "blocks that need each tile", "readers", .quick = "1,2",
+    [READERS] = {"readers", "1,2,4", "blocks that need each tile", "readers", .quick = "2",
                  .choices = "1,2,4,8"},
     [SPAN] = {"span", "16Mi", "size of the matrix", MB_BYTES, .min = MB_MIB, .max = 16 * MB_GIB,
               .multiple_of = COPIED_MATRIX_ROW_BYTES},

@@ -64,7 +64,7 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    {"width", "1Ki,2Ki,4Ki,8Ki,16Ki", .quick = "1Ki,8Ki", .min = 1, .max = 256 * MB_KIB},
+    {"width", "1Ki,2Ki,4Ki,8Ki,16Ki", .quick = "8Ki", .min = 1, .max = 256 * MB_KIB},
 };
 
 static const MbVariant variants[] = {

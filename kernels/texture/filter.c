@@ -44,7 +44,7 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    {"width", "128,256,512,1024,2048,4096,8192", .quick = "512,4096", .min = 2, .max = 32 * MB_KIB},
+    {"width", "128,256,512,1024,2048,4096,8192", .quick = "512", .min = 2, .max = 32 * MB_KIB},
 };
 
 static const MbVariant variants[] = {

@@ -152,7 +152,7 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    {"bytes", "4Ki,256Ki,4Mi,64Mi", "size of the buffer", MB_BYTES, .quick = "4Ki,4Mi",
+    {"bytes", "4Ki,256Ki,4Mi,64Mi", "size of the buffer", MB_BYTES, .quick = "4Mi",
      .min = PAGE_BYTES, .max = 16 * MB_GIB, .multiple_of = 4},
 };
 

@@ -233,8 +233,7 @@ static void expect(MbCase *c) {
 static const MbAxis axes[] = {
     [BYTES] = {"bytes", "256,4Ki,64Ki", "size of each copy", MB_BYTES, .quick = "4Ki", .min = 1,
                .max = 16 * MB_MIB},
-    [DIRECTION] = {"direction", "to-device,on-device", .quick = "to-device,on-device",
-                   .categories = "to-device,to-host,on-device"},
+    [DIRECTION] = {"direction", "to-device,on-device", .categories = "to-device,to-host,on-device"},
     [COPIES] = {"copies", "256", .unit = "copies", .min = 4, .max = 65535},
 };
 
@@ -289,7 +288,7 @@ static const MbExperiment experiment = {
     .figures = "build_us",
     .counters = "store_sectors," L2_READS "," L2_WRITES,
     .axes = MB_LIST(axes),
-    .awkward_points = "bytes=1,4104 direction=to-host copies=37",
+    .awkward_points = "bytes=1,4104 direction=to-host,on-device copies=37",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .state_bytes = sizeof(State),

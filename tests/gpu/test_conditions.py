@@ -134,7 +134,7 @@ class OwnTable(GpuCase):
 
 class Contention(GpuCase):
     def test_flagged_only_while_another_process_runs(self) -> None:
-        own = "--experiment shared/banks --quick --counters off"
+        own = "--experiment shared/banks --set stride=1..8 --counters off"
         if any("contended" in row["flags"] for row in self.measure(own)):
             self.skipTest("the GPU is busy already")
         with busy_neighbour():
