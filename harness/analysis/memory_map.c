@@ -14,6 +14,7 @@ static const Bracket no_bracket = {NAN, NAN};
 static const double WIDEST_BRACKET = 8; // a wider one gives no size
 // A far partition takes about twice the near one's latency, and a miss in the TLB adds far less.
 static const double LEAST_FAR_RATIO = 1.4;
+static const double LEAST_WHOLE_RATIO = 1.5; // of the whole of L2 to its near part
 
 double bracket_middle(Bracket bracket) {
     return round(sqrt(bracket.low * bracket.high));
@@ -70,7 +71,7 @@ static MapEntry *find_entry(const MemoryMap *map, size_t first, size_t end, cons
 }
 
 // `plateau` is the last of its level.
-static void note_doubts(List *notes, const Plateau *plateau) {
+static void note_doubts(List *notes, const Plateau *plateau, bool has_search) {
     Phrase name = phrase("%s %s", plateau->last->space, plateau->level);
     Bracket whole = plateau->level_end;
     double declared = plateau->last->l2_bytes;
@@ -81,8 +82,11 @@ static void note_doubts(List *notes, const Plateau *plateau) {
         list_add(notes, "The curve stops before DRAM, so %s may hold more than its %s.", name.text,
                  format_bracket(plateau->end).text);
     } else if (isnan(if_narrow(whole).low)) {
-        list_add(notes, "No clear step: %s ends somewhere from %s, with too few points between.",
-                 name.text, format_bracket(whole).text);
+        if (!has_search) {
+            list_add(notes,
+                     "No clear step: %s ends somewhere from %s, with too few points between.",
+                     name.text, format_bracket(whole).text);
+        }
     } else if (whole.high != plateau->end.high) {
         list_add(notes,
                  "No clear step: %s holds %s, a rise so long that it may hide a far plateau.",
@@ -150,7 +154,8 @@ static void add_plateaus(MemoryMap *map, Rows space) {
         if (i + 1 == plateaus.count || !same_text(plateau[1].level, plateau->level)) {
             MapEntry *level = find_entry(map, first, map->count, plateau->level);
             level->level_holds = if_narrow(plateau->level_end);
-            note_doubts(&map->notes, plateau);
+            note_doubts(&map->notes, plateau,
+                        find_reading(&map->readings, name_parameter(level, "bytes").text));
             if (same_text(plateau->level, "L2")) {
                 count_partitions(level, entry, &map->notes);
             }
@@ -241,10 +246,16 @@ static void take_readings(MemoryMap *map, MapEntry *entry) {
     while (last + 1 < map->at + map->count && last[1].step) {
         last++;
     }
-    if (take_size(map, entry, "bytes", &entry->level_holds)) {
+    bool has_whole = take_size(map, entry, "bytes", &entry->level_holds);
+    bool has_near = take_size(map, entry, "near_bytes", &entry->holds);
+    // A sparse curve may miss the far plateau. Its only one then ends with the near part.
+    if (has_whole && (last != entry || !has_near)) {
         last->holds = entry->level_holds;
+    } else if (has_whole && entry->level_holds.low > LEAST_WHOLE_RATIO * entry->holds.high) {
+        list_add(&map->notes,
+                 "The curve has no point on the far plateau of %s %s, which ends at %s.",
+                 entry->space, entry->level, format_bracket(entry->level_holds).text);
     }
-    take_size(map, entry, "near_bytes", &entry->holds);
     check_partitions(map, entry);
     const NamedReading *latency =
         find_reading(&map->readings, name_parameter(entry, "latency_cycles").text);
@@ -275,6 +286,7 @@ static void note_conditions(List *notes, Rows run) {
 
 MemoryMap memory_map_of(Rows run) {
     MemoryMap map = {0};
+    map.readings = readings_of(run, &map.notes);
     Rows rows = rows_where(run, belongs_in_map);
     Groups spaces = group_rows(rows, BY_SPACE);
     if (spaces.count) {
@@ -288,7 +300,6 @@ MemoryMap memory_map_of(Rows run) {
             qsort(map.at + first, map.count - first, sizeof *map.at, compare_levels);
         }
     }
-    map.readings = readings_of(run, &map.notes);
     for (size_t i = 0; i < map.count; i++) {
         if (!map.at[i].step) {
             take_readings(&map, &map.at[i]);

@@ -195,7 +195,7 @@ class Map(BenchCase):
                 run = self.map(mixed)
                 self.assertEqual(list(run["parameters"].items()), list(first["parameters"].items()))
                 self.assertEqual(run["memory_map"], first["memory_map"])
-                self.assert_says(run["notes"][0], "the map uses global/latency chase.")
+                self.assert_says(str(run["notes"]), "the map uses global/latency chase.")
 
     def test_the_report_shows_the_same_map(self) -> None:
         run = self.map(read(H100))

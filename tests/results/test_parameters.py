@@ -86,6 +86,18 @@ class Parameters(BenchCase):
             "but the SMs fall into 1.",
         )
 
+    def test_searches_fill_in_a_sparse_curve_without_a_doubt(self) -> None:
+        run = [row for row in self.released_rows() if row["experiment"] == "global/latency"]
+        own = {name: run[0][name] for name in ("run", "label", "gpu", "uuid", "host", "started")}
+        sparse = [row for row in run if int(row["x"]) in (16 * KI, MI, 8 * MI, 512 * MI)]
+        self.assertIn("L2 ends somewhere", str(self.map(sparse)["notes"]))
+        searches = [*size("l2.bytes", 50 * KI), *size("l2.near_bytes", 25 * KI)]
+        found = self.map([row | own for row in (*sparse, *searches)])
+        (note,) = [note for note in found["notes"] if "l2" in note.lower()]
+        self.assertIn("no point on the far plateau of global L2, which ends at 50 MiB", note)
+        self.assertEqual(found["parameters"]["l2.near_bytes"]["low"], 25 * MI)
+        self.assertEqual(found["parameters"]["l2.bytes"]["low"], 50 * MI)
+
     def test_a_duel_gives_whether_its_sides_differ(self) -> None:
         for other, expected in ((101, 0), (300, 1)):
             rows = sweep("duel chase b as p", {1: 100})
