@@ -20,6 +20,7 @@ static const double LATENCY_TOLERANCES = 1.5;
 // The gap between two kernels differs by 0.2 us from one process to the next, and a launch may have
 // two.
 static const double LAUNCH_GAPS_US = 0.4;
+static const double LONG_LAUNCH_US = 40; // those gaps are at most 1% of it
 
 // One setting alone, such as contended atomics of one type, has moved by 10% between sound runs.
 static const double SETTING_LOSS = 0.15;
@@ -107,10 +108,24 @@ static bool lost_half(const Row *speed) {
     return is_on_the_card(speed) && speed->value < 0.5;
 }
 
+static bool is_long_launch(const Row *speed) {
+    return speed->time_us >= LONG_LAUNCH_US;
+}
+
+// The allowance for gaps hides a loss in short launches, so they must not outvote the long ones.
+static bool describe_slow_long_launches(List *reasons, Rows speeds, double tolerance) {
+    Rows long_ones = rows_where(speeds, is_long_launch);
+    bool slow = long_ones.count >= SMALLEST_PART && 2 * long_ones.count <= speeds.count &&
+                describe_if_slow(reasons, long_ones, "in long launches", tolerance);
+    free(long_ones.at);
+    return slow;
+}
+
 static bool describe_slow_card(List *reasons, Rows speeds, double tolerance) {
     return describe_if_slow(reasons, speeds, "", tolerance) ||
            describe_slow_parts(reasons, speeds, BY_LEVEL, tolerance) ||
            describe_slow_parts(reasons, speeds, BY_VARIANT, tolerance) ||
+           describe_slow_long_launches(reasons, speeds, tolerance) ||
            describe_slow_parts(reasons, speeds, BY_PARAMS, fmax(tolerance, SETTING_LOSS)) ||
            describe_slow_parts(reasons, speeds, BY_LEVEL | BY_VARIANT,
                                fmax(tolerance, SETTING_LOSS));

@@ -64,6 +64,15 @@ class Recorded(BenchCase):
             names = self.save_all([baseline, run])
             self.bench("check", "--baseline", *names, status=status)
 
+    def test_short_launches_do_not_hide_a_loss_in_the_long_ones(self) -> None:
+        baseline = [row for row in read(H100) if row["experiment"] == "texture/handoff"]
+        for factor, status, words in ((1.04, 0, "1 pass"), (1.08, 1, "in long launches")):
+            run = slow_down([row | {"run": "other"} for row in baseline], factor)
+            result = self.bench(
+                "check", "--baseline", *self.save_all([baseline, run]), status=status
+            )
+            self.assert_says(result.stdout, words)
+
     def test_128_cards_with_the_real_noise_pass(self) -> None:
         first, second = read(H100), read(REPEAT)
         names = [self.save(f"{card}.csv", simulate(first, second, card)) for card in range(128)]
