@@ -10,8 +10,10 @@ ExitStatus run_command(int argc, char **argv, Problem *problem) {
             "This bench was built without CUDA: run, health, list and doctor need -Dcuda=enabled.");
         return EXIT_DONE;
     }
-    problem_set(problem, "this bench was built without CUDA, so it has only report, compare, check "
-                         "and map FILE. To measure, build with `meson setup build -Dcuda=enabled`");
+    problem_set(
+        problem,
+        "this bench was built without CUDA, so it has only report, compare, check "
+        "and map FILE. To measure, run `meson configure build -Dcuda=enabled` and build again");
     return EXIT_NO_GPU;
 }
 

@@ -95,6 +95,15 @@ class Run(unittest.TestCase):
         self.run_script("--table", "mesh.txt", status=3)
         self.assertIn("neither checked nor used: --table mesh.txt", self.stderr)
 
+    def test_commands_that_measure_name_the_missing_gpu(self) -> None:
+        (self.programs / "nvidia-smi").unlink()
+        self.bench_measures('[ "$2" = run.csv ] || exit 3')
+        for command in ("health", "map"):
+            self.run_script(command, status=3)
+            self.assertIn("No GPU", self.stderr)
+        self.run_script("map", "run.csv")
+        self.assertNotIn("No GPU", self.stderr)
+
     def test_a_mistyped_command_is_left_to_bench_even_with_no_gpu(self) -> None:
         (self.programs / "nvidia-smi").unlink()
         self.bench_measures("exit 2")
