@@ -1,6 +1,8 @@
+recorded_runs = files('../results/h100.csv', '../results/h200.csv')
+
 # What `bench check --reference` holds known models against.
 reference = custom_target(
-  input: ['../results/h100.csv', '../results/h200.csv'],
+  input: recorded_runs,
   output: 'reference.csv',
   command: [find_program('python3'), files('data/reference.py'), '@OUTPUT@', '@INPUT@'],
 )

@@ -1,11 +1,5 @@
-# `meson compile -C build plots` redraws report/ from the runs in this folder.
+# `meson compile -C build plots` redraws report/. A user's own runs land here too, and stay out of it.
 run_target(
   'plots',
-  command: [
-    'sh',
-    '-c',
-    'exec "$0" report "$1"/*.csv --out "$1"/report',
-    bench,
-    meson.current_source_dir(),
-  ],
+  command: [bench, 'report', recorded_runs, '--out', meson.current_source_dir() / 'report'],
 )
