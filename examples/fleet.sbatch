@@ -9,8 +9,8 @@
 #SBATCH --ntasks-per-node=1
 #SBATCH --time=30
 
-gpus_a_node=${SLURM_GPUS_PER_NODE:?submit with --gpus-per-node}
-cards=$((SLURM_JOB_NUM_NODES * ${gpus_a_node##*:})) # the count may follow a type, as in h100:8
+gpus_per_node=${SLURM_GPUS_PER_NODE:?submit with --gpus-per-node}
+cards=$((SLURM_JOB_NUM_NODES * ${gpus_per_node##*:})) # the count may follow a type, as in h100:8
 results=membench-$SLURM_JOB_ID
 
 # One bad node must not stop the others, or the check.

@@ -176,6 +176,7 @@ static void decide_ranking(const Question *question, Outcome *outcome) {
         all = phrase("%s%s%s", all.text,
                      !i                      ? ""
                      : i + 1 < leaders.count ? "; "
+                     : i > 1                 ? "; and "
                                              : ", and ",
                      leaders.items[i] + 8);
     }

@@ -2,6 +2,7 @@
 
 #include "harness/data/meaning.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
@@ -92,18 +93,20 @@ Phrase name_case(const Row *row) {
                   row->params);
 }
 
-Phrase name_value(const Row *row) {
+Phrase caption_values(const Row *row) {
     const char *counted = text_or(row->value_label, row->work_name);
     if (measures(row, MB_RATE)) {
-        return phrase("billions of %s per second", text_or(counted, "operations"));
+        return phrase("In billions of %s per second:", text_or(counted, "operations"));
     }
     if (measures(row, MB_BANDWIDTH)) {
-        return phrase("%s of %s", row->unit, text_or(counted, "bytes"));
+        return phrase("In %s of %s:", row->unit, text_or(counted, "bytes"));
     }
-    return phrase(
-        "%s (%s)",
+    Phrase caption = phrase(
+        "%s (%s):",
         text_or(row->value_label, measures(row, MB_ERROR_RATE) ? "wrong elements" : row->quantity),
         row->unit);
+    caption.text[0] = (char)toupper((unsigned char)caption.text[0]);
+    return caption;
 }
 
 static ShortText format_hundredths(double percent) {

@@ -24,7 +24,7 @@ ShortText format_times(double ratio);   // 1.04x, 35x
 ShortText format_percent(double share); // of 1: 96%, 0.4%
 Phrase name_x(const Row *row);          // 16 KiB, 4M keys, width 1001
 Phrase name_case(const Row *row);       // btree at 4M keys with dist=log
-Phrase name_value(const Row *row);      // what it counts: "GB/s of bytes read plus written"
+Phrase caption_values(const Row *row);  // "In GB/s of bytes read:", "Time per copy (us):"
 const char *plural(size_t count);       // "s" or ""
 
 // As name_x, for any text made with format_x: "1001 and 2047" gives "width 1001 and 2047".

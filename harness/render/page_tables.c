@@ -74,7 +74,7 @@ static void put_counters(FILE *out, const Sweep *sweep) {
 }
 
 void page_tables_write(FILE *out, const Sweep *sweep) {
-    html_element(out, "p class=note", phrase("In %s:", name_value(sweep->any).text).text);
+    html_element(out, "p class=note", caption_values(sweep->any).text);
     html_table(out, sweep_table(sweep, NULL));
     Phrase title;
     Table traffic = traffic_table(sweep, &title);

@@ -33,8 +33,7 @@ void summary_print_experiments(FILE *out, Rows rows) {
         List overflow = {0};
         print_answer(out, &answer);
         print_lines(out, "  * ", &answer.details);
-        print_table(out, phrase("In %s:", name_value(sweep.any).text).text,
-                    sweep_table(&sweep, &overflow));
+        print_table(out, caption_values(sweep.any).text, sweep_table(&sweep, &overflow));
         print_lines(out, "  ", &overflow);
         Phrase title;
         Table traffic = traffic_table(&sweep, &title);

@@ -144,7 +144,7 @@ static size_t edit_distance(const char *typed, const char *name) {
 bool problem_unknown_name(Problem *problem, const char *kind, const char *typed,
                           const char *const *choices, size_t choice_count) {
     const char *nearest = NULL;
-    size_t nearest_distance = strlen(typed) / 3 + 2;
+    size_t nearest_distance = strlen(typed + strspn(typed, "-")) / 3 + 2;
     for (size_t i = 0; i < choice_count; i++) {
         size_t distance = edit_distance(typed, choices[i]);
         if (distance < nearest_distance) {

@@ -152,7 +152,7 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "ranking global texture shared\n"
-    "  varies: Nothing beats {leaders}. At {a:x}, {a:name} gives {a:value} against {b:value} G/s.\n"
+    "  varies: The best is {leaders}. At {a:x}, {a:name} gives {a:value} against {b:value} G/s.\n"
     "  winner: The fastest is {a:name}, at {ratio} times the speed of {b:name}.\n"
     "  baseline,tie: Nothing beats {a:name}, at {a:value} G/s for {a:x}.\n"
     "detail duel texture global\n"

@@ -54,7 +54,7 @@ class Declarations(FakeCase):
         run = self.measure(HITS)
         self.assertEqual(len(run.rows), 20)
         self.assertEqual(run.rows[-1]["params"], "b=2 c=3 d=4 e=5 f=6 g=8")
-        self.assert_says(run.stdout, "v1 is best", "95.0 against 0 %", "In hit rate (%)")
+        self.assert_says(run.stdout, "v1 is best", "95.0 against 0 %", "Hit rate (%):")
         self.assertNotRegex(run.stdout, "wrong|fast")
         self.command("--out=low.csv", *HITS.split(), hits="85")
         self.bench("check", "--baseline", "low.csv", "out.csv")

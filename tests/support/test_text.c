@@ -54,6 +54,8 @@ UNIT_TEST(a_typo_gets_the_nearest_name) {
     assert_contains(problem.text, "Did you mean 'texture'?");
     problem_unknown_name(&problem, "axis", "kyes", (const char *[]){"bytes", "keys"}, 2);
     assert_contains(problem.text, "Did you mean 'keys'?");
+    problem_unknown_name(&problem, "option", "--json", (const char *[]){"--set"}, 1);
+    assert_contains(problem.text, "Choose from: --set");
     problem_unknown_name(&problem, "suite", "zzzzzz", suites, COUNT_OF(suites));
     assert_string_equal(problem.text,
                         "unknown suite 'zzzzzz'. Choose from: global, texture, local");
