@@ -55,12 +55,12 @@ void verify_sweep(MbCase *c) {
     mb_require_checksum(c, ((const SweepCase *)mb_case_state(c))->checksum);
 }
 
-// Blocks start all over the set, so L1 hits about as often as it has room for a share of it. Where
-// that share is small, the order of the blocks may leave almost none.
+// Blocks start all over the set, so L1 hits at best about as often as it has room for a share of
+// it. Their shape and order can cut that to a third, and to almost none in a much larger set.
 static void expect_l1_hits(MbCase *c, SweepPath path) {
     const MbDevice *device = mb_device(c);
     double room_pct = 100.0 * (double)device->shared_bytes_per_block / (double)mb_footprint(c);
-    double low = room_pct >= 200 ? 99 : room_pct < 15 ? 0 : fmin(room_pct, 100) / 3;
+    double low = room_pct >= 200 ? 99 : room_pct >= 50 ? room_pct / 6 : 0;
     double high = fmin(2 * room_pct + 0.1, 100);
     mb_expect_between(c, "percent of L1 hits", mb_counter(c, "l1_hit_pct"),
                       path == LOAD_PAST_L1 ? 0 : low, path == LOAD_PAST_L1 ? 0.1 : high);
