@@ -55,7 +55,8 @@ class VerdictCase(BenchCase):
 
 class Verdicts(VerdictCase):
     def test_transfers_on_a_shared_host_pass_with_a_note(self) -> None:
-        shared = change(SOUND, lambda row: row["suite"] == "transfer", 1.12)
+        # From the baseline itself, as two real runs' transfers can differ by as much.
+        shared = change(read(H100), lambda row: row["suite"] == "transfer", 1.12)
         self.judge(shared, "pass", "transfer/copy with direction=to-host is", "may lose 25%")
 
     def test_slow_uploads_fail(self) -> None:
