@@ -16,80 +16,11 @@ assets = custom_target(
 )
 
 # All that reads result files. It needs only a C compiler.
-results_sources = files(
-  'analysis/answer.c',
-  'analysis/card_status.c',
-  'analysis/case_list.c',
-  'analysis/caveats.c',
-  'analysis/chip.c',
-  'analysis/comparison.c',
-  'analysis/contests.c',
-  'analysis/curves.c',
-  'analysis/filter.c',
-  'analysis/finding.c',
-  'analysis/fleet.c',
-  'analysis/levels.c',
-  'analysis/limits.c',
-  'analysis/machine.c',
-  'analysis/matching.c',
-  'analysis/memory_map.c',
-  'analysis/parameters.c',
-  'analysis/parts.c',
-  'analysis/plateaus.c',
-  'analysis/readings.c',
-  'analysis/script.c',
-  'analysis/sentence.c',
-  'analysis/series.c',
-  'analysis/slowness.c',
-  'analysis/steps.c',
-  'analysis/sweep.c',
-  'analysis/thresholds.c',
-  'analysis/verdict.c',
-  'data/choice.c',
-  'data/csv_read.c',
-  'data/csv_record.c',
-  'data/csv_write.c',
-  'data/decimal.c',
-  'data/legacy.c',
-  'data/meaning.c',
-  'data/npy.c',
-  'data/number_file.c',
-  'data/number_text.c',
-  'data/packed_runs.c',
-  'data/read_ahead.c',
-  'data/result_set.c',
-  'data/row.c',
-  'data/rows.c',
-  'data/run_labels.c',
-  'data/wording.c',
-  'render/chart.c',
-  'render/chart_axis.c',
-  'render/chart_marks.c',
-  'render/chart_plan.c',
-  'render/chip_picture.c',
-  'render/comparison_output.c',
-  'render/gnuplot.c',
-  'render/hierarchy.c',
-  'render/html.c',
-  'render/json.c',
-  'render/lines.c',
-  'render/map_output.c',
-  'render/page.c',
-  'render/page_tables.c',
-  'render/report.c',
-  'render/setup.c',
-  'render/summary.c',
-  'render/sweep_table.c',
-  'render/table.c',
-  'render/verdicts.c',
-  'support/folders.c',
-  'support/list.c',
-  'support/memory.c',
-  'support/problem.c',
-  'support/statistics.c',
-  'support/text.c',
-  'support/utf8.c',
-)
+results_sources = []
+subdir('analysis')
+subdir('data')
+subdir('render')
+subdir('support')
 results_library = static_library('results', results_sources, assets, include_directories: root)
 results = declare_dependency(
   link_with: results_library,
@@ -98,40 +29,10 @@ results = declare_dependency(
 )
 
 # Nothing here includes a CUDA header, so the tests can link it to a fake GPU.
-measure_sources = files(
-  'measure/active_point.c',
-  'measure/allocations.c',
-  'measure/baseline.c',
-  'measure/batch.c',
-  'measure/case.c',
-  'measure/checks.c',
-  'measure/diagnostics.c',
-  'measure/evidence.c',
-  'measure/level.c',
-  'measure/measurement.c',
-  'measure/sampler.c',
-  'measure/sampling.c',
-  'measure/shared_state.c',
-  'measure/step_search.c',
-  'measure/timing.c',
-  'measure/tuning.c',
-  'plan/axis.c',
-  'plan/descriptor.c',
-  'plan/inputs.c',
-  'plan/plan.c',
-  'plan/selection.c',
-  'plan/shapes.c',
-  'plan/validation.c',
-  'run/identity.c',
-  'run/link_turn.c',
-  'run/node.c',
-  'run/progress.c',
-  'run/recorder.c',
-  'run/result_file.c',
-  'run/supervisor.c',
-  'run/worker.c',
-  'run/worker_process.c',
-)
+measure_sources = []
+subdir('measure')
+subdir('plan')
+subdir('run')
 measure_library = static_library('measure', measure_sources, dependencies: results)
 measure = declare_dependency(link_with: measure_library, dependencies: results)
 

@@ -3,7 +3,7 @@
 #include <membench/resources.h>
 
 #include "harness/cuda/driver.h"
-#include "harness/measure/case.h"
+#include "harness/measure/case_memory.h"
 #include "harness/measure/gpu.h"
 #include "harness/support/memory.h"
 

@@ -1,5 +1,6 @@
-#include "harness/cuda/device_query.h"
+#include "harness/cuda/device.h"
 
+#include "harness/cuda/helper_kernels.h"
 #include "harness/measure/diagnostics.h"
 #include "harness/measure/gpu.h"
 #include "harness/support/text.h"
@@ -113,6 +114,23 @@ bool find_device(const char *choice, int *index, MbDevice *device, Problem *prob
     }
     return matches == 1 || problem_set(problem, "--device %s matches %s. Choose from:%s", choice,
                                        matches ? "several GPUs" : "no GPU", choices);
+}
+
+bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
+    int index;
+    if (!find_device(choice, &index, device, problem)) {
+        return false;
+    }
+    cudaError_t error = cudaSetDevice(index);
+    if (error != cudaSuccess) {
+        return problem_set(problem, "cannot use %s: %s. `nvidia-smi` shows what holds it",
+                           device->name, cudaGetErrorString(error));
+    }
+    device->code_version = compiled_sm_version();
+    if (!device->code_version) {
+        return explain_no_code(problem, device);
+    }
+    return begin_measuring(device, problem);
 }
 
 static size_t available_host_bytes(void) {

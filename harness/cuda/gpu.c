@@ -1,8 +1,7 @@
 #include "harness/measure/gpu.h"
 
-#include "harness/cuda/device_query.h"
+#include "harness/cuda/device.h"
 #include "harness/cuda/helper_kernels.h"
-#include "harness/measure/diagnostics.h"
 #include "harness/support/clock.h"
 
 #include <cuda_runtime_api.h>
@@ -26,21 +25,7 @@ static double wiped_bytes_per_second(const MbDevice *device) {
     return device->dram_peak_gbs > 3000 ? 300e9 : 100e9;
 }
 
-bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
-    int index;
-    if (!find_device(choice, &index, device, problem)) {
-        return false;
-    }
-    cudaError_t error = cudaSetDevice(index);
-    if (error != cudaSuccess) {
-        return problem_set(problem, "cannot use %s: %s. `nvidia-smi` shows what holds it",
-                           device->name, cudaGetErrorString(error));
-    }
-    device->code_version = compiled_sm_version();
-    if (!device->code_version) {
-        return explain_no_code(problem, device);
-    }
-
+bool begin_measuring(const MbDevice *device, Problem *problem) {
     // Replacement is not strictly by age, so one L2's worth would leave some lines behind.
     gpu.flush_bytes = 3 * device->l2_bytes;
     cudaMalloc(&gpu.flush_scratch, gpu.flush_bytes);

@@ -1,6 +1,6 @@
 #include <membench/resources.h>
 
-#include "harness/measure/case.h"
+#include "harness/measure/case_memory.h"
 #include "harness/measure/gpu.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"

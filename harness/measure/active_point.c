@@ -1,5 +1,6 @@
 #include "harness/measure/active_point.h"
 
+#include "harness/measure/case_memory.h"
 #include "harness/measure/gpu.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
@@ -56,16 +57,6 @@ static void work_on(ActivePoint *point, const MbCase *first, size_t count) {
                          count);
 }
 
-static void skip_for_memory(const Allocations *allocations, MbCase *c) {
-    ShortText needed = format_bytes((double)allocations->needed_bytes);
-    if (allocations->needed_bytes > allocations->room_bytes) {
-        mb_skip(c, "needs %s of GPU memory, and %s can be had", needed.text,
-                format_bytes((double)allocations->room_bytes).text);
-    } else {
-        mb_skip(c, "out of memory: needs host or local memory besides %s on the GPU", needed.text);
-    }
-}
-
 bool active_case_settle(ActivePoint *point, MbCase *c) {
     Problem error;
     GpuStatus status = gpu_finish(&error);
@@ -81,7 +72,7 @@ bool active_case_settle(ActivePoint *point, MbCase *c) {
     } else if (is_short && point->may_defer) {
         c->is_deferred = true;
     } else if (is_short) {
-        skip_for_memory(allocations, c);
+        case_skip_for_memory(c);
     } else if (status == GPU_ERROR) {
         mb_fail(c, "%s", error.text);
     }

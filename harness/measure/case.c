@@ -81,43 +81,6 @@ const double *mb_input(const MbCase *c, const char *name, size_t *count) {
     return input ? input->numbers.values : NULL;
 }
 
-void *mb_allocate(MbCase *c, size_t bytes) {
-    return mb_claim(c, bytes) ? mb_hold(c, gpu_allocate(bytes), gpu_release) : NULL;
-}
-
-bool case_claim_on_host(MbCase *c, size_t bytes) {
-    return mb_claim(c, c->point->device->is_integrated ? bytes : 0);
-}
-
-void *mb_allocate_pageable(MbCase *c, size_t bytes) {
-    return mb_hold(c, case_claim_on_host(c, bytes) ? malloc(bytes ? bytes : 1) : NULL, free);
-}
-
-// The driver rounds up to large pages, and needs room for the tables that map them.
-size_t case_free_bytes(MbCase *c) {
-    Allocations *allocations = &c->point->allocations;
-    allocations->is_short |= c->point->has_neighbours;
-    size_t left = mb_fits(c) ? allocations->room_bytes - allocations->needed_bytes : 0;
-    return (left - left / 128) / (2 * MB_MIB) * (2 * MB_MIB);
-}
-
-void *mb_allocate_rest(MbCase *c, size_t *bytes) {
-    *bytes = case_free_bytes(c);
-    return mb_allocate(c, *bytes);
-}
-
-bool mb_fits(const MbCase *c) {
-    return !c->point->allocations.is_short;
-}
-
-bool mb_claim(MbCase *c, size_t bytes) {
-    return allocations_claim(&c->point->allocations, bytes);
-}
-
-void *mb_hold(MbCase *c, void *resource, void (*release)(void *resource)) {
-    return allocations_add(&c->point->allocations, resource, release);
-}
-
 void mb_set_work(MbCase *c, double work) {
     c->work = work;
 }

@@ -38,12 +38,6 @@ struct MbCase {
 // Whether it is still to be measured here: not skipped, failed, finished or deferred.
 bool case_is_open(const MbCase *c);
 
-// As mb_claim, for memory on the host. That counts only where the GPU shares it.
-bool case_claim_on_host(MbCase *c, size_t bytes);
-
-// The most that one allocation can have. While other points hold memory, the case does not fit.
-size_t case_free_bytes(MbCase *c);
-
 const MbVariant *case_variant(const MbCase *c);
 MbKernel case_launch(MbCase *c);
 void case_restore(MbCase *c); // after each `prepare`, once its launches have been timed or counted

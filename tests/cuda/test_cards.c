@@ -1,6 +1,6 @@
 // The device query and the built-in ladders, on the attributes of cards that are not at hand.
 // This file takes the place of the runtime's queries.
-#include "harness/cuda/device_query.h"
+#include "harness/cuda/device.h"
 #include "harness/measure/level.h"
 #include "harness/plan/descriptor.h"
 #include "harness/support/memory.h"

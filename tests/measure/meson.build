@@ -2,7 +2,7 @@
 fake_library = static_library(
   'fake-gpu',
   gpu_command_sources + result_command_sources,
-  files('fake.c', 'fake_counters.c', 'fake_gpu.c', 'fake_monitor.c'),
+  files('fake.c', 'fake_counters.c', 'fake_device.c', 'fake_gpu.c', 'fake_memory.c', 'fake_monitor.c'),
   dependencies: measure,
 )
 fake_gpu = declare_dependency(link_whole: fake_library, dependencies: measure)
