@@ -8,13 +8,18 @@
 #include "harness/support/memory.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 // A header has at least this many of our column names, and a title fewer filled cells.
 enum { HEADER_NAMES = 5, MAX_TITLE_LINES = 20 };
+
+// These end a pipe that does not. A spreadsheet may save all of its 1Mi lines, blank or not.
+enum { MAX_FILE_MIB = 512, MAX_LINES = 2000000, MAX_HEADERS = 4096 };
 
 static const char *const required_columns[] = {
     "format", "run",    "gpu",   "experiment", "variant", "x_name",
@@ -36,13 +41,56 @@ typedef struct {
 
 typedef struct {
     const CsvSource *source;
-    CsvCursor cursor;
+    FILE *in;
+    int read_error;
+    size_t file_bytes, header_count; // so far
+    CsvCursor cursor;                // in `buffer`
+    char buffer[4 * MAX_RECORD_BYTES];
     CsvRecord record;
     size_t line; // where the record began
     Header header;
     size_t rounded_count, rounded_line;
     ShortText rounded_x;
 } Reader;
+
+static Reader *new_reader(FILE *in) {
+    Reader *reader = allocate_zeroed(1, sizeof *reader);
+    reader->in = in;
+    reader->cursor = (CsvCursor){reader->buffer, reader->buffer, 1};
+    reader->line = 1;
+    reader->header.separator = ',';
+    return reader;
+}
+
+// Keeps the longest record, with its byte order mark and line end, ahead of the cursor. That moves
+// the text under any other cursor.
+static bool has_more(Reader *reader) {
+    CsvCursor *cursor = &reader->cursor;
+    size_t left = (size_t)(cursor->end - cursor->at);
+    if (left < MAX_RECORD_BYTES + sizeof "BOM\r\n" && !feof(reader->in) && !reader->read_error) {
+        memmove(reader->buffer, cursor->at, left);
+        size_t added = fread(reader->buffer + left, 1, sizeof reader->buffer - left, reader->in);
+        reader->read_error = ferror(reader->in) ? errno : 0;
+        reader->file_bytes += added;
+        cursor->at = reader->buffer;
+        cursor->end = reader->buffer + left + added;
+    }
+    return cursor->at < cursor->end && !reader->read_error;
+}
+
+static bool check_limits(const Reader *reader, size_t file_bytes, Problem *problem) {
+    if (file_bytes > (size_t)MAX_FILE_MIB << 20) {
+        return problem_set(problem, "the file is larger than %d MiB, which is the limit",
+                           MAX_FILE_MIB);
+    }
+    if (reader->line > MAX_LINES) {
+        return problem_set(problem, "the file has more than %d lines, which is the limit",
+                           MAX_LINES);
+    }
+    return reader->header_count <= MAX_HEADERS ||
+           problem_set(problem, "the file has more than %d headers, which is the limit",
+                       MAX_HEADERS);
+}
 
 static const Column *column_named(char *name) {
     for (char *at = name; *at; at++) {
@@ -80,18 +128,19 @@ static bool parse_header(CsvRecord *record, char separator, Header *header) {
     return known >= HEADER_NAMES;
 }
 
-// Moves past a header at `start`, or behind title lines there, if there is one.
-static bool find_header(Reader *reader, CsvCursor start) {
-    for (size_t titles = 0; titles <= MAX_TITLE_LINES && start.at < start.end; titles++) {
-        CsvCursor next = start;
+// Moves past a header at the cursor, or behind title lines there, if there is one.
+static bool find_header(Reader *reader) {
+    for (size_t titles = 0; titles <= MAX_TITLE_LINES && has_more(reader); titles++) {
+        CsvCursor next = reader->cursor;
         for (const char *separator = ",;\t"; *separator; separator++) {
-            CsvCursor cursor = start;
+            CsvCursor cursor = reader->cursor;
             Header header;
             if (csv_next_record(&cursor, *separator, &reader->record)) {
                 continue;
             }
             if (parse_header(&reader->record, *separator, &header)) {
                 reader->header = header;
+                reader->header_count++;
                 reader->cursor = cursor;
                 return true;
             }
@@ -101,7 +150,7 @@ static bool find_header(Reader *reader, CsvCursor start) {
             }
             next = cursor;
         }
-        start = next;
+        reader->cursor = next;
     }
     return false;
 }
@@ -238,9 +287,12 @@ static bool parse_row(Reader *reader, Row *row, Problem *problem) {
 
 static bool read_rows(Reader *reader, Problem *problem) {
     size_t row_count = 0;
-    while (reader->cursor.at < reader->cursor.end) {
+    while (has_more(reader)) {
         CsvCursor start = reader->cursor;
         reader->line = start.line;
+        if (!check_limits(reader, reader->file_bytes, problem)) {
+            return false;
+        }
         const char *fault =
             csv_next_record(&reader->cursor, reader->header.separator, &reader->record);
         Row row;
@@ -260,22 +312,25 @@ static bool read_rows(Reader *reader, Problem *problem) {
             continue;
         }
         // What is not a row may be the start of another file.
-        if (!find_header(reader, start)) {
+        reader->cursor = start;
+        if (!find_header(reader)) {
             return problem_set(problem, "%s", cause.text);
         }
     }
     return row_count || problem_set(problem, "the file ends before its first row of results");
 }
 
-bool csv_read(const char *text, size_t bytes, const CsvSource *source, Problem *problem) {
-    Reader *reader = allocate_zeroed(1, sizeof *reader);
+bool csv_read(FILE *in, const CsvSource *source, Problem *problem) {
+    Reader *reader = new_reader(in);
     reader->source = source;
-    reader->cursor = (CsvCursor){text, text + bytes, 1};
-    reader->line = 1;
-    reader->header.separator = ',';
+    struct stat status;
+    size_t known_bytes = fstat(fileno(in), &status) == 0 ? (size_t)status.st_size : 0;
     Problem cause;
-    bool read = read_rows(reader, &cause);
-    if (!read) {
+    bool read = check_limits(reader, known_bytes, &cause) && read_rows(reader, &cause);
+    if (reader->read_error) {
+        read =
+            problem_set(problem, "cannot read %s: %s", source->name, strerror(reader->read_error));
+    } else if (!read) {
         problem_set(problem, "%s:%zu: %s", source->name, reader->line, cause.text);
     }
     if (reader->rounded_count) {

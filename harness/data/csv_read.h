@@ -15,5 +15,6 @@ typedef struct {
     const bool *is_ignored; // NULL, or for each of result_columns whether to leave it empty
 } CsvSource;
 
-// A problem names file, line and cause. Text without any row is a problem too.
-bool csv_read(const char *text, size_t bytes, const CsvSource *source, Problem *problem);
+// A problem names file, line and cause. Text without any row is a problem too. Reading stops at
+// the first problem, so an endless pipe is refused as soon as it shows one.
+bool csv_read(FILE *in, const CsvSource *source, Problem *problem);

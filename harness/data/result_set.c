@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 // Takes over `text`, and makes it safe to print.
 static char *keep_text(ResultSet *set, char *text) {
@@ -107,13 +106,15 @@ static bool add_run(const Loading *loading, Rows rows, Problem *problem) {
     return consistent;
 }
 
-bool result_set_add(ResultSet *set, const char *path, const char *text, size_t bytes,
-                    FILE *warnings, Problem *problem) {
+// Closes `in`.
+static bool add_stream(ResultSet *set, const char *path, FILE *in, FILE *warnings,
+                       Problem *problem) {
     set->files = grow_by_one(set->files, set->file_count, sizeof(LoadedFile));
     Loading loading = {set, &set->files[set->file_count++], NULL};
     *loading.file = (LoadedFile){.path = path};
-    bool added = csv_read(
-        text, bytes, &(CsvSource){path, warnings, take_row, &loading, set->is_ignored}, problem);
+    bool added =
+        csv_read(in, &(CsvSource){path, warnings, take_row, &loading, set->is_ignored}, problem);
+    fclose(in);
     if (added) {
         Rows rows = rows_of(loading.file->rows, loading.file->count);
         Groups runs = group_rows(rows, BY_RUN | BY_LABEL | BY_GPU | BY_UUID);
@@ -127,36 +128,15 @@ bool result_set_add(ResultSet *set, const char *path, const char *text, size_t b
     return added;
 }
 
-// Pipes have no size to ask for, so the buffer grows. The caller frees `*text` in any case.
-static bool read_all(FILE *in, const char *path, char **text, size_t *bytes, Problem *problem) {
-    const size_t limit = (size_t)MAX_FILE_MIB << 20;
-    struct stat status;
-    bool too_large = fstat(fileno(in), &status) == 0 && (size_t)status.st_size > limit;
-    for (size_t room = 1 << 20; !too_large && !feof(in); room *= 2) {
-        room = room < limit ? room : limit + 1;
-        *text = must_have(realloc(*text, room));
-        *bytes += fread(*text + *bytes, 1, room - *bytes, in);
-        if (ferror(in)) {
-            return problem_set(problem, "cannot read %s: %s", path, strerror(errno));
-        }
-        too_large = *bytes > limit;
-    }
-    return !too_large ||
-           problem_set(problem, "%s is larger than %d MiB, which is the limit", path, MAX_FILE_MIB);
+bool result_set_add(ResultSet *set, const char *path, const char *text, size_t bytes,
+                    FILE *warnings, Problem *problem) {
+    return add_stream(set, path, must_have(fmemopen((char *)text, bytes, "r")), warnings, problem);
 }
 
 bool result_set_add_file(ResultSet *set, const char *path, FILE *warnings, Problem *problem) {
     FILE *in = fopen(path, "rb");
-    if (!in) {
-        return problem_set(problem, "cannot read %s: %s", path, strerror(errno));
-    }
-    char *text = NULL;
-    size_t bytes = 0;
-    bool added = read_all(in, path, &text, &bytes, problem) &&
-                 result_set_add(set, path, text, bytes, warnings, problem);
-    free(text);
-    fclose(in);
-    return added;
+    return in ? add_stream(set, path, in, warnings, problem)
+              : problem_set(problem, "cannot read %s: %s", path, strerror(errno));
 }
 
 void result_set_name_runs(ResultSet *set) {

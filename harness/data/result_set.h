@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { MAX_FILE_MIB = 512, MAX_ROWS = 1000000, MAX_RUNS = 4096 };
+enum { MAX_ROWS = 1000000, MAX_RUNS = 4096 };
 
 typedef struct {
     const char *path;

@@ -108,7 +108,9 @@ UNIT_TEST(random_rows_read_back_as_written) {
     }
     fclose(out);
     Problem problem = {""};
-    csv_read(text, bytes, &(CsvSource){"sample", stderr, compare_with_sample, sample}, &problem);
+    FILE *in = fmemopen(text, bytes, "r");
+    csv_read(in, &(CsvSource){"sample", stderr, compare_with_sample, sample}, &problem);
+    fclose(in);
     assert_string_equal(problem.text, "");
     assert_int_equal(sample->read_count, ROWS);
     free(text);

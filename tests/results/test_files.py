@@ -1,9 +1,11 @@
 """Files that come back from spreadsheets give the clean file's result, or name line and cause."""
 
+import contextlib
 import csv
 import re
+import subprocess
 
-from bench_case import BenchCase, main
+from bench_case import BENCH, BenchCase, main
 from synthetic import COLUMNS, Row, as_csv, make_run
 
 RUN = make_run(noise=0.01)
@@ -105,6 +107,56 @@ class Files(BenchCase):
         with (self.folder / "huge.csv").open("wb") as huge:
             huge.truncate(2**30)
         self.assertIn("larger than 512 MiB", self.bench("check", "huge.csv", status=2).stderr)
+
+    def feed_endlessly(self, command: str, opening: str, repeated: str) -> tuple[str, int]:
+        """Returns the refusal, and how many bytes were taken before it."""
+        with subprocess.Popen(
+            [BENCH, *command.split(), "/dev/stdin"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+        ) as process:
+            chunk = (repeated * (1 + 2**16 // len(repeated))).encode()
+            taken = process.stdin.write(opening.encode())
+            with contextlib.suppress(BrokenPipeError):
+                while taken < 2**30:
+                    taken += process.stdin.write(chunk)
+            message = process.communicate()[1].decode()
+        self.assertEqual(process.returncode, 2, message)
+        return message, taken
+
+    def test_an_endless_pipe_is_refused_as_soon_as_it_shows_a_fault(self) -> None:
+        for opening, repeated, cause, most_mib in [
+            ("", "1.5\n", ":1: expected a header", 1),
+            ("", "\0", ":1: this is not UTF-8", 1),
+            ("", "word", ":1: the line is longer than 64 KiB", 1),
+            (CLEAN, "word\n", "the line has 1 column", 1),
+            (CLEAN + '"', "\n", "a quote is never closed", 1),
+            ("", "\n", "more than 2000000 lines", 3),
+            (CLEAN, "\r", "more than 2000000 lines", 3),
+            ("", HEADER + "\n", "more than 4096 headers", 8),
+        ]:
+            for command in ("report --text", "check", "compare", "map"):
+                with self.subTest(command=command, cause=cause):
+                    message, taken = self.feed_endlessly(command, opening, repeated)
+                    self.assertIn(cause, message)
+                    self.assertLess(taken, most_mib * 2**20)
+
+    def test_endless_rows_are_refused_at_the_limit_of_a_file(self) -> None:
+        row = as_csv([RUN[0] | {"question": "?" * 60000}]).split("\n", 1)[1]
+        message, taken = self.feed_endlessly("check", HEADER + "\n", row)
+        self.assertIn("larger than 512 MiB", message)
+        self.assertLess(taken, 513 * 2**20)
+
+    def test_long_lines_and_headers_are_read_wherever_they_lie_in_a_large_file(self) -> None:
+        parts = [
+            "\ufeff" + "title " * (97 * i) + "\r\n" + as_csv([row | {"uuid": "u" * 60000}])
+            for i, row in enumerate(RUN[:100])
+        ]
+        clean = self.bench("report", "--text", self.save("a.csv", RUN[:100]))
+        joined = self.bench("report", "--text", self.save("a.csv", "".join(parts)))
+        self.assertEqual(joined.stdout, clean.stdout)
 
     def test_equal_labels_are_told_apart(self) -> None:
         paths = [self.save(path, CLEAN) for path in ("a.csv", "old/b.csv", "new/b.csv")]
