@@ -40,9 +40,9 @@ cupti_in_c = include_directories('cuda/c_include')
 counter_sources = files('cuda/counters.c', 'cuda/cupti_library.c', 'cuda/metrics.c')
 no_counter_sources = files('cuda/no_counters.c')
 real_gpu_sources = files(
-  'cuda/aligned_memory.c',
   'cuda/device_query.c',
   'cuda/gpu.c',
+  'cuda/gpu_memory.c',
   'cuda/monitor.c',
   'cuda/resources.c',
 )

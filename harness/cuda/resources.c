@@ -21,6 +21,16 @@ void *mb_allocate_pitched(MbCase *c, size_t row_bytes, size_t rows, size_t *pitc
     return mb_hold(c, memory, gpu_release);
 }
 
+void *mb_allocate_rest_aligned(MbCase *c, size_t *bytes) {
+    Problem refusal;
+    void *memory = case_map_rest(c, bytes, &refusal);
+    if (!memory && mb_fits(c)) {
+        mb_skip(c, "needs an aligned range of addresses, which the driver refuses: %s",
+                refusal.text);
+    }
+    return memory;
+}
+
 static void release_pinned(void *memory) {
     cudaFreeHost(memory);
 }

@@ -45,7 +45,7 @@ bool explain_no_code(Problem *problem, const MbDevice *device) {
         version);
 }
 
-static bool is_under_wsl(void) {
+bool is_under_wsl(void) {
     struct utsname system;
     return uname(&system) == 0 && strcasestr(system.release, "microsoft");
 }

@@ -1,9 +1,11 @@
 // What to tell someone whose machine cannot run the benchmarks: the cause, and what fixes it.
-// Each returns false.
+// Each explain_ function returns false.
 #pragma once
 
 #include "harness/support/problem.h"
 #include <membench/experiment.h>
+
+bool is_under_wsl(void);
 
 // Versions are as CUDA counts them, and the driver's is 0 if there is none.
 bool explain_no_gpu(Problem *problem, int driver_version, int toolkit_version,

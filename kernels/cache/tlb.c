@@ -13,11 +13,7 @@ static void set_up_case(MbCase *c) {
         .takes_last_step = true,
         .unit_bytes = MB_GIB,
     };
-    if (mb_fits(c) && bytes < MB_GIB) {
-        mb_skip(c, "needs 1 GiB of free GPU memory");
-        return;
-    }
-    if (!search.probe.source.words) {
+    if (!search.probe.source.words || !mb_claim(c, bytes < MB_GIB ? MB_GIB - bytes : 0)) {
         return;
     }
     fill_links(search.probe, bytes);

@@ -7,7 +7,7 @@ enum { REGIONS = 32 };
 
 typedef struct {
     void *memory;
-    size_t bytes, region_bytes;
+    size_t region_bytes;
     Faults *faults; // for each region
 } State;
 
@@ -15,21 +15,14 @@ static Region region_of(const State *state, size_t number) {
     return (Region){state->memory, number * state->region_bytes, state->region_bytes};
 }
 
-// With less, another process holds so much that the test says little about the card.
-static size_t least_bytes(const MbDevice *device) {
-    double share = device->has_watchdog || device->is_integrated ? 0.4 : 0.75;
-    return (size_t)(share * (double)device->memory_bytes);
-}
-
 // All is written before any is read, so that nothing comes from L2, and so that a write to a wrong
 // address has time to do its damage.
 static void try_pattern(MbCase *c, const State *state, uint32_t number) {
     Pattern pattern = {number, mb_seed(c)};
-    size_t regions = state->bytes / state->region_bytes;
-    for (size_t i = 0; i < regions; i++) {
+    for (size_t i = 0; i < REGIONS; i++) {
         launch_pattern_write(region_of(state, i), pattern, NULL);
     }
-    for (size_t i = 0; i < regions; i++) {
+    for (size_t i = 0; i < REGIONS; i++) {
         launch_pattern_check(region_of(state, i), pattern, &state->faults[i], NULL);
     }
     mb_note_progress(c);
@@ -38,12 +31,12 @@ static void try_pattern(MbCase *c, const State *state, uint32_t number) {
 static void set_up_point(MbCase *c) {
     State *state = mb_state(c);
     state->faults = mb_allocate(c, REGIONS * sizeof(Faults));
-    state->memory = mb_allocate_rest(c, &state->bytes);
-    if (!mb_fits(c)) {
+    size_t bytes, least_bytes = mb_device(c)->memory_bytes / 4; // less says little about the card
+    state->memory = mb_allocate_rest(c, &bytes);
+    if (!mb_claim(c, bytes < least_bytes ? least_bytes - bytes : 0)) {
         return;
     }
-    size_t least = least_bytes(mb_device(c)), whole = state->bytes > least ? state->bytes : least;
-    state->region_bytes = whole / REGIONS / REGION_MULTIPLE_BYTES * REGION_MULTIPLE_BYTES;
+    state->region_bytes = bytes / REGIONS / REGION_MULTIPLE_BYTES * REGION_MULTIPLE_BYTES;
     for (size_t i = 0; i < REGIONS; i++) {
         clear_faults(&state->faults[i]);
     }
@@ -53,14 +46,6 @@ static void set_up_point(MbCase *c) {
     }
     mb_set_work(c, (double)state->region_bytes);
     mb_set_level(c, "DRAM");
-}
-
-static void set_up_case(MbCase *c) {
-    const State *state = mb_state(c);
-    if ((size_t)mb_variant(c) >= state->bytes / state->region_bytes) {
-        mb_skip(c, "only %.1f of %.1f GiB of GPU memory can be had", (double)state->bytes / MB_GIB,
-                (double)mb_device(c)->memory_bytes / MB_GIB);
-    }
 }
 
 static MbKernel launch(MbCase *c, MbStream stream) {
@@ -116,7 +101,6 @@ static const MbExperiment experiment = {
     .caches = MB_CACHES_COLD,
     .state_bytes = sizeof(State),
     .set_up_point = set_up_point,
-    .set_up_case = set_up_case,
     .launch = launch,
     .verify = verify,
     .expect = expect,

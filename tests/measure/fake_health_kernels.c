@@ -3,6 +3,7 @@
 //   FAKE_STUCK_BIT      this bit of the memory always reads as FAKE_STUCK_AT
 //   FAKE_FLIPPED_BIT    this bit is wrong once, in the FAKE_FLIPPED_READ-th read of it
 //   FAKE_ALIASED_BYTE   this byte's cell is also the one that lies 4 GiB further on
+//   FAKE_RESIDENT_MIB   all memory beyond so much is served by the host
 //   FAKE_WRONG          the SM tests that it matches read a wrong bit
 //   FAKE_STUCK_LOAD     this bit of the first word that an SM loads always reads as FAKE_STUCK_AT
 //   FAKE_LOW_CLOCK      the SM tests that it matches run at half the clock
@@ -91,7 +92,9 @@ MbKernel launch_pattern_check(Region region, Pattern pattern, Faults *faults, Mb
             }
         }
     }
-    return fake_move((double)region.bytes, 3600);
+    double end_mib = (double)(region.first + region.bytes) / MB_MIB;
+    bool has_spilled = end_mib > fake_fault("FAKE_RESIDENT_MIB", end_mib);
+    return fake_move((double)region.bytes, has_spilled ? 25 : 3600);
 }
 
 Faults download_faults(const Faults *faults) {

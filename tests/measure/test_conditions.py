@@ -1,10 +1,13 @@
 """GPUs that are busy, slow, small, old, locked down or missing."""
 
 import os
+import random
+from itertools import accumulate
 
 from bench_case import main
 from fake_case import CASES, COPY, FakeCase
 
+MIB, GIB = 1 << 20, 1 << 30
 PLAIN = "--variant plain"
 # In the order of CounterFault.
 OBSTACLES = [
@@ -108,50 +111,111 @@ class Counters(FakeCase):
 
 
 class Memory(FakeCase):
+    """The card has 16 GiB, and nobody else uses it."""
+
     def test_what_does_not_fit_is_skipped_with_the_bytes_needed(self) -> None:
-        run = self.measure(f"{PLAIN} --set bytes=1Gi,256Mi", free_mib="640")
+        run = self.measure(f"{PLAIN} --set bytes=16Gi,15Gi")
         self.assertEqual(run.column("status"), ["skipped", "ok"])
         self.assertEqual(run.column("value"), ["", "1000"])
-        self.assertEqual(run.rows[0]["note"], "needs 1 GiB of GPU memory, and 512 MiB can be had")
+        self.assertEqual(run.column("flags"), ["no-memory", ""])
+        self.assertEqual(run.rows[0]["note"], "needs 16 GiB of GPU memory, and 15.9 GiB can be had")
 
     def test_a_point_waits_for_the_memory_of_earlier_ones(self) -> None:
-        run = self.measure(COPY, free_mib="1000")
+        run = self.measure(f"{COPY} --set bytes=2Gi,4Gi,12Gi")
         self.assertEqual(run.column("evidence"), ["confirmed"] * 9)
         self.assertEqual(run.starting("session"), ["session 6", "session 3"])
 
     def test_only_the_variant_that_does_not_fit_is_skipped(self) -> None:
-        run = self.measure("--suite texture --quick", free_mib="160")
+        run = self.measure("--suite texture --quick", context_mib="16224")
         self.assertEqual(run.column("status"), ["ok", "skipped", "ok"])
         self.assertIn("needs 64 MiB", run.rows[1]["note"])
 
     def test_variants_that_fit_only_alone_are_measured_in_turn(self) -> None:
         options = f"{COPY} --set bytes=100Mi,200Mi,600Mi"
-        run = self.measure(options, free_mib="1128", own_mib="450")
+        run = self.measure(options, context_mib="15256", own_mib="450")
         self.assertEqual(run.column("evidence"), ["confirmed"] * 6 + [""] * 3)
         note = "needs 1.03 GiB of GPU memory, and 1000 MiB can be had"
         self.assertEqual(run.column("note", status="skipped"), [note] * 3)
 
     def test_an_integrated_gpu_shares_its_memory_with_the_host(self) -> None:
-        options, fake = f"{PLAIN} --set bytes=100Mi", {"free_mib": "2476", "own_mib": "100"}
+        options, fake = f"{PLAIN} --set bytes=100Mi", {"context_mib": "13908", "own_mib": "100"}
         self.assertEqual(self.measure(options, 0, **fake, host_mib="150").row()["status"], "ok")
         row = self.measure(options, 0, **fake, host_mib="150", integrated="1").row()
         self.assertEqual(row["note"], "needs 350 MiB of GPU memory, and 300 MiB can be had")
+
+    def test_windows_keeps_what_it_would_serve_from_the_host(self) -> None:
+        run = self.measure(f"{PLAIN} --set bytes=13Gi,14Gi", kernel="6.6-microsoft-standard-WSL2")
+        self.assertEqual(run.column("flags"), ["", "no-memory"])
 
     def test_an_allocation_that_fails_after_all_is_a_skip(self) -> None:
         run = self.measure(PLAIN, refusal="allocate 400000000")
         self.assertEqual(run.column("status"), ["ok", "skipped", "ok"])
         self.assertIn("381 MiB", run.rows[1]["note"])
+        self.assertEqual(run.rows[1]["flags"], "no-memory")
 
     def test_sizes_past_32_bits_stay_whole(self) -> None:
         row = self.measure(f"{PLAIN} --set bytes=8589934600").row()
         self.assertEqual((row["x"], row["work"], row["value"]), ("8589934600",) * 2 + ("1000",))
 
 
+class SharedCard(FakeCase):
+    SWEEP = f"{PLAIN} --set bytes=1Gi,2Gi,3Gi,7Gi,9Gi,20Gi"
+
+    def test_a_listed_process_leaves_us_half(self) -> None:
+        run = self.measure(self.SWEEP, processes="2")
+        self.assertEqual(run.column("flags"), [""] * 4 + ["no-memory shared-card", "no-memory"])
+        self.assert_says(run.rows[4]["note"], "needs 9 GiB", "8 GiB can be had: others use")
+
+    def test_missing_memory_shows_a_neighbour_that_nvml_does_not(self) -> None:
+        for fake in [{}, {"processes": "0"}, {"no_nvml": "1"}, {"mig": "1"}]:
+            with self.subTest(fake):
+                run = self.measure(self.SWEEP, 0, free_mib="15000", **fake)
+                self.assertEqual(run.row(x=str(9 * GIB))["flags"], "no-memory shared-card")
+
+    def test_what_an_idle_card_lacks_is_no_neighbour(self) -> None:
+        for fake in [
+            {"context_mib": "4000"},
+            {"free_mib": "15500"},
+            {"free_mib": "12000", "display": "1"},
+            {"free_mib": "12000", "integrated": "1"},
+            {"free_mib": "14000", "kernel": "6.6-microsoft-standard-WSL2"},
+        ]:
+            with self.subTest(fake):
+                run = self.measure(self.SWEEP, 0, **fake)
+                self.assertEqual(run.column("flags"), [""] * 5 + ["no-memory"])
+
+    def test_a_job_is_told_from_a_desktop(self) -> None:
+        for kind in ("display", "integrated"):
+            run = self.measure(self.SWEEP, 0, free_mib="9000", **{kind: "1"})
+            self.assertEqual(run.row(x=str(7 * GIB))["flags"], "no-memory shared-card")
+
+    def test_one_that_arrives_during_the_run(self) -> None:
+        sweep = f"{PLAIN} --set bytes=10Gi,1Gi,9Gi,5Gi"
+        run = self.measure(sweep, arrival=f"allocate {GIB}", neighbour_mib="4096")
+        self.assertEqual(run.column("flags"), ["", "", "no-memory shared-card", ""])
+
+    def test_all_that_is_held_at_once_stays_within_half(self) -> None:
+        generator = random.Random(1)
+        for _ in range(25):
+            free, context = generator.randrange(2000, 15000), generator.randrange(900)
+            sizes = generator.sample(range(1, free * 6 // 10), 6)
+            fake = {"free_mib": free, "context_mib": context, "own_mib": generator.randrange(900)}
+            with self.subTest(fake, sizes=sizes):
+                options = f"{COPY} --set bytes=" + ",".join(f"{size}Mi" for size in sizes)
+                run = self.measure(options, 0, **{name: str(mib) for name, mib in fake.items()})
+                steps = (event.split() for event in run.starting("allocate", "release"))
+                held = accumulate(int(size) * (-1) ** (verb == "release") for verb, size in steps)
+                self.assertLessEqual(max(held, default=0) / MIB + context, free / 2)
+                fitting = [size + fake["own_mib"] + context <= free / 2 for size in sizes]
+                statuses = run.column("status", variant="bulk")
+                self.assertEqual([status == "ok" for status in statuses], fitting)
+
+
 class Display(FakeCase):
     SWEEP = f"{COPY} --set bytes=100M,200M,400M,800M --counters off"
 
     def test_the_desktop_keeps_some_memory(self) -> None:
-        run = self.measure(PLAIN, free_mib="1024", display="1")
+        run = self.measure(PLAIN, context_mib="15360", display="1")
         self.assertEqual(run.column("status"), ["ok", "skipped", "skipped"])
 
     def test_a_sweep_stops_growing_before_the_watchdog(self) -> None:

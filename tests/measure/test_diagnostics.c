@@ -1,20 +1,11 @@
 #include "harness/measure/diagnostics.h"
 #include "tests/unit.h"
 
-#include <stdio.h>
-#include <sys/utsname.h>
-
-static const char *kernel_release;
-
-// Takes the place of the C library's.
-int uname(struct utsname *name) {
-    snprintf(name->release, sizeof name->release, "%s", kernel_release);
-    return 0;
-}
+#include <stdlib.h>
 
 static const char *advice(const char *release, CounterFault fault) {
     static Problem problem;
-    kernel_release = release;
+    setenv("FAKE_KERNEL", release, true);
     explain_no_counters(&problem, fault, "error 35");
     return problem.text;
 }

@@ -68,5 +68,16 @@ class Searches(FakeCase):
         self.assertEqual(self.measure().row(experiment="own/rest")["work"], alone)
         self.assertGreater(int(alone), 15 << 30)
 
+    def test_the_rest_of_a_shared_card_is_left_alone(self) -> None:
+        for fake in [{"processes": "2"}, {"free_mib": "14000"}]:
+            run = self.measure("--experiment own/rest", 0, **fake)
+            self.assertEqual(run.row()["flags"], "no-memory shared-card")
+            self.assertEqual(run.starting("allocate", "map"), [])
+
+    def test_the_rest_is_given_back_if_a_neighbour_takes_some_meanwhile(self) -> None:
+        run = self.measure("--experiment own/rest", arrival="map *", neighbour_mib="9000")
+        self.assertEqual((run.row()["status"], run.row()["flags"]), ("skipped", "no-memory"))
+        self.assertEqual(len(run.starting("unmap")), len(run.starting("map")) - 1)
+
 
 main()
