@@ -343,3 +343,10 @@ bool csv_read(FILE *in, const CsvSource *source, Problem *problem) {
     free(reader);
     return read;
 }
+
+bool csv_has_result_header(FILE *in) {
+    Reader *reader = new_reader(in);
+    bool has_it = find_header(reader) && !reader->header.missing;
+    free(reader);
+    return has_it;
+}

@@ -18,3 +18,6 @@ typedef struct {
 // A problem names file, line and cause. Text without any row is a problem too. Reading stops at
 // the first problem, so an endless pipe is refused as soon as it shows one.
 bool csv_read(FILE *in, const CsvSource *source, Problem *problem);
+
+// Whether the text opens as a result file does, whatever state its rows are in.
+bool csv_has_result_header(FILE *in);

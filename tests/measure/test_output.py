@@ -5,12 +5,16 @@ import os
 import pty
 import shutil
 import socket
+import stat
+import struct
 import subprocess
 
 from bench_case import AWKWARD_LABEL, main
 from fake_case import CASES, FakeCase, Row
+from synthetic import COLUMNS, as_csv, make_run
 
 NEW_NAME = r"f100-\d{4}-\d\d-\d\d-\d{6}-r[0-9a-f]{12}\.csv$"
+EARLIER = as_csv(make_run())
 
 
 class Destinations(FakeCase):
@@ -22,11 +26,17 @@ class Destinations(FakeCase):
             self.assertRegex(path, f"^{folder}/{NEW_NAME}")
 
     def test_a_named_file_is_replaced_through_its_link(self) -> None:
-        target = self.folder / self.save("kept/target.csv", "earlier\n" * 10000)
+        target = self.folder / self.save("kept/target.csv", EARLIER)
         (self.folder / "out.csv").symlink_to(target)
         self.command("--out", "out.csv")
         self.assertTrue((self.folder / "out.csv").is_symlink())
         self.assertEqual(len(self.parse(target.read_text())), CASES)
+        self.assertEqual((self.folder / "kept/target.csv~").read_text(), EARLIER)
+
+    def test_a_link_to_a_missing_file_stays_a_link(self) -> None:
+        (self.folder / "out.csv").symlink_to("target.csv")
+        self.command("--out", "out.csv")
+        self.assertEqual(len(self.parse((self.folder / "target.csv").read_text())), CASES)
 
     def test_a_named_pipe_is_written_to_and_not_replaced(self) -> None:
         os.mkfifo(self.folder / "pipe")
@@ -45,6 +55,65 @@ class Destinations(FakeCase):
         ]:
             row = self.measure(f"--quick --variant plain {options}").row()
             self.assertEqual([row["host"], row["uuid"], row["pci_address"]], expected)
+
+
+class Replacing(FakeCase):
+    def test_each_run_keeps_the_one_before(self) -> None:
+        for label in "abc":
+            run = self.command("--quick", "--out=out.csv", "--label", label)
+        kept = self.parse((self.folder / "out.csv~").read_text())
+        self.assertEqual((run.rows[0]["label"], kept[0]["label"]), ("c", "b"))
+        self.assertEqual(self.files(), ["out.csv", "out.csv~"])
+
+    def test_results_are_known_however_they_were_saved(self) -> None:
+        for text in [
+            "\ufeffMonday\r\n\r\n" + as_csv(make_run(), COLUMNS[::-1], delimiter=";"),
+            EARLIER[:-100],
+            as_csv(make_run(format=2)),
+        ]:
+            self.save("out.csv", text)
+            self.assertEqual(len(self.command("--out=out.csv").rows), CASES)
+            self.assertEqual((self.folder / "out.csv~").read_bytes(), text.encode())
+
+    def test_permissions_are_kept_and_other_names_of_the_file_untouched(self) -> None:
+        for mode in (0o600, 0o666):
+            out = self.folder / self.save("out.csv", EARLIER)
+            out.chmod(mode)
+            owner = (1234, 5678) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
+            os.chown(out, *owner)
+            os.link(out, self.folder / f"{mode}.csv")
+            self.command("--quick", "--out=out.csv")
+            for status in (out.stat(), (self.folder / "out.csv~").stat()):
+                self.assertEqual(stat.S_IMODE(status.st_mode), mode)
+                self.assertEqual((status.st_uid, status.st_gid), owner)
+            self.assertEqual((self.folder / f"{mode}.csv").read_text(), EARLIER)
+
+    def test_an_access_control_list_is_kept(self) -> None:
+        name, anyone = "system.posix_acl_access", 2**32 - 1
+        # The owner and user 1234 may write. The mode shows that as a right of the group.
+        entries = [(1, 6, anyone), (2, 6, 1234), (4, 0, anyone), (16, 6, anyone), (32, 0, anyone)]
+        acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHI", *entry) for entry in entries)
+        out = self.folder / self.save("out.csv", EARLIER)
+        try:
+            os.setxattr(out, name, acl)
+        except OSError:
+            self.skipTest("needs a file system with access control lists")
+        self.command("--quick", "--out=out.csv")
+        self.assertEqual(os.getxattr(out, name), acl)
+
+    def test_an_empty_file_is_written_in_place(self) -> None:
+        self.save("out.csv~", "notes")
+        with (self.folder / self.save("out.csv", "")).open() as held:
+            self.command("--out=out.csv")
+            self.assertEqual(len(self.parse(held.read())), CASES)
+        self.assertEqual((self.folder / "out.csv~").read_text(), "notes")
+
+    def test_a_file_that_appears_while_the_run_starts_is_spared(self) -> None:
+        process = self.start("--out=late.txt", "--timeout=1", fake={"hang": "set_up *"})
+        self.wait_until_hanging()
+        late = self.folder / self.save("late.txt", "notes")
+        self.assert_says(self.finish(process, status=1).stderr, "late.txt is not a result file")
+        self.assertEqual((late.read_text(), self.files()), ("notes", ["late.txt"]))
 
 
 class ManyGpus(FakeCase):
