@@ -9,6 +9,7 @@ typedef struct {
     List variants;      // as the experiment named them
     const char *figure; // after `of`; may be ""
     double margin;      // a smaller difference does not matter
+    List barred;        // see barred_variants; also for rows that the filters leave out
 } Question;
 
 // What a finding gives to the hardware map.

@@ -77,6 +77,23 @@ static void run_script(const Script *script, Rows rows, Answer *answer) {
     }
 }
 
+// The answer is often all that is read, so it names the variants that could not win.
+static void add_exclusions(Answer *answer, Rows sorted) {
+    Sweep sweep = sweep_of(sorted);
+    List sentences = list_exclusions(&sweep);
+    if (!*answer->text) {
+        append_sentence(&answer->text,
+                        sentences.count
+                            ? "Not answered."
+                            : "Not answered: this run lacks the cases that would decide it.");
+    }
+    for (size_t i = 0; i < sentences.count; i++) {
+        append_sentence(&answer->text, sentences.items[i]);
+    }
+    list_free(&sentences);
+    sweep_free(&sweep);
+}
+
 Answer answer_of(Rows rows) {
     Rows sorted = rows_in_standard_order(rows);
     Answer answer = {sorted.at[0], allocate_text("%s", "")};
@@ -89,10 +106,7 @@ Answer answer_of(Rows rows) {
     Problem problem;
     bool is_understood = script_parse(&script, text_or(answer.any->analysis, usual), &problem);
     run_script(&script, sorted, &answer);
-    if (!*answer.text) {
-        append_sentence(&answer.text,
-                        "Not answered: this run lacks the cases that would decide it.");
-    }
+    add_exclusions(&answer, sorted);
     Sweep sweep = sweep_of(rows);
     answer.caveats = list_caveats(&sweep);
     answer.doubt = name_doubt(rows);

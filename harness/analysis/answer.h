@@ -7,7 +7,7 @@
 
 typedef struct {
     const Row *any; // for the experiment's name and question
-    char *text;     // one or two sentences
+    char *text;     // one or two sentences, and then which variants could not win
     List verdicts;  // for each finding in it, the wording that the rows chose
     List details;
     Phrase doubt; // one line, if cases failed, were refuted or were contended

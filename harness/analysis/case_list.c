@@ -22,7 +22,7 @@ bool list_cases(List *lines, const char *label, const char *what, Rows rows) {
     for (size_t i = 0; i < experiments.count && i < CASES_NAMED; i++) {
         const Row *row = experiments.at[i].at[0];
         fprintf(out, "%s%s %s", i ? "; " : "", row->experiment, name_case(row).text);
-        if (!is_measured(row) && *row->note) {
+        if (*row->note && (!is_measured(row) || is_over_limit(row) || is_unverified(row))) {
             fprintf(out, " (%s)", row->note);
         }
         if (experiments.at[i].count > 1) {
@@ -40,9 +40,14 @@ bool list_cases(List *lines, const char *label, const char *what, Rows rows) {
     return true;
 }
 
-bool list_wrong_cases(List *lines, const char *label, Rows run) {
-    Rows wrong = rows_where(run, is_wrong);
-    bool any = list_cases(lines, label, "failed or gave a wrong answer", wrong);
-    free(wrong.at);
+bool list_cases_where(List *lines, const char *label, const char *what, Rows run,
+                      bool (*applies)(const Row *)) {
+    Rows rows = rows_where(run, applies);
+    bool any = list_cases(lines, label, what, rows);
+    free(rows.at);
     return any;
+}
+
+bool list_wrong_cases(List *lines, const char *label, Rows run) {
+    return list_cases_where(lines, label, "failed or gave a wrong answer", run, is_wrong);
 }

@@ -8,5 +8,7 @@
 // adds nothing and returns false.
 bool list_cases(List *lines, const char *label, const char *what, Rows rows);
 
-// The same for those of `run` that are wrong.
+// The same for some of a run's cases.
+bool list_cases_where(List *lines, const char *label, const char *what, Rows run,
+                      bool (*applies)(const Row *));
 bool list_wrong_cases(List *lines, const char *label, Rows run);

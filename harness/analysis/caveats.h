@@ -6,5 +6,9 @@
 // A line for each kind of skipped, failed, refuted or flagged case. The caller frees the list.
 List list_caveats(const Sweep *sweep);
 
-// The gravest of them in one line, for where an answer stands alone. "" if there are none.
+// Sentences that name the variants that failed, were too fast or are unverified, and say why. The
+// caller frees the list.
+List list_exclusions(const Sweep *sweep);
+
+// The gravest caveats in one line, for where an answer stands alone. "" if there are none.
 Phrase name_doubt(Rows rows);

@@ -20,7 +20,9 @@ static const struct {
     [PAIR_REVISED] = {"revised", "of different revisions"},
     [PAIR_FAILED] = {"failed", "FAILED in either run"},
     [PAIR_SKIPPED] = {"skipped", "skipped in either run"},
-    [PAIR_UNRANKED] = {"unranked", "that are no speed (wrong elements, undefined behaviour)"},
+    [PAIR_UNRANKED] =
+        {"unranked",
+         "that are no speed (wrong elements, undefined behaviour, over a hardware limit)"},
 };
 
 static PairOutcome outcome_of(Pair pair, double tie_fraction) {
@@ -92,11 +94,24 @@ static void describe_changes(List *lines, double tie_fraction, Rows base_rows, R
     sweep_free(&base);
 }
 
+// In either run. The caller frees the list.
+static List barred_in_either(Pairs pairs) {
+    Rows rows = {0};
+    for (size_t i = 0; i < pairs.count; i++) {
+        rows_append(&rows, pairs.at[i].base);
+        rows_append(&rows, pairs.at[i].row);
+    }
+    List barred = barred_variants(rows);
+    free(rows.at);
+    return barred;
+}
+
 static void compare_experiment(ComparedRun *run, Pairs pairs, double tie_fraction) {
     ComparedExperiment experiment = {pairs.at[0].base->experiment};
     double *speedups = allocate_zeroed(pairs.count, sizeof *speedups);
     size_t count = 0;
     Rows base = {0}, other = {0};
+    List barred = barred_in_either(pairs);
     for (const Pair *pair = pairs.at; pair < pairs.at + pairs.count; pair++) {
         PairOutcome outcome = outcome_of(*pair, tie_fraction);
         if (experiment.counts[outcome]++ == 0 && outcome == PAIR_REVISED) {
@@ -109,7 +124,8 @@ static void compare_experiment(ComparedRun *run, Pairs pairs, double tie_fractio
         if (outcome <= PAIR_SLOWER) {
             speedups[count++] = speedup(pair->row, pair->base);
         }
-        if (same_revision(*pair) && is_rankable(pair->base) && is_rankable(pair->row)) {
+        if (same_revision(*pair) && is_rankable(pair->base) && is_rankable(pair->row) &&
+            !list_has(&barred, pair->row->variant)) {
             rows_append(&base, pair->base);
             rows_append(&other, pair->row);
         }
@@ -123,13 +139,14 @@ static void compare_experiment(ComparedRun *run, Pairs pairs, double tie_fractio
     if (base.count) {
         describe_changes(&run->changes, tie_fraction, base, other);
     }
+    list_free(&barred);
     free(speedups);
     free(base.at);
     free(other.at);
 }
 
 static void warn_of_flags(List *warnings, Pairs pairs) {
-    static const char *const flags[] = {"contended", "throttled", "host-bound"};
+    static const char *const flags[] = {"contended", "throttled", "host-bound", "unverified"};
     for (size_t flag = 0; flag < COUNT_OF(flags); flag++) {
         size_t count = 0;
         for (const Pair *pair = pairs.at; pair < pairs.at + pairs.count; pair++) {

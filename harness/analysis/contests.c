@@ -24,6 +24,10 @@ static double gap_between(const Row *a, const Row *b) {
     return fabs(log(speedup(a, b)));
 }
 
+static bool may_compete(const Question *question, const Row *row) {
+    return is_comparable(row) && !is_unverified(row) && !list_has(&question->barred, row->variant);
+}
+
 static void decide_duel(const Question *question, Outcome *outcome) {
     const Sweep *sweep = question->sweep;
     bool *ahead = allocate_zeroed(2 * sweep->point_count, sizeof *ahead);
@@ -32,7 +36,7 @@ static void decide_duel(const Question *question, Outcome *outcome) {
     size_t points = 0, wins = 0;
     for (size_t i = 0; i < sweep->point_count; i++) {
         const Row *a = case_at(question, 0, i), *b = case_at(question, 1, i);
-        if (!is_comparable(a) || !is_comparable(b)) {
+        if (!may_compete(question, a) || !may_compete(question, b)) {
             continue;
         }
         ahead[i] = clearly_beats(a, b, question->margin);
@@ -88,7 +92,7 @@ static const Row *entrant(const Question *question, size_t variant, size_t point
     const Row *row = question->sweep->points[point].cases.at[variant];
     bool is_named =
         row && (!question->variants.count || list_has(&question->variants, row->variant));
-    return is_named && is_rankable(row) ? row : NULL;
+    return is_named && may_compete(question, row) && !is_reference(row) ? row : NULL;
 }
 
 static const Row *best_entrant(const Question *question, size_t point, const Row *except) {

@@ -1,6 +1,7 @@
 #include "harness/analysis/finding.h"
 
 #include "harness/analysis/filter.h"
+#include "harness/data/meaning.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +27,9 @@ Decision finding_decide(const Finding *finding, Rows rows) {
         decision.sweep = sweep_of(decision.rows);
         Question question = finding->question;
         question.sweep = &decision.sweep;
+        question.barred = barred_variants(rows);
         finding->analysis->decide(&question, &decision.outcome);
+        list_free(&question.barred);
     }
     return decision;
 }

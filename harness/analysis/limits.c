@@ -70,11 +70,8 @@ static bool is_slow_dram_case(const Row *row) {
 }
 
 static bool list_under(List *reasons, Rows run, bool (*is_slow)(const Row *), double share) {
-    Rows slow = rows_where(run, is_slow);
     Phrase what = phrase("under %s of DRAM's hardware limit", format_percent(share).text);
-    bool found = list_cases(reasons, "", what.text, slow);
-    free(slow.at);
-    return found;
+    return list_cases_where(reasons, "", what.text, run, is_slow);
 }
 
 bool describe_slow_dram_cases(List *reasons, Rows run, bool is_health) {

@@ -36,7 +36,7 @@ bool is_host_bound(const Row *row) {
 }
 
 bool is_undisturbed(const Row *row) {
-    return is_measured(row) && !is_contended(row);
+    return is_measured(row) && !is_contended(row) && !is_over_limit(row) && !is_unverified(row);
 }
 
 // So that one card's slow host neither moves the median nor lends it the flag.

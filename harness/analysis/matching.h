@@ -21,7 +21,7 @@ bool same_revision(Pair pair);
 
 bool is_contended(const Row *row);
 bool is_host_bound(const Row *row);  // takes NULL
-bool is_undisturbed(const Row *row); // measured, and not contended
+bool is_undisturbed(const Row *row); // measured, and not contended, over a limit or unverified
 
 // One run that stands for several.
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
 } MedianRun;
 
 // Each case has the median of the runs' values, their extremes as `low` and `high`, and their
-// number as `samples`. Contended figures count only if there are no others, host-bound ones only
+// number as `samples`. Disturbed figures count only if there are no others, host-bound ones only
 // if most are, and of several revisions the commonest. Text is borrowed from `rows` and `label`.
 MedianRun median_run(Rows rows, const char *label);
 Row median_case(Rows rows); // the same for one case

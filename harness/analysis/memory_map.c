@@ -265,22 +265,42 @@ static void take_readings(MemoryMap *map, MapEntry *entry) {
     }
 }
 
+// A kernel that skips work has the best rate, whereas latencies do not compete.
+static bool is_unverified_rate(const Row *row) {
+    return is_unverified(row) && measures(row, MB_BANDWIDTH);
+}
+
+static const struct {
+    bool (*applies)(const Row *);
+    const char *flag;
+} left_out[] = {
+    {is_contended, "contended"}, {is_over_limit, "over-limit"}, {is_unverified_rate, "unverified"}};
+
 static bool belongs_in_map(const Row *row) {
-    return *row->space && !is_contended(row);
+    bool belongs = *row->space;
+    for (size_t kind = 0; belongs && kind < COUNT_OF(left_out); kind++) {
+        belongs = !left_out[kind].applies(row);
+    }
+    return belongs;
 }
 
 static void note_conditions(List *notes, Rows run) {
-    size_t contended = 0;
     bool is_inferred = false;
     for (size_t i = 0; i < run.count; i++) {
-        contended += *run.at[i]->space && is_contended(run.at[i]);
         is_inferred |= belongs_in_map(run.at[i]) && has_word(run.at[i]->flags, "inferred");
     }
     if (is_inferred) {
         list_add(notes, "Levels are inferred from sizes where no counters were read.");
     }
-    if (contended) {
-        list_add(notes, "The map leaves out %zu contended row%s.", contended, plural(contended));
+    for (size_t kind = 0; kind < COUNT_OF(left_out); kind++) {
+        size_t count = 0;
+        for (size_t i = 0; i < run.count; i++) {
+            count += *run.at[i]->space && left_out[kind].applies(run.at[i]);
+        }
+        if (count) {
+            list_add(notes, "The map leaves out %zu %s row%s.", count, left_out[kind].flag,
+                     plural(count));
+        }
     }
 }
 

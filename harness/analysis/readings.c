@@ -65,26 +65,24 @@ static void take_reading(Readings *readings, List *notes, const Finding *finding
     decision_free(&decision);
 }
 
-static bool is_uncontended(const Row *row) {
-    return !is_contended(row);
-}
-
 // With points missing, a step would be found in the wrong place.
 static void read_experiment(Readings *readings, List *notes, Rows rows) {
-    Rows sorted = rows_in_standard_order(rows), sound = rows_where(sorted, is_uncontended);
+    Rows sorted = rows_in_standard_order(rows);
+    const char *fault = first_where(rows, is_contended)    ? "contended"
+                        : first_where(rows, is_over_limit) ? "faster than the hardware allows"
+                                                           : NULL;
     Script script;
     script_parse(&script, sorted.at[0]->analysis, &(Problem){""});
-    if (sound.count < rows.count && script_gives_parameters(&script)) {
-        list_add(notes, "The map leaves out %s, which was contended.", rows.at[0]->experiment);
+    if (fault && script_gives_parameters(&script)) {
+        list_add(notes, "The map leaves out %s, which was %s.", rows.at[0]->experiment, fault);
     }
-    for (size_t i = 0; sound.count == rows.count && i < script.count; i++) {
+    for (size_t i = 0; !fault && i < script.count; i++) {
         const Finding *finding = &script.at[i];
         if (finding->parameter && !find_reading(readings, finding->parameter)) {
             take_reading(readings, notes, finding, sorted);
         }
     }
     script_free(&script);
-    free(sound.at);
     free(sorted.at);
 }
 

@@ -9,10 +9,11 @@
 // a gap, which could hide the size. The caller frees them.
 static Rows curve_of(const Question *question) {
     const Sweep *sweep = question->sweep;
+    bool has_choice = !question->variants.count && sweep->variants.count > 1;
     Rows curve = {0};
     for (size_t i = 0; i < sweep->panels[0].end; i++) {
-        const Row *row = question->variants.count ? case_at(question, 0, i)
-                                                  : fastest(sweep->points[i].cases, is_rankable);
+        const Row *row =
+            has_choice ? fastest(sweep->points[i].cases, is_rankable) : case_at(question, 0, i);
         if (is_comparable(row)) {
             rows_append(&curve, row);
         } else if (curve.count) {

@@ -33,18 +33,10 @@ static bool lacked_memory(const Row *row) {
                                strstr(row->note, "out of memory") || same_text(row->level, "DRAM"));
 }
 
-static const Row *first_where(Rows rows, bool (*wanted)(const Row *)) {
-    size_t i = 0;
-    while (i < rows.count && !wanted(rows.at[i])) {
-        i++;
-    }
-    return i < rows.count ? rows.at[i] : NULL;
-}
-
 static void sort_case(Sorting *sorting, Pair pair, const Standard *standard) {
     const Row *row = pair.row, *either = row ? row : pair.base;
     size_t runs = is_undisturbed(pair.base) ? (size_t)pair.base->samples : 0;
-    if (is_undefined(either) || is_wrong(row) ||
+    if (is_undefined(either) || is_wrong(row) || is_over_limit(row) || is_unverified(row) ||
         (is_host_bound(row) && is_host_bound(pair.base) && !is_contended(row))) {
         return;
     }
@@ -229,6 +221,9 @@ static bool describe_gaps(Judgement *judgement, const Sorting *sorting, Rows run
     }
     bool incomplete = list_cases(reasons, "", "missing or skipped", sorting->missing);
     incomplete |= list_cases(reasons, "", "contended by another process", sorting->contended);
+    incomplete |=
+        list_cases_where(reasons, "", "faster than the hardware allows", run, is_over_limit);
+    incomplete |= list_cases_where(reasons, "", "unverified", run, is_unverified);
     incomplete |= list_cases(reasons, "", "not tested", sorting->untested);
     incomplete |=
         describe_untested_dram(judgement, sorting->unallocated, run, standard->needs_whole_card);

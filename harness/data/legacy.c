@@ -35,6 +35,11 @@ void supply_declarations(Row *row) {
     row->quantity = quantity->name;
     row->better = quantity->better == MB_HIGHER ? "higher" : "lower";
     row->x_unit = same_text(row->x_name, MB_BYTES) ? MB_BYTES : "";
+    // The first release had no flag for this. A row with no version is of no release.
+    if (*row->version && is_measured(row) && row->peak_pct > 101) {
+        row->flags = "over-limit";
+        row->note = "its peak_pct is over 100";
+    }
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_cells);
     for (const char **line = cells.items; line < cells.items + cells.count; line += COLUMN_COUNT) {

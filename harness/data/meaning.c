@@ -49,6 +49,10 @@ bool is_over_limit(const Row *row) {
     return row && has_word(row->flags, "over-limit");
 }
 
+bool is_unverified(const Row *row) {
+    return is_measured(row) && has_word(row->flags, "unverified");
+}
+
 bool is_wrong(const Row *row) {
     return !is_undefined(row) &&
            (is_failed(row) || (is_measured(row) && measures(row, MB_ERROR_RATE) && row->value > 0));
@@ -64,11 +68,21 @@ bool is_reference(const Row *row) {
 
 bool is_comparable(const Row *row) {
     return is_measured(row) && (row->value > 0 || measures(row, MB_SCORE)) && !is_undefined(row) &&
-           !measures(row, MB_ERROR_RATE);
+           !measures(row, MB_ERROR_RATE) && !is_over_limit(row);
 }
 
 bool is_rankable(const Row *row) {
-    return is_comparable(row) && !is_reference(row);
+    return is_comparable(row) && !is_reference(row) && !is_unverified(row);
+}
+
+List barred_variants(Rows experiment) {
+    List names = {0};
+    for (size_t i = 0; i < experiment.count; i++) {
+        if (is_failed(experiment.at[i]) || is_over_limit(experiment.at[i])) {
+            list_add_once(&names, experiment.at[i]->variant);
+        }
+    }
+    return names;
 }
 
 bool crosses_host_link(const Row *row) {

@@ -31,12 +31,17 @@ bool is_measured(const Row *row); // ok, with a value
 bool is_failed(const Row *row);
 bool is_skipped(const Row *row);
 bool is_refuted(const Row *row);
-bool is_over_limit(const Row *row);
-bool is_wrong(const Row *row); // failed, or has wrong elements though its behaviour is defined
+bool is_over_limit(const Row *row); // the work, the timing or the limit is wrong
+bool is_unverified(const Row *row); // its output could not be checked
+bool is_wrong(const Row *row);      // failed, or has wrong elements though its behaviour is defined
 bool is_undefined(const Row *row);
 bool is_reference(const Row *row);
-bool is_comparable(const Row *row); // a speed or score of defined behaviour
+bool is_comparable(const Row *row); // a possible speed or score, of defined behaviour
 bool is_rankable(const Row *row);   // and one that may be named a winner
+
+// The variants of one experiment that may take part in no contest: one that failed or was
+// too fast at one point may be wrong at the others too. The caller frees the list.
+List barred_variants(Rows experiment);
 
 bool crosses_host_link(const Row *row);
 double pcie_limit_gbs(const Row *row); // in one direction; NaN if unknown

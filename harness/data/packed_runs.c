@@ -31,7 +31,7 @@ static const Column run_columns[] = {
     NUMBER_COLUMN_OF(sm_count),    NUMBER_COLUMN_OF(memory_bytes), NUMBER_COLUMN_OF(dram_peak_gbs),
     NUMBER_COLUMN_OF(health_rows),
 };
-static const char OTHER_COLUMNS[] = "format note value low high time_us clock_mhz";
+static const char OTHER_COLUMNS[] = "format note value low high time_us clock_mhz version peak_pct";
 
 static int compare_rows(const Row *a, const Row *b, size_t column_count) {
     int order = 0;

@@ -25,6 +25,14 @@ Rows rows_where(Rows rows, bool (*wanted)(const Row *)) {
     return chosen;
 }
 
+const Row *first_where(Rows rows, bool (*wanted)(const Row *)) {
+    size_t i = 0;
+    while (i < rows.count && !wanted(rows.at[i])) {
+        i++;
+    }
+    return i < rows.count ? rows.at[i] : NULL;
+}
+
 void rows_append(Rows *rows, const Row *row) {
     rows->at = grow_by_one(rows->at, rows->count, sizeof(const Row *));
     rows->at[rows->count++] = row;

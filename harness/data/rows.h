@@ -14,6 +14,8 @@ Rows rows_where(Rows rows, bool (*wanted)(const Row *));
 void rows_append(Rows *rows, const Row *row); // to a list that began as {0}
 void rows_extend(Rows *rows, Rows more);      // likewise
 
+const Row *first_where(Rows rows, bool (*wanted)(const Row *)); // or NULL
+
 // In place, rising. The list must not be empty.
 void rows_sort_by_x(Rows rows);
 void rows_sort_by_value(Rows rows);

@@ -108,6 +108,14 @@ class Check(BenchCase):
         self.assert_verdict(slow_down(suspect(flags="contended"), 2), "incomplete", "contended")
         self.assert_verdict(suspect(revision=2), "incomplete", "another revision")
 
+    def test_a_figure_that_cannot_be_trusted_is_no_pass_and_no_standard(self) -> None:
+        for flag, said in {"over-limit": "hardware allows", "unverified": "unverified"}.items():
+            cells = {"flags": flag, "note": "its reason", "value": "7200"}
+            run = [row | cells if row.get("level") == "DRAM" else row for row in suspect()]
+            self.assert_verdict(run, "incomplete", said, "(its reason)")
+            text = self.check([make_run()], "--baseline", self.save("bad.csv", run), status=0)
+            self.assert_says(text, "12 cases not judged")
+
     def test_fewer_than_three_cards_of_a_model_are_incomplete(self) -> None:
         text = self.check([*healthy(2), suspect(gpu="Another GPU")])
         self.assert_says(text, "0 pass, 0 fail, 3 incomplete", "nothing to compare with")

@@ -11,15 +11,13 @@ def only(experiment: str, **where: str) -> list[Row]:
     return [row for row in make_run() if wanted.items() <= row.items()]
 
 
-class Findings(BenchCase):
+def marked(rows: list[Row], cells: Row, **where: str) -> list[Row]:
+    return [row | cells if where.items() <= row.items() else row for row in rows]
+
+
+class FindingCase(BenchCase):
     def text(self, rows: list[Row]) -> str:
         return self.bench("report", "--text", self.save("run.csv", rows)).stdout
-
-    def test_lines_fit_a_terminal_and_hold_no_escape_codes(self) -> None:
-        rows = [row | {"variant": row["variant"] * 5, "note": "\x1b[31m"} for row in make_run()]
-        text = self.text(rows)
-        self.assertLessEqual(max(map(len, text.splitlines())), 100)
-        self.assertNotIn("\x1b", text)
 
     def answer(self, rows: list[Row], analysis: str = "") -> str:
         """With the details after it, each behind a star."""
@@ -28,6 +26,14 @@ class Findings(BenchCase):
         (run,) = json.loads(self.bench("report", "--json", name).stdout)["runs"]
         ((experiment, answer),) = run["answers"].items()
         return " * ".join([answer, *run["experiments"][experiment]["details"]])
+
+
+class Findings(FindingCase):
+    def test_lines_fit_a_terminal_and_hold_no_escape_codes(self) -> None:
+        rows = [row | {"variant": row["variant"] * 5, "note": "\x1b[31m"} for row in make_run()]
+        text = self.text(rows)
+        self.assertLessEqual(max(map(len, text.splitlines())), 100)
+        self.assertNotIn("\x1b", text)
 
     def test_the_winner_follows_the_rows_and_is_never_the_reference(self) -> None:
         rows = only("search", params="dist=log queries=1000")
@@ -164,6 +170,94 @@ class Findings(BenchCase):
         self.assertNotIn("KiB", table)
         self.assert_says(notes, "No step ends global L1, which holds at least 128 KiB.")
         self.assertNotIn("Memory map", self.text(only("sine")))
+
+
+FAILED = {"status": "failed", "value": "", "note": "element 7 differs"}
+OVER_LIMIT = {"flags": "over-limit", "note": "240% of the limit of DRAM"}
+UNVERIFIED = {"flags": "unverified", "note": "the output is all zero"}
+FAULTS = {
+    "FAILED at keys 1000: element 7 differs.": FAILED,
+    "is faster than the hardware allows at keys 1000: 240% of the limit of DRAM.": OVER_LIMIT,
+}
+
+
+class FalseWins(FindingCase):
+    SEARCH = only("search", params="dist=log queries=1000")
+
+    def test_a_fault_at_one_point_bars_a_variant_from_every_contest(self) -> None:
+        for said, cells in FAULTS.items():
+            rows = marked(self.SEARCH, cells, variant="indexed", x="1000")
+            for analysis, start in {
+                "ranking": "tree is fastest",
+                "ranking where keys=1M..": "tree is fastest",
+                "duel indexed global": "Not answered. indexed",
+                "duel global indexed": "Not answered. indexed",
+                "payback of build_us": "At keys 128Mi, tree has paid",
+            }.items():
+                with self.subTest(said=said, analysis=analysis):
+                    answer = self.answer(rows, analysis)
+                    self.assertRegex(answer, f"^{start}")
+                    self.assertRegex(answer, f"indexed {said}$")
+
+    def test_an_unverified_case_is_neither_winner_nor_rival(self) -> None:
+        rows = marked(self.SEARCH, UNVERIFIED, variant="indexed")
+        self.assert_says(
+            self.answer(rows), "tree is fastest", "indexed is unverified: the output is all zero."
+        )
+        rows = marked(only("read"), UNVERIFIED, variant="narrow")
+        for analysis in ("", "duel wide narrow", "duel narrow wide"):
+            self.assertNotRegex(self.answer(rows, analysis).split(" * ")[0], "fast|beats|tie")
+
+    def test_a_lone_unverified_variant_keeps_its_figures(self) -> None:
+        rows = marked(only("read", variant="narrow"), UNVERIFIED)
+        self.assert_says(self.answer(rows), "narrow gives 2280 GB/s. narrow is unverified: the")
+        self.assert_says(self.answer(rows, "drop"), "narrow gives 12000 GB/s at 256 KiB")
+
+    def test_variants_share_a_reason_and_many_are_counted(self) -> None:
+        answer = self.answer(marked(only("sine"), UNVERIFIED))
+        self.assert_says(answer, "exact and fast are unverified: the output is all zero.")
+        rows = [row | FAILED | {"note": f"{row['variant']} is off"} for row in self.SEARCH]
+        self.assertRegex(self.answer(rows), r"^Not answered\. (\w+ FAILED: \w+ is off\. ){3}3 more")
+
+    def test_text_and_page_name_the_variant_in_the_answer(self) -> None:
+        rows = marked(self.SEARCH, FAILED, variant="indexed", x="1000")
+        answer = self.answer(rows).split(" * ")[0]
+        self.assert_says(self.text(rows).split("\nAnswers\n")[1], answer)
+        self.bench("report", "run.csv", "--out", "out", status=1, env={"PATH": "."})
+        self.assertIn(f"<p class=answer>{answer}", (self.folder / "out/index.html").read_text())
+
+    def test_compare_names_no_such_variant_the_best(self) -> None:
+        first = self.save("first.csv", slow_down(self.SEARCH, 3, variant="indexed"))
+        sound = self.bench("compare", first, self.save("other.csv", self.SEARCH)).stdout
+        self.assert_says(sound, "indexed instead of tree")
+        spoilt = [marked(self.SEARCH, c, variant="indexed", x="1000") for c in FAULTS.values()]
+        for rows in (*spoilt, marked(self.SEARCH, UNVERIFIED, variant="indexed")):
+            text = self.bench("compare", first, self.save("other.csv", rows)).stdout
+            self.assert_says(text, "The best variant does not change")
+
+    def test_the_map_has_no_such_rate(self) -> None:
+        for cells in (OVER_LIMIT, UNVERIFIED):
+            rows = marked(only("read"), cells | {"value": "7200"}, variant="wide", level="DRAM")
+            (run,) = json.loads(self.bench("map", "--json", self.save("r.csv", rows)).stdout)[
+                "runs"
+            ]
+            self.assertEqual(run["parameters"]["dram.read_gbs"]["value"], 2280)
+            self.assertEqual(run["notes"], [f"The map leaves out 4 {cells['flags']} rows."])
+
+    def test_no_parameter_is_read_from_a_rate_over_the_limit(self) -> None:
+        rows = marked(only("read"), {"analysis": "values wide as own.gbs"})
+        self.assertIn("own.gbs", self.bench("map", self.save("run.csv", rows)).stdout)
+        rows = marked(rows, OVER_LIMIT, variant="wide", x=str(2**30))
+        text = self.bench("map", self.save("run.csv", rows)).stdout
+        self.assertNotIn("own.gbs", text)
+        self.assert_says(text, "leaves out made/read")
+
+    def test_the_first_release_had_no_flag_for_such_a_rate(self) -> None:
+        name = self.save("old.csv", slow_down(self.released_rows(), 0.4, level="DRAM", unit="GB/s"))
+        (run,) = json.loads(self.bench("map", "--json", name).stdout)["runs"]
+        self.assertLess(run["parameters"].get("dram.read_gbs", {"value": 0})["value"], 3400)
+        text = self.bench("check", "--baseline", name, name, status=1).stdout
+        self.assert_says(text, "1 incomplete", "faster than the hardware allows")
 
 
 main()
