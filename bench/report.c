@@ -1,5 +1,6 @@
 #include "harness/render/report.h"
 #include "bench/options.h"
+#include "harness/render/anonymize.h"
 #include "harness/render/summary.h"
 #include "harness/support/utf8.h"
 
@@ -11,43 +12,50 @@ static const char usage[] =
     "  --out DIR     where the report goes; it is created if missing\n"
     "  --title TEXT  heads the page, and is noted on each chart\n"
     "  --png         draw PNG files as well as SVG\n"
+    "  --identify    keep host names, UUIDs, PCI addresses and paths in the page and charts\n"
     "  --text        print answers, tables and the memory map; needs no --out and no gnuplot\n"
     "  --json        print the answers and the memory map as JSON; needs no --out\n";
 
-enum { OUT = 256, TITLE, PNG, TEXT, JSON };
+enum { OUT = 256, TITLE, PNG, IDENTIFY, TEXT, JSON };
 
 static const struct option options[] = {
-    {"out", required_argument, NULL, OUT},
-    {"title", required_argument, NULL, TITLE},
-    {"png", no_argument, NULL, PNG},
-    {"text", no_argument, NULL, TEXT},
-    {"json", no_argument, NULL, JSON},
-    {"help", no_argument, NULL, OPTION_HELP},
-    {0},
+    {"out", required_argument, NULL, OUT},    {"title", required_argument, NULL, TITLE},
+    {"png", no_argument, NULL, PNG},          {"identify", no_argument, NULL, IDENTIFY},
+    {"text", no_argument, NULL, TEXT},        {"json", no_argument, NULL, JSON},
+    {"help", no_argument, NULL, OPTION_HELP}, {0},
 };
 
 typedef struct {
     ReportOptions report;
-    bool as_text, as_json;
+    bool identifies, as_text, as_json;
 } Request;
 
-static ExitStatus make_report(const ResultSet *set, const Request *request, Problem *problem) {
+static bool print_report(const ResultSet *set, bool as_json, Problem *problem) {
     Report report = {0};
-    ExitStatus status = report_prepare(&report, set, problem) ? EXIT_DONE : EXIT_USAGE;
-    if (status == EXIT_DONE && request->as_text) {
+    bool fits = report_prepare(&report, set, problem);
+    if (fits && as_json) {
+        summary_write_json(stdout, set->runs);
+    } else if (fits) {
         summary_print_report(stdout, &report);
     }
-    if (status == EXIT_DONE && request->as_json) {
-        summary_write_json(stdout, set->runs);
-    }
-    if (status == EXIT_DONE && request->report.folder) {
-        status = report_write(&report, &request->report, problem) ? EXIT_DONE : EXIT_FAILED;
-        if (status == EXIT_DONE) {
-            fprintf(stderr, "Wrote %s/index.html\n", request->report.folder);
-        }
-    }
     report_free(&report);
-    return status;
+    return fits;
+}
+
+// The page is made to be shared. What is printed is for the user alone, and comes before this.
+static ExitStatus write_report(ResultSet *set, Request request, Problem *problem) {
+    if (!request.identifies) {
+        request.report.title = anonymize(set, request.report.title);
+    }
+    Report report = {0};
+    ReportEnd end = report_prepare(&report, set, problem)
+                        ? report_write(&report, &request.report, problem)
+                        : REPORT_REFUSED;
+    report_free(&report);
+    if (end == REPORT_WRITTEN) {
+        fprintf(stderr, "Wrote %s/index.html\n", request.report.folder);
+    }
+    return end == REPORT_WRITTEN ? EXIT_DONE : end == REPORT_FAILED ? EXIT_FAILED : EXIT_USAGE;
 }
 
 ExitStatus report_command(int argc, char **argv, Problem *problem) {
@@ -62,6 +70,9 @@ ExitStatus report_command(int argc, char **argv, Problem *problem) {
             break;
         case PNG:
             request.report.png = true;
+            break;
+        case IDENTIFY:
+            request.identifies = true;
             break;
         case TEXT:
             request.as_text = true;
@@ -90,9 +101,12 @@ ExitStatus report_command(int argc, char **argv, Problem *problem) {
         return EXIT_USAGE;
     }
     ResultSet set = {0};
-    ExitStatus status = load_operands(&set, argc, argv, problem)
-                            ? make_report(&set, &request, problem)
-                            : EXIT_USAGE;
+    bool is_sound =
+        load_operands(&set, argc, argv, problem) &&
+        ((!request.as_text && !request.as_json) || print_report(&set, request.as_json, problem));
+    ExitStatus status = !is_sound ? EXIT_USAGE
+                        : folder  ? write_report(&set, request, problem)
+                                  : EXIT_DONE;
     result_set_free(&set);
     return status;
 }

@@ -81,6 +81,8 @@ static bool add_run(const Loading *loading, Rows rows, Problem *problem) {
     }
     set->run_paths = grow_by_one(set->run_paths, set->runs.count, sizeof(char *));
     set->run_paths[set->runs.count] = file->path;
+    set->run_labels = grow_by_one(set->run_labels, set->runs.count, sizeof(char *));
+    set->run_labels[set->runs.count] = rows.at[0]->label;
     set->runs.at = grow_by_one(set->runs.at, set->runs.count, sizeof(Rows));
     Rows *run = &set->runs.at[set->runs.count++];
     *run = (Rows){0};
@@ -143,8 +145,9 @@ void result_set_name_runs(ResultSet *set) {
     Row *heads = allocate_zeroed(set->runs.count, sizeof *heads);
     for (size_t run = 0; run < set->runs.count; run++) {
         heads[run] = *set->runs.at[run].at[0];
+        heads[run].label = set->run_labels[run];
     }
-    label_runs(heads, set->run_paths, set->runs.count, &set->labels);
+    label_runs(heads, set->run_paths, set->runs.count, &set->made_texts);
     for (size_t run = 0; run < set->runs.count; run++) {
         for (size_t i = 0; i < set->runs.at[run].count; i++) {
             ((Row *)set->runs.at[run].at[i])->label = heads[run].label; // the set's own rows
@@ -176,8 +179,9 @@ void result_set_free(ResultSet *set) {
     }
     free(set->runs.at);
     free(set->run_paths);
+    free(set->run_labels);
     free(set->rows.at);
     free(set->files);
     free(set->texts);
-    list_free(&set->labels);
+    list_free(&set->made_texts);
 }

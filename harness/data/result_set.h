@@ -17,15 +17,16 @@ typedef struct {
 // Begins as {0}, and owns its rows and their text. The text holds no control characters, and the
 // words of `params` are sorted.
 typedef struct {
-    Groups runs;            // in the order of the files; each holds a case at most once
-    const char **run_paths; // the file of each run
-    Rows rows;              // of all runs
+    Groups runs;             // in the order of the files; each holds a case at most once
+    const char **run_paths;  // the file of each run
+    const char **run_labels; // as the files have them
+    Rows rows;               // of all runs
     LoadedFile *files;
     size_t file_count;
     char **texts;
     size_t text_count;
-    bool is_full; // a limit of all files together was reached
-    List labels;
+    bool is_full;           // a limit of all files together was reached
+    List made_texts;        // that are not from the files
     const bool *is_ignored; // the caller's choice, as in CsvSource
 } ResultSet;
 

@@ -17,12 +17,16 @@ static const char *path_tail(const char *path, int components) {
     return tail;
 }
 
+bool ends_in_run_id(const char *path, const char *id) {
+    return ends_with(path, phrase("-%s.csv", id).text);
+}
+
 static const char *longer_label(const Row *head, const char *path, size_t run, int attempt,
                                 List *texts) {
     const char *file = path_tail(path, attempt == WITH_FOLDER ? 2 : 1);
     file = is_utf8(file) ? file : "file";
-    // The names that bench gives are too long for a legend, and end in the run's id.
-    if (attempt == WITH_FILE && strstr(file, phrase("-%s.csv", head->run).text)) {
+    // The names that bench gives are too long for a legend.
+    if (attempt == WITH_FILE && ends_in_run_id(file, head->run)) {
         file = head->run;
     }
     list_add(texts, "%s (%s%s)", text_or(head->label, head->gpu), file,

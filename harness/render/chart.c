@@ -9,11 +9,14 @@
 #include <string.h>
 
 // Text is data to gnuplot, but its reader gives quotes and backslashes a meaning. It decodes
-// octal escapes after it has split the line.
+// octal escapes after it has split the line. Version 6 also expands \U+ in any string, unless
+// something invisible comes between.
 static void put_text(FILE *out, const char *text) {
+    static const char word_joiner[] = "\xe2\x81\xa0";
     fputs("\t\"", out);
     for (; *text; text++) {
         fprintf(out, strchr("\"\\", *text) ? "\\%03o" : "%c", *text);
+        fputs(strncmp(text, "\\U+", 3) == 0 ? word_joiner : "", out);
     }
     fputc('"', out);
 }

@@ -1,16 +1,17 @@
 #include "harness/render/gnuplot.h"
 
-#include "harness/data/wording.h"
+#include "harness/support/text.h"
 
 #include <errno.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 // gnuplot exits 0 even if the disk filled up under it.
-static bool is_whole(const char *path, const char *format) {
-    const char *ending = strcmp(format, "svg") == 0 ? "</svg>" : "IEND";
+static bool is_whole(const char *path) {
+    const char *ending = ends_with(path, ".svg") ? "</svg>" : "IEND";
     char tail[16] = "";
     FILE *file = fopen(path, "rb");
     if (!file) {
@@ -21,12 +22,11 @@ static bool is_whole(const char *path, const char *format) {
     return read && memmem(tail, sizeof tail, ending, strlen(ending));
 }
 
-bool gnuplot_draw(const char *stem, const char *format, Problem *problem) {
-    Phrase data = phrase("data/%s.tsv", stem);
-    Phrase picture = phrase("%s.%s", stem, format);
+bool gnuplot_draw(const char *data, const char *picture, const char *name, Problem *problem) {
+    unlink(picture);
     // -d leaves out the user's start-up file.
-    char *const command[] = {"gnuplot", "-d",         "-c", "plots/chart.gp",
-                             data.text, picture.text, NULL};
+    char *const command[] = {"gnuplot",       "-d", "-c", "plots/chart.gp", (char *)data,
+                             (char *)picture, NULL};
     pid_t child;
     int error = posix_spawnp(&child, command[0], NULL, NULL, command, environ);
     if (error == ENOENT) {
@@ -37,7 +37,6 @@ bool gnuplot_draw(const char *stem, const char *format, Problem *problem) {
         return problem_set(problem, "cannot run gnuplot: %s", strerror(error));
     }
     int status;
-    bool drawn =
-        waitpid(child, &status, 0) == child && status == 0 && is_whole(picture.text, format);
-    return drawn || problem_set(problem, "gnuplot could not draw %s", picture.text);
+    bool drawn = waitpid(child, &status, 0) == child && status == 0 && is_whole(picture);
+    return drawn || problem_set(problem, "gnuplot could not draw %s", name);
 }

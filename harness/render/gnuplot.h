@@ -3,5 +3,6 @@
 
 #include "harness/support/problem.h"
 
-// Draws data/STEM.tsv as STEM.FORMAT (svg or png) with plots/chart.gp, all in the working folder.
-bool gnuplot_draw(const char *stem, const char *format, Problem *problem);
+// Draws a chart's data as an .svg or .png picture, with the working folder's plots/chart.gp. The
+// problem calls the chart `name`.
+bool gnuplot_draw(const char *data, const char *picture, const char *name, Problem *problem);

@@ -60,30 +60,24 @@ void html_table(FILE *out, Table table) {
     table_truncate(&table, 0);
 }
 
-static void put_svg_url(FILE *out, const char *path) {
-    FILE *svg = fopen(path, "r");
-    if (!svg) {
-        return;
-    }
+static void put_svg_url(FILE *out, const char *svg) {
     fputs("data:image/svg+xml,", out);
-    for (int byte; (byte = getc(svg)) != EOF;) {
+    for (int byte; (byte = (unsigned char)*svg); svg++) {
         // A URL drops tabs and line ends, which here separate attributes.
         byte = byte < ' ' ? ' ' : byte;
         fprintf(out, byte > '~' || strchr("\"%#&<>", byte) ? "%%%02X" : "%c", byte);
     }
-    fclose(svg);
 }
 
-static void put_image(FILE *out, const char *class_name, const char *path,
-                      const char *description) {
+static void put_image(FILE *out, const char *class_name, const char *svg, const char *description) {
     fprintf(out, "<img class=%s alt=\"", class_name);
     html_text(out, description);
     fputs("\" src=\"", out);
-    put_svg_url(out, path);
+    put_svg_url(out, svg);
     fputs("\">\n", out);
 }
 
-void html_svg(FILE *out, const char *path, const char *narrow_path, const char *description) {
-    put_image(out, "wide", path, description);
-    put_image(out, "narrow", narrow_path, description);
+void html_svg(FILE *out, const char *wide, const char *narrow, const char *description) {
+    put_image(out, "wide", wide, description);
+    put_image(out, "narrow", narrow, description);
 }

@@ -16,6 +16,6 @@ void html_list(FILE *out, const char *class_name, const List *lines);
 // Nothing if it has no lines. Frees the table.
 void html_table(FILE *out, Table table);
 
-// The picture, embedded. As an image it can neither run a script nor clash with another's ids.
-// A narrow screen shows the one at `narrow_path`.
-void html_svg(FILE *out, const char *path, const char *narrow_path, const char *description);
+// The SVG text, embedded. As an image it can neither run a script nor clash with another's ids.
+// A narrow screen shows `narrow`.
+void html_svg(FILE *out, const char *wide, const char *narrow, const char *description);

@@ -1,4 +1,5 @@
 results_sources += files(
+  'anonymize.c',
   'chart.c',
   'chart_axis.c',
   'chart_marks.c',
@@ -14,6 +15,7 @@ results_sources += files(
   'page.c',
   'page_tables.c',
   'report.c',
+  'report_folder.c',
   'setup.c',
   'summary.c',
   'sweep_table.c',

@@ -120,9 +120,8 @@ static void put_exhibit(FILE *out, const Report *report, const Exhibit *exhibit)
                      "figures are not comparable.");
     }
     put_cards(out, report, exhibit, true);
-    if (exhibit->drawn) {
-        html_svg(out, phrase("%s.svg", exhibit->stem.text).text,
-                 phrase("%s.svg", narrow_stem(exhibit).text).text,
+    if (exhibit->wide_svg && exhibit->narrow_svg) {
+        html_svg(out, exhibit->wide_svg, exhibit->narrow_svg,
                  phrase("Chart of %s", any->experiment).text);
     }
     fputs("<p class=note>From ", out);

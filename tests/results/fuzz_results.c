@@ -1,6 +1,7 @@
 // The target of test_damaged_files.c, and of libFuzzer (docs/reports.md has the command).
 #include "tests/results/fuzz_results.h"
 
+#include "harness/render/anonymize.h"
 #include "harness/render/chart.h"
 #include "harness/render/comparison_output.h"
 #include "harness/render/map_output.h"
@@ -57,6 +58,7 @@ bool exercise_results(const char *text, size_t bytes, Problem *problem) {
             fleet_free(&fleet);
         }
         packed_runs_free(&runs);
+        anonymize(&set, "");
     }
     result_set_free(&set);
     fclose(out);

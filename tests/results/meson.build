@@ -8,7 +8,7 @@ unit_tests += {
   },
 }
 
-foreach name : ['answers', 'charts', 'check', 'compare', 'files', 'findings', 'health', 'map', 'parameters', 'recorded']
+foreach name : ['answers', 'charts', 'check', 'compare', 'files', 'findings', 'health', 'map', 'parameters', 'recorded', 'report_folder']
   test(
     'results-' + name,
     python,

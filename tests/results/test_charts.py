@@ -1,13 +1,21 @@
 """The charts and the page, drawn by the real gnuplot."""
 
 import html
+import random
 import re
 import shutil
 import subprocess
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from bench_case import AWKWARD_LABEL, BenchCase, main
 from synthetic import EXPERIMENTS, Row, make_run, slow_down
+
+
+def svg_texts(svg: str) -> list[str]:
+    """As they look, which is without the invisible word joiner."""
+    texts = ElementTree.XML(svg).iterfind(".//{*}text")
+    return ["".join(text.itertext()).strip().replace("\u2060", "") for text in texts]
 
 
 class Charts(BenchCase):
@@ -19,8 +27,7 @@ class Charts(BenchCase):
         return (self.report / "index.html").read_text(encoding="utf-8")
 
     def chart_texts(self, stem: str) -> list[str]:
-        chart = ElementTree.parse(self.report / f"{stem}.svg")
-        return ["".join(text.itertext()).strip() for text in chart.iterfind(".//{*}text")]
+        return svg_texts((self.report / f"{stem}.svg").read_text(encoding="utf-8"))
 
     def blocks(self, stem: str, name: str) -> list[list[list[str]]]:
         data = (self.report / f"data/{stem}.tsv").read_text(encoding="utf-8")
@@ -156,6 +163,45 @@ class Charts(BenchCase):
         self.assertIn(f"<h1>{AWKWARD_LABEL}</h1>", html.unescape(page))
         self.assertEqual(list(self.folder.rglob("ran")), [])
         self.assertEqual({path.parent for path in self.folder.rglob("*.svg")}, {self.report})
+
+    def test_any_text_leaves_well_formed_charts_that_show_it(self) -> None:
+        pieces = [
+            *"<>&%\"'\\`#@{^_é;$",
+            "]]>",
+            "&#x",
+            "&#x0;",
+            "&lt;",
+            "%s",
+            "\\U+0001",
+            "<!--",
+            "\\n",
+        ]
+        generator = random.Random(1)
+
+        def text(start: str) -> str:
+            return start + "".join(generator.choices(pieces, k=generator.randint(1, 9)))
+
+        for trial in range(12):
+            title = text("t]]>") + ">" * (250 * (trial == 0))
+            cells = {name: text("c") for name in ("label", "question", "x_label", "work_name")}
+            cells |= {"quantity": "rate", "better": "higher"}
+            variant, category = text("v%")[:12], text("x%")[:12]
+            rows = [
+                row | cells | {"variant": row["variant"].replace("tree", variant)}
+                for row in make_run()
+                if "search" in row["experiment"]
+            ]
+            rows = [row | {"x_text": category} if row["x"] == rows[0]["x"] else row for row in rows]
+            with self.subTest(title=title, variant=variant, category=category, **cells):
+                page = self.draw([rows], "--title", title, *["--png"] * (trial < 3))
+                shown = self.chart_texts("made-search")
+                self.assertLessEqual({cells["question"], cells["x_label"], category}, set(shown))
+                self.assertEqual(shown.count(variant), 2)  # in the legend, and under its bar
+                self.assert_says(" ".join(shown), cells["label"], cells["work_name"], title[:40])
+                wide, narrow = re.findall(r'src="data:image/svg\+xml,([^"]*)"', page)
+                for svg in (wide, narrow):
+                    self.assertIn(variant, svg_texts(unquote(svg)))
+                self.assertIn(f"<h1>{title}</h1>", html.unescape(page))
 
     def test_partial_runs_and_single_points_are_drawn(self) -> None:
         point = [row for row in make_run() if "sorted" in row["params"]]

@@ -79,6 +79,14 @@ class Run(unittest.TestCase):
         self.run_script("--device", "all", status=1)
         self.assertIn("bench report --out a-report -- a b\n", self.calls)
 
+    def test_a_report_is_redrawn_in_place_unless_bench_has_no_record_of_it(self) -> None:
+        for name in ("my run-report/index.html", "my run-2-report/index.html"):
+            (self.home / name).parent.mkdir()
+            (self.home / name).touch()
+        (self.home / "my run-2-report/.bench-report").mkdir()
+        self.run_script()
+        self.assertIn("bench report --out my run-2-report -- my run.csv\n", self.calls)
+
     def test_standard_output_is_left_to_bench(self) -> None:
         self.bench_measures("echo format,run")
         self.run_script("--out", "-")

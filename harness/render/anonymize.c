@@ -1,0 +1,200 @@
+#include "harness/render/anonymize.h"
+
+#include "harness/data/run_labels.h"
+#include "harness/data/wording.h"
+#include "harness/support/memory.h"
+
+#include <ctype.h>
+#include <regex.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+// The others hold numbers, keywords, or the names by which rows are matched.
+static const Column prose_columns[] = {
+    TEXT_COLUMN_OF(run),    TEXT_COLUMN_OF(note),  TEXT_COLUMN_OF(expected),
+    TEXT_COLUMN_OF(input),  TEXT_COLUMN_OF(about), TEXT_COLUMN_OF(question),
+    TEXT_COLUMN_OF(advice),
+};
+
+#define HEX "[0-9a-f]"
+#define IN_PATH "[^] \"'`,;)]"
+#define BEFORE_PATH "(^|[[ \"'`=:(,;])"
+#define PATH_ROOT "((~[a-z0-9_-]*|\\$[a-z_]+|\\.\\.?)?/|[a-z]:\\\\)"
+
+// Group 1 stays, and the rest of the match is replaced. They also find what no column names, as in
+// a run with --anonymous.
+static const struct {
+    const char *expression, *replacement;
+} patterns[] = {
+    {"(['\"`])" PATH_ROOT "[^'\"`]+", "[path]"},
+    // It goes on after a space if the next word has a slash too.
+    {BEFORE_PATH PATH_ROOT IN_PATH "+( " IN_PATH "*[/\\]" IN_PATH "*)*", "[path]"},
+    // Only its extension tells a relative path from GB/s or the name of an experiment.
+    {BEFORE_PATH "([a-z0-9_.-]+/)+" IN_PATH "+\\.[a-z][a-z0-9]*", "[path]"},
+    {"()((gpu-|mig-)?" HEX "{8}(-" HEX "{4}){3}-" HEX "{12}|(gpu|mig)-" HEX "{4,}(-" HEX "{4,})*)",
+     "[UUID]"},
+    {"()(" HEX "{4,8}:)?" HEX "{2}:[01]" HEX "\\.[0-7]", "[PCI address]"},
+};
+
+typedef struct {
+    const char *before, *after;
+} Change;
+
+typedef struct {
+    regex_t expressions[COUNT_OF(patterns)];
+    List names, replacements; // what the columns give away, and what stands for each
+    size_t host_count;
+    void *changes; // a tree, since a million rows hold few different texts
+    List *texts;
+} Anonymizer;
+
+static bool are_one_word(char left, char right) {
+    return (isalpha((unsigned char)left) && isalpha((unsigned char)right)) ||
+           (isdigit((unsigned char)left) && isdigit((unsigned char)right));
+}
+
+// node1 is in node1-gpu0 and Node1gpu0, but not in node12.
+static const char *find_name(const char *text, const char *name) {
+    size_t length = strlen(name);
+    const char *at = text;
+    while ((at = strcasestr(at, name)) &&
+           ((at > text && are_one_word(at[-1], *at)) || are_one_word(at[length - 1], at[length]))) {
+        at++;
+    }
+    return at;
+}
+
+static void learn_names(Anonymizer *anonymizer, const Row *row) {
+    Phrase host = phrase("%.*s", (int)strcspn(row->host, "."), row->host);
+    if (strspn(row->host, "0123456789.") == strlen(row->host)) {
+        host = phrase("%s", row->host);
+    }
+    // A host that is called h100 or gpu cannot be told from the word, and gives nothing away.
+    if (*host.text && !list_has(&anonymizer->names, host.text) &&
+        !find_name(phrase("GPU %s", row->gpu).text, host.text)) {
+        list_add(&anonymizer->names, "%s", host.text);
+        list_add(&anonymizer->replacements, "[host %zu]", ++anonymizer->host_count);
+    }
+    // Cards are often known by the first eight digits of their UUID.
+    const char *digits = strchr(row->uuid, '-');
+    if (digits && strspn(digits + 1, "0123456789abcdef") == 8) {
+        list_add(&anonymizer->names, "%.8s", digits + 1);
+        list_add(&anonymizer->replacements, "[UUID]");
+    }
+}
+
+// Takes over `text`, and returns the new one.
+static char *replace_pattern(char *text, const regex_t *expression, const char *replacement) {
+    regmatch_t match[2];
+    for (size_t done = 0;
+         regexec(expression, text + done, COUNT_OF(match), match, done ? REG_NOTBOL : 0) == 0;) {
+        size_t kept = done + (size_t)match[1].rm_eo;
+        char *changed =
+            allocate_text("%.*s%s%s", (int)kept, text, replacement, text + done + match[0].rm_eo);
+        free(text);
+        text = changed;
+        done = kept + strlen(replacement);
+    }
+    return text;
+}
+
+// Its domain goes with a name.
+static const char *skip_domain(const char *at) {
+    while (at[0] == '.' && isalnum((unsigned char)at[1])) {
+        for (at++; isalnum((unsigned char)*at) || *at == '-'; at++) {
+        }
+    }
+    return at;
+}
+
+// The first name is replaced first, and the longest of those: gpu-1-2 before gpu-1.
+static void put_without_names(FILE *out, const char *text, const Anonymizer *anonymizer) {
+    const List *names = &anonymizer->names;
+    for (;;) {
+        const char *start = NULL, *end = NULL, *replacement = NULL;
+        for (size_t i = 0; i < names->count; i++) {
+            const char *at = find_name(text, names->items[i]);
+            if (at &&
+                (!start || at < start || (at == start && at + strlen(names->items[i]) > end))) {
+                start = at;
+                end = at + strlen(names->items[i]);
+                replacement = anonymizer->replacements.items[i];
+            }
+        }
+        if (!start) {
+            fputs(text, out);
+            return;
+        }
+        fprintf(out, "%.*s%s", (int)(start - text), text, replacement);
+        text = skip_domain(end);
+    }
+}
+
+static int compare_changes(const void *a, const void *b) {
+    return strcmp(((const Change *)a)->before, ((const Change *)b)->before);
+}
+
+static const char *anonymize_text(Anonymizer *anonymizer, const char *before) {
+    Change *const *known = tfind(&(Change){before}, &anonymizer->changes, compare_changes);
+    if (known) {
+        return (*known)->after;
+    }
+    char *text = must_have(strdup(before)), *after;
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        text = replace_pattern(text, &anonymizer->expressions[i], patterns[i].replacement);
+    }
+    size_t bytes;
+    FILE *out = must_have(open_memstream(&after, &bytes));
+    put_without_names(out, text, anonymizer);
+    fclose(out);
+    list_add(anonymizer->texts, "%s", after);
+    free(after);
+    free(text);
+    Change *change = allocate_zeroed(1, sizeof *change);
+    *change = (Change){before, anonymizer->texts->items[anonymizer->texts->count - 1]};
+    must_have(tsearch(change, &anonymizer->changes, compare_changes));
+    return change->after;
+}
+
+const char *anonymize(ResultSet *set, const char *title) {
+    Anonymizer anonymizer = {.texts = &set->made_texts};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        if (regcomp(&anonymizer.expressions[i], patterns[i].expression, REG_EXTENDED | REG_ICASE)) {
+            must_have(NULL);
+        }
+    }
+    Groups cards = group_rows(set->rows, BY_HOST | BY_UUID);
+    for (size_t i = 0; i < cards.count; i++) {
+        learn_names(&anonymizer, cards.at[i].at[0]);
+    }
+    free(cards.at);
+
+    for (size_t i = 0; i < set->rows.count; i++) {
+        Row *row = (Row *)set->rows.at[i]; // the set's own
+        row->host = row->uuid = row->pci_address = "";
+        for (const Column *column = prose_columns; column < prose_columns + COUNT_OF(prose_columns);
+             column++) {
+            row_set_text(row, column, anonymize_text(&anonymizer, row_text(row, column)));
+        }
+    }
+    for (size_t run = 0; run < set->runs.count; run++) {
+        set->run_labels[run] = anonymize_text(&anonymizer, set->run_labels[run]);
+        // Files are often named after hosts, which an anonymous run cannot even tell.
+        const char *id = set->runs.at[run].at[0]->run;
+        list_add(&set->made_texts, "%s",
+                 ends_in_run_id(set->run_paths[run], id) ? id : phrase("run %zu", run + 1).text);
+        set->run_paths[run] = set->made_texts.items[set->made_texts.count - 1];
+    }
+    result_set_name_runs(set);
+    title = anonymize_text(&anonymizer, title);
+
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        regfree(&anonymizer.expressions[i]);
+    }
+    tdestroy(anonymizer.changes, free);
+    list_free(&anonymizer.names);
+    list_free(&anonymizer.replacements);
+    return title;
+}
