@@ -26,17 +26,25 @@ static const Column prose_columns[] = {
 // Group 1 stays, and the rest of the match is replaced. They also find what no column names, as in
 // a run with --anonymous.
 static const struct {
+    const char *signs; // a text with none of them is not searched
     const char *expression, *replacement;
 } patterns[] = {
-    {"(['\"`])" PATH_ROOT "[^'\"`]+", "[path]"},
+    {"/\\", "(['\"`])" PATH_ROOT "[^'\"`]+", "[path]"},
     // It goes on after a space if the next word has a slash too.
-    {BEFORE_PATH PATH_ROOT IN_PATH "+( " IN_PATH "*[/\\]" IN_PATH "*)*", "[path]"},
+    {"/\\", BEFORE_PATH PATH_ROOT IN_PATH "+( " IN_PATH "*[/\\]" IN_PATH "*)*", "[path]"},
     // Only its extension tells a relative path from GB/s or the name of an experiment.
-    {BEFORE_PATH "([a-z0-9_.-]+/)+" IN_PATH "+\\.[a-z][a-z0-9]*", "[path]"},
-    {"()((gpu-|mig-)?" HEX "{8}(-" HEX "{4}){3}-" HEX "{12}|(gpu|mig)-" HEX "{4,}(-" HEX "{4,})*)",
-     "[UUID]"},
-    {"()(" HEX "{4,8}:)?" HEX "{2}:[01]" HEX "\\.[0-7]", "[PCI address]"},
+    {"/", BEFORE_PATH "([a-z0-9_.-]+/)+" IN_PATH "+\\.[a-z][a-z0-9]*", "[path]"},
+    {"-", "()(gpu-|mig-)?" HEX "{8}(-" HEX "{4}){3}-" HEX "{12}", "[UUID]"},
+    {"-", "()(gpu|mig)(-" HEX "{4,})+", "[UUID]"},
+    {":", "()(" HEX "{4,8}:)?" HEX "{2}:[01]" HEX "\\.[0-7]", "[PCI address]"},
 };
+
+// What a column gives away. It is the start of `text`, in either case.
+typedef struct {
+    const char *text;
+    size_t length;
+    ShortText replacement;
+} Name;
 
 typedef struct {
     const char *before, *after;
@@ -44,44 +52,43 @@ typedef struct {
 
 typedef struct {
     regex_t expressions[COUNT_OF(patterns)];
-    List names, replacements; // what the columns give away, and what stands for each
-    size_t host_count;
-    void *changes; // a tree, since a million rows hold few different texts
+    void *names, *changes; // trees: a fleet has thousands of names, and most texts recur
+    size_t longest_name, host_count;
     List *texts;
 } Anonymizer;
 
-static bool are_one_word(char left, char right) {
-    return (isalpha((unsigned char)left) && isalpha((unsigned char)right)) ||
-           (isdigit((unsigned char)left) && isdigit((unsigned char)right));
+static int compare_names(const void *left, const void *right) {
+    const Name *a = left, *b = right;
+    return a->length == b->length ? strncasecmp(a->text, b->text, a->length)
+                                  : (int)a->length - (int)b->length;
 }
 
-// node1 is in node1-gpu0 and Node1gpu0, but not in node12.
-static const char *find_name(const char *text, const char *name) {
-    size_t length = strlen(name);
-    const char *at = text;
-    while ((at = strcasestr(at, name)) &&
-           ((at > text && are_one_word(at[-1], *at)) || are_one_word(at[length - 1], at[length]))) {
-        at++;
+static void add_name(Anonymizer *anonymizer, Name name) {
+    Name *kept = allocate_zeroed(1, sizeof *kept);
+    *kept = name;
+    if (*(Name **)must_have(tsearch(kept, &anonymizer->names, compare_names)) != kept) {
+        free(kept);
     }
-    return at;
+    if (name.length > anonymizer->longest_name) {
+        anonymizer->longest_name = name.length;
+    }
 }
 
 static void learn_names(Anonymizer *anonymizer, const Row *row) {
-    Phrase host = phrase("%.*s", (int)strcspn(row->host, "."), row->host);
-    if (strspn(row->host, "0123456789.") == strlen(row->host)) {
-        host = phrase("%s", row->host);
-    }
+    bool is_address = !row->host[strspn(row->host, "0123456789.")];
+    Name host = {row->host, strcspn(row->host, is_address ? "" : ".")};
     // A host that is called h100 or gpu cannot be told from the word, and gives nothing away.
-    if (*host.text && !list_has(&anonymizer->names, host.text) &&
-        !find_name(phrase("GPU %s", row->gpu).text, host.text)) {
-        list_add(&anonymizer->names, "%s", host.text);
-        list_add(&anonymizer->replacements, "[host %zu]", ++anonymizer->host_count);
+    bool is_common = strcasestr(phrase(" GPU %s ", row->gpu).text,
+                                phrase(" %.*s ", (int)host.length, host.text).text);
+    if (host.length && !is_common && !tfind(&host, &anonymizer->names, compare_names)) {
+        append_text(host.replacement.text, sizeof host.replacement, "[host %zu]",
+                    ++anonymizer->host_count);
+        add_name(anonymizer, host);
     }
     // Cards are often known by the first eight digits of their UUID.
     const char *digits = strchr(row->uuid, '-');
     if (digits && strspn(digits + 1, "0123456789abcdef") == 8) {
-        list_add(&anonymizer->names, "%.8s", digits + 1);
-        list_add(&anonymizer->replacements, "[UUID]");
+        add_name(anonymizer, (Name){digits + 1, 8, {"[UUID]"}});
     }
 }
 
@@ -109,26 +116,34 @@ static const char *skip_domain(const char *at) {
     return at;
 }
 
-// The first name is replaced first, and the longest of those: gpu-1-2 before gpu-1.
+// Whether it goes on with a word or a number. node1 is in node1-gpu0 and node1gpu0, but not in
+// node12.
+static bool continues_word(const char *at) {
+    return (isalpha((unsigned char)at[-1]) && isalpha((unsigned char)*at)) ||
+           (isdigit((unsigned char)at[-1]) && isdigit((unsigned char)*at));
+}
+
+// The longest, or NULL.
+static const Name *name_at(const Anonymizer *anonymizer, const char *at) {
+    for (Name key = {at, strnlen(at, anonymizer->longest_name)}; key.length; key.length--) {
+        Name *const *found =
+            continues_word(at + key.length) ? NULL : tfind(&key, &anonymizer->names, compare_names);
+        if (found) {
+            return *found;
+        }
+    }
+    return NULL;
+}
+
 static void put_without_names(FILE *out, const char *text, const Anonymizer *anonymizer) {
-    const List *names = &anonymizer->names;
-    for (;;) {
-        const char *start = NULL, *end = NULL, *replacement = NULL;
-        for (size_t i = 0; i < names->count; i++) {
-            const char *at = find_name(text, names->items[i]);
-            if (at &&
-                (!start || at < start || (at == start && at + strlen(names->items[i]) > end))) {
-                start = at;
-                end = at + strlen(names->items[i]);
-                replacement = anonymizer->replacements.items[i];
-            }
+    for (const char *at = text; *at;) {
+        const Name *name = at > text && continues_word(at) ? NULL : name_at(anonymizer, at);
+        if (name) {
+            fputs(name->replacement.text, out);
+            at = skip_domain(at + name->length);
+        } else {
+            fputc(*at++, out);
         }
-        if (!start) {
-            fputs(text, out);
-            return;
-        }
-        fprintf(out, "%.*s%s", (int)(start - text), text, replacement);
-        text = skip_domain(end);
     }
 }
 
@@ -143,7 +158,9 @@ static const char *anonymize_text(Anonymizer *anonymizer, const char *before) {
     }
     char *text = must_have(strdup(before)), *after;
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
-        text = replace_pattern(text, &anonymizer->expressions[i], patterns[i].replacement);
+        if (strpbrk(text, patterns[i].signs)) {
+            text = replace_pattern(text, &anonymizer->expressions[i], patterns[i].replacement);
+        }
     }
     size_t bytes;
     FILE *out = must_have(open_memstream(&after, &bytes));
@@ -162,7 +179,7 @@ const char *anonymize(ResultSet *set, const char *title) {
     Anonymizer anonymizer = {.texts = &set->made_texts};
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
         if (regcomp(&anonymizer.expressions[i], patterns[i].expression, REG_EXTENDED | REG_ICASE)) {
-            must_have(NULL);
+            must_have(NULL); // a sound expression fails only for lack of memory
         }
     }
     Groups cards = group_rows(set->rows, BY_HOST | BY_UUID);
@@ -194,7 +211,6 @@ const char *anonymize(ResultSet *set, const char *title) {
         regfree(&anonymizer.expressions[i]);
     }
     tdestroy(anonymizer.changes, free);
-    list_free(&anonymizer.names);
-    list_free(&anonymizer.replacements);
+    tdestroy(anonymizer.names, free);
     return title;
 }

@@ -3,6 +3,7 @@
 import html
 import json
 import os
+import resource
 import shutil
 import subprocess
 from urllib.parse import unquote
@@ -157,6 +158,7 @@ class Sharing(FolderCase):
             ("/home/alice/my data/keys.txt", "[path]"),
             ("'/home/alice/my data'", "'[path]'"),
             ("file=~alice/keys", "file=[path]"),
+            ("/home/é/alice", "[path]"),
             ("alice/keys.txt", "[path]"),
             ("C:\\Users\\alice\\keys.txt", "[path]"),
         ]:
@@ -195,6 +197,21 @@ class Sharing(FolderCase):
         self.assert_anonymous()
         labels = ["[host 1] (run 1)", "[host 2]", "[host 1] (run 3)"]
         self.assert_says(self.shared(), *(f"Memory map of {label}<" for label in labels))
+
+    def test_a_large_fleet_is_anonymized_in_good_time(self) -> None:
+        rows = []
+        template = small_run()
+        for card in range(4096):
+            host = f"quokka{card}"
+            machine = {"run": f"r{card}", "label": host, "host": host, "uuid": f"GPU-{card:08x}-0"}
+            rows += [row | machine | {"expected": f"{card} of {row['x']}"} for row in template]
+        rows[-1] |= {"status": "failed", "value": ""}
+        name = self.save("a.csv", rows)
+        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+        self.bench("report", name, "--out", "out")
+        self.assertLess(resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before, 10)
+        self.assert_says(self.shared(), "[host 4096]: 1 case failed")
+        self.assert_anonymous()
 
     def test_what_is_printed_keeps_them(self) -> None:
         name = self.save("a.csv", small_run(**MACHINE))
