@@ -1,6 +1,7 @@
 #include "bench/check.h"
 
 #include "bench/options.h"
+#include "harness/data/extent.h"
 #include "harness/render/verdicts.h"
 #include "harness/support/assets.h"
 #include "harness/support/text.h"
@@ -120,6 +121,8 @@ static ExitStatus check(CheckOptions *parsed, char **paths, size_t path_count, P
     ExitStatus status = EXIT_USAGE;
     if (load_baseline(&baseline, parsed, problem) &&
         packed_runs_load(&runs, paths, path_count, stderr, problem)) {
+        mark_extents(baseline.runs);
+        warn_of_unfinished(stderr, "the baseline ", baseline.runs);
         status = print_verdicts(&runs, baseline.rows, parsed);
     }
     packed_runs_free(&runs);

@@ -1,5 +1,6 @@
 #include "bench/options.h"
 #include "harness/analysis/sweep.h"
+#include "harness/data/extent.h"
 #include "harness/data/meaning.h"
 #include "harness/render/comparison_output.h"
 
@@ -35,6 +36,7 @@ static bool compare(Comparison comparison, bool every_case, int form, Problem *p
     bool made = comparison_make(&comparison, problem);
     if (made && form == CSV) {
         comparison_write_csv(stdout, &comparison);
+        warn_of_unfinished(stderr, "", comparison.runs); // the CSV has no place for it
     } else if (made) {
         (form == JSON ? comparison_write_json : comparison_print)(stdout, &comparison, every_case);
     }

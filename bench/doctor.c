@@ -1,5 +1,6 @@
 // `bench doctor`: what this machine allows, and a remedy for each problem.
 #include "bench/options.h"
+#include "harness/analysis/card_status.h"
 #include "harness/measure/counters.h"
 #include "harness/measure/gpu.h"
 #include "harness/measure/monitor.h"
@@ -62,11 +63,24 @@ static void check_gnuplot(void) {
                 "gnuplot (conda-forge)");
 }
 
+static void check_status(void) {
+    Row status = row_blank();
+    List faults = {0}, notes = {0};
+    monitor_describe_status(&status);
+    describe_card_status(&faults, &notes, &status);
+    for (size_t i = 0; i < faults.count; i++) {
+        say(false, "NVML", "%s", faults.items[i]);
+    }
+    list_free(&faults);
+    list_free(&notes);
+}
+
 static void check_conditions(const MbDevice *device) {
     Problem cause;
     bool is_monitored = monitor_open(device, &cause);
     if (is_monitored) {
         say(true, "NVML", "gives throttle reasons and the PCIe link");
+        check_status();
     } else {
         say(false, "NVML",
             "%s. Throttle reasons and the PCIe link stay unknown; in a container, "
@@ -103,10 +117,13 @@ static int count_gpus(const char *unused) {
 }
 
 static int check_gpu(const char *index) {
-    MbDevice device;
+    MbDevice device = {0};
     Problem cause;
     if (!gpu_open(index, &device, &cause)) {
         say(false, "GPU", "%s", cause.text);
+        if (*device.uuid && monitor_open(&device, &cause)) {
+            check_status();
+        }
         return 0;
     }
     say(true, "GPU", "%s, %s, compute capability %d.%d, %u SMs", device.name, device.uuid,

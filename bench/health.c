@@ -15,7 +15,7 @@ static const char usage[] =
     "Usage: bench health [OPTION]...\n"
     "Tests all GPUs at once, in a few seconds, and gives each a verdict: pass, FAIL or "
     "incomplete.\n"
-    "It takes all their free memory, so they should be idle.\n\n"
+    "It takes all the free memory of an idle card. A card that others use cannot pass.\n\n"
     "  --device N|UUID|all     which GPU (default all)\n"
     "  --expect N              fail if there are fewer than N cards\n"
     "  --json                  print the verdicts as JSON\n"
@@ -51,6 +51,7 @@ static void write_card(Output *output, const Card *card, const Plan *plan,
             if (measurement_has_row(measurement)) {
                 Row row = measurement->row;
                 identity_stamp(&identity, at, at->variants[i], &row);
+                row.planned_rows = row.health_rows;
                 csv_write_row(output->copy, &row);
                 output->is_broken =
                     output->is_broken || !result_file_append(&output->file, &row, problem);

@@ -1,4 +1,5 @@
 #include "bench/options.h"
+#include "harness/data/extent.h"
 #include "harness/render/map_output.h"
 #include "harness/support/memory.h"
 
@@ -47,6 +48,7 @@ static ExitStatus measure(ResultSet *set, const List *arguments, Problem *proble
         status = EXIT_FAILED;
     }
     result_set_name_runs(set);
+    mark_extents(set->runs);
     free(csv);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "bench/options.h"
 
+#include "harness/data/extent.h"
 #include "harness/support/list.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
@@ -82,6 +83,8 @@ bool check_operands(int argc, char **argv, Problem *problem) {
 }
 
 bool load_operands(ResultSet *set, int argc, char **argv, Problem *problem) {
-    return check_operands(argc, argv, problem) &&
-           result_set_load(set, argv + optind, (size_t)(argc - optind), stderr, problem);
+    bool loaded = check_operands(argc, argv, problem) &&
+                  result_set_load(set, argv + optind, (size_t)(argc - optind), stderr, problem);
+    mark_extents(set->runs);
+    return loaded;
 }

@@ -77,8 +77,9 @@ static void run_script(const Script *script, Rows rows, Answer *answer) {
     }
 }
 
-// The answer is often all that is read, so it names the variants that could not win.
-static void add_exclusions(Answer *answer, Rows sorted) {
+// The answer is often all that is read, so it names the variants that could not win, and says
+// if cases are missing.
+static void add_reservations(Answer *answer, Rows sorted) {
     Sweep sweep = sweep_of(sorted);
     List sentences = list_exclusions(&sweep);
     if (!*answer->text) {
@@ -89,6 +90,9 @@ static void add_exclusions(Answer *answer, Rows sorted) {
     }
     for (size_t i = 0; i < sentences.count; i++) {
         append_sentence(&answer->text, sentences.items[i]);
+    }
+    if (sorted.at[0]->extent.stops_here) {
+        append_sentence(&answer->text, "More cases could change this, as the run is unfinished.");
     }
     list_free(&sentences);
     sweep_free(&sweep);
@@ -106,7 +110,7 @@ Answer answer_of(Rows rows) {
     Problem problem;
     bool is_understood = script_parse(&script, text_or(answer.any->analysis, usual), &problem);
     run_script(&script, sorted, &answer);
-    add_exclusions(&answer, sorted);
+    add_reservations(&answer, sorted);
     Sweep sweep = sweep_of(rows);
     answer.caveats = list_caveats(&sweep);
     answer.doubt = name_doubt(rows);

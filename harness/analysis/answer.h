@@ -10,7 +10,7 @@ typedef struct {
     char *text;     // one or two sentences, and then which variants could not win
     List verdicts;  // for each finding in it, the wording that the rows chose
     List details;
-    Phrase doubt; // one line, if cases failed, were refuted or were contended
+    Phrase doubt; // one line, with the gravest caveats
     List caveats; // cases that were skipped, failed, refuted or flagged
 } Answer;
 

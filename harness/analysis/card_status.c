@@ -29,11 +29,20 @@ static void describe_memory(List *reasons, List *notes, const Row *machine) {
     if (machine->remap_pending > 0) {
         list_add(reasons, "row remapping or page retirement is pending: reset the GPU");
     }
+    if (machine->repair_failed > 0) {
+        list_add(reasons, "NVML reports memory that cannot be repaired");
+    }
 }
 
 bool describe_card_status(List *reasons, List *notes, const Row *machine) {
     size_t earlier = reasons->count;
     describe_memory(reasons, notes, machine);
+    if (machine->repair_pending > 0) {
+        list_add(reasons, "the repair of a memory channel or a TPC is pending: reset the GPU");
+    }
+    if (machine->reset_needed > 0) {
+        list_add(reasons, "NVML says that the GPU needs a reset, or the node a reboot");
+    }
     double margin_c = machine->slowdown_temperature_c - machine->temperature_c;
     if (margin_c <= NEARLY_TOO_HOT_C) {
         list_add(margin_c <= 0 ? reasons : notes,
@@ -57,6 +66,7 @@ bool describe_card_status(List *reasons, List *notes, const Row *machine) {
 }
 
 void note_unknown_status(List *notes, const Row *machine) {
+    bool has_pcie = same_text(machine->level, "PCIe");
     const struct {
         const char *name;
         double figures;
@@ -65,7 +75,8 @@ void note_unknown_status(List *notes, const Row *machine) {
         {"row remapping", machine->remap_pending},
         {"temperature", machine->temperature_c + machine->slowdown_temperature_c},
         {"power limit", machine->power_limit_w + machine->default_power_limit_w},
-        {"the link's maximum", machine->pcie_max_generation + machine->pcie_max_width},
+        {"the link's maximum",
+         has_pcie ? machine->pcie_max_generation + machine->pcie_max_width : 0},
     };
     Phrase names = no_phrase;
     for (size_t i = 0; i < COUNT_OF(topics); i++) {

@@ -1,5 +1,6 @@
 #include "harness/analysis/case_list.h"
 
+#include "harness/data/extent.h"
 #include "harness/data/meaning.h"
 #include "harness/data/wording.h"
 #include "harness/support/memory.h"
@@ -50,4 +51,12 @@ bool list_cases_where(List *lines, const char *label, const char *what, Rows run
 
 bool list_wrong_cases(List *lines, const char *label, Rows run) {
     return list_cases_where(lines, label, "failed or gave a wrong answer", run, is_wrong);
+}
+
+void warn_of_run(List *lines, Rows run) {
+    Phrase extent = describe_extent(run.at[0]);
+    if (*extent.text) {
+        list_add(lines, "%s: %s", run.at[0]->label, extent.text);
+    }
+    list_wrong_cases(lines, run.at[0]->label, run);
 }

@@ -12,3 +12,6 @@ bool list_cases(List *lines, const char *label, const char *what, Rows rows);
 bool list_cases_where(List *lines, const char *label, const char *what, Rows run,
                       bool (*applies)(const Row *));
 bool list_wrong_cases(List *lines, const char *label, Rows run);
+
+// Under the run's label: its wrong cases, and the rows that its file lacks.
+void warn_of_run(List *lines, Rows run);

@@ -2,6 +2,7 @@
 
 #include "harness/analysis/analyses.h"
 #include "harness/analysis/matching.h"
+#include "harness/data/extent.h"
 #include "harness/data/meaning.h"
 #include "harness/support/memory.h"
 
@@ -151,6 +152,9 @@ List list_caveats(const Sweep *sweep) {
     describe_cases(&caveats, sweep, "Unverified:", is_unverified);
     describe_cases(&caveats, sweep, "Skipped", is_skipped);
     describe_flags(&caveats, sweep);
+    if (sweep->any->extent.is_unfinished) {
+        list_add(&caveats, "Warning: %s", describe_extent(sweep->any).text);
+    }
     return caveats;
 }
 
@@ -163,7 +167,7 @@ Phrase name_doubt(Rows rows) {
                  {is_over_limit, "over a hardware limit"},
                  {is_unverified, "unverified"},
                  {is_contended, "contended"}};
-    Phrase doubt = no_phrase;
+    Phrase doubt = rows.at[0]->extent.is_unfinished ? phrase("the run is unfinished") : no_phrase;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         Rows found = rows_where(rows, kinds[i].applies);
         if (found.count) {

@@ -188,8 +188,8 @@ static bool compare_run(ComparedRun *run, Groups experiments, Rows rows, double 
             value_of(pair->row), outcome <= PAIR_SLOWER ? speedup(pair->row, pair->base) : NAN};
     }
     const char *first_label = experiments.at[0].at[0]->label, *label = rows.at[0]->label;
-    list_wrong_cases(&run->warnings, first_label, first);
-    list_wrong_cases(&run->warnings, label, rows);
+    warn_of_run(&run->warnings, first);
+    warn_of_run(&run->warnings, rows);
     for (PairOutcome outcome = PAIR_ONLY_FIRST; outcome < PAIR_OUTCOMES; outcome++) {
         if (counts[outcome]) {
             list_add(&run->warnings, "Left out: %zu case%s %s.", counts[outcome],

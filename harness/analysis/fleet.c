@@ -163,8 +163,7 @@ static void judge_model(Fleet *fleet, const Inspection *inspection, Rows heads, 
         .machine = usual_machine(uses_peers ? cards : baseline),
         .tolerance = rules->tolerance,
         .is_reference = rules->is_reference,
-        .needs_whole_card =
-            rules->is_reference && !choice->suites.count && !choice->experiments.count,
+        .is_of_a_part = choice->suites.count || choice->experiments.count,
         .name = uses_peers            ? "its peers"
                 : rules->is_reference ? "the reference figures"
                                       : "the baseline",
@@ -176,8 +175,7 @@ static void judge_model(Fleet *fleet, const Inspection *inspection, Rows heads, 
     for (size_t i = 0; i < heads.count; i++) {
         size_t run = run_of(inspection, heads.at[i]);
         Rows rows = unpack_run(inspection->runs, run, storage);
-        Judgement judgement = judge_run(rows, inspection->runs->runs[run].rows_read,
-                                        &inspection->machines[run], &standard);
+        Judgement judgement = judge_run(rows, &inspection->machines[run], &standard);
         fleet->runs[fleet->run_count++] =
             (RunVerdict){heads.at[i], judgement, best_dram_share(rows), cards.count, basis};
         fleet->verdicts[judgement.verdict]++;

@@ -9,11 +9,14 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Sound cards reach 68% of the link on a shared host, and less from the far socket's memory.
 static const double LOWEST_LINK_SHARE = 0.3;
 static const double FULL_SPEED_TRANSFER_BYTES = 16 << 20;
+
+// A link at its maximum may lie behind a slower switch, which NVML does not show. Eight lanes of
+// generation 3 there give a little more.
+static const double LOWEST_SWITCH_GBS = 6;
 
 // For links of unknown rate. Four lanes of generation 3 give three times as much.
 static const double LOWEST_LINK_GBS = 1;
@@ -100,9 +103,14 @@ static double link_limit_gbs(Row link, const Row *machine, bool needs_maximum) {
     return pcie_limit_gbs(&link);
 }
 
+static bool is_below_maximum(const Row *link, const Row *machine) {
+    return link->pcie_generation < fmax(3, machine->pcie_max_generation) ||
+           link->pcie_width < machine->pcie_max_width;
+}
+
 // The host can only slow a transfer, so one that it held up may clear the link but not blame it.
-static LinkFinding describe_direction(List *reasons, Rows transfers, const Row *machine,
-                                      bool needs_maximum) {
+static LinkFinding describe_direction(List *reasons, List *notes, Rows transfers,
+                                      const Row *machine, bool needs_maximum) {
     Rows unhindered = rows_where(transfers, is_bound_by_link);
     Rows rows = unhindered.count ? unhindered : transfers;
     rows_sort_by_value(rows);
@@ -113,39 +121,52 @@ static LinkFinding describe_direction(List *reasons, Rows transfers, const Row *
     if (!is_far_below && gbs >= LOWEST_LINK_GBS) {
         return LINK_SOUND;
     }
-    if (is_host_bound(usual)) {
+    bool is_excused = gbs >= LOWEST_SWITCH_GBS && !is_below_maximum(usual, machine);
+    if (!is_excused && is_host_bound(usual)) {
         return LINK_UNJUDGED;
     }
-    if (is_far_below) {
-        list_add(reasons,
-                 "%s %s reaches %s of the link's hardware limit, where a sound card reaches at "
-                 "least %s",
-                 usual->experiment, usual->params, format_percent(share).text,
-                 format_percent(LOWEST_LINK_SHARE).text);
-    } else {
-        list_add(reasons, "%s %s reaches %s GB/s, where any sound link reaches %g GB/s",
-                 usual->experiment, usual->params, format_figure(gbs).text, LOWEST_LINK_GBS);
-    }
-    return LINK_SLOW;
+    Phrase limit = is_far_below
+                       ? phrase("only %s of the link's hardware limit", format_percent(share).text)
+                       : phrase("where any sound link reaches %g GB/s", LOWEST_LINK_GBS);
+    list_add(is_excused ? notes : reasons, "%s %s reaches %s GB/s, %s%s", usual->experiment,
+             usual->params, format_figure(gbs).text, limit.text,
+             is_excused ? ": a slower switch or a busy host may lie behind the link" : "");
+    return is_excused ? LINK_SOUND : LINK_SLOW;
 }
 
-LinkFinding describe_link(List *reasons, Rows run, const Row *machine, bool needs_maximum) {
+LinkFinding describe_link(List *reasons, List *notes, Rows run, const Row *machine,
+                          bool needs_maximum) {
     Rows transfers = rows_where(run, is_large_transfer);
     Groups directions = group_rows(transfers, BY_EXPERIMENT | BY_PARAMS);
     size_t found[LINK_UNJUDGED + 1] = {0};
     for (size_t i = 0; i < directions.count; i++) {
-        found[describe_direction(reasons, directions.at[i], machine, needs_maximum)]++;
+        found[describe_direction(reasons, notes, directions.at[i], machine, needs_maximum)]++;
     }
     free(directions.at);
     free(transfers.at);
     return found[LINK_SLOW] ? LINK_SLOW : found[LINK_SOUND] >= 2 ? LINK_SOUND : LINK_UNJUDGED;
 }
 
-// A throttled row's note has "power cap: 660 of 1980 MHz". No column holds the peak.
-static double share_of_peak_clock(const Row *row) {
-    const char *unit = strstr(row->note, " MHz");
-    const char *peak = unit ? memrchr(row->note, ' ', (size_t)(unit - row->note)) : NULL;
-    return peak ? row->clock_mhz / strtod(peak, NULL) : NAN;
+// NVML may also report a slowdown for a moment while the clock changes.
+bool describe_hardware_slowdown(List *reasons, Rows run) {
+    size_t measured = 0, slowed = 0;
+    const Row *slowest = NULL;
+    for (size_t i = 0; i < run.count; i++) {
+        const Row *row = run.at[i];
+        measured += is_measured(row);
+        if (is_measured(row) && is_slowed_by_hardware(row)) {
+            slowed++;
+            slowest = !slowest || row->clock_mhz < slowest->clock_mhz ? row : slowest;
+        }
+    }
+    if (!slowest || 2 * slowed <= measured) {
+        return false;
+    }
+    list_add(reasons,
+             "the hardware held the clock down in %zu of %zu cases, so check power and cooling; "
+             "worst is %s: %.0f of %.0f MHz",
+             slowed, measured, slowest->throttle, slowest->clock_mhz, slowest->peak_clock_mhz);
+    return true;
 }
 
 bool describe_slow_clock(List *reasons, List *notes, Rows run) {
@@ -156,7 +177,7 @@ bool describe_slow_clock(List *reasons, List *notes, Rows run) {
         measured += is_measured(row);
         if (is_measured(row) && has_word(row->flags, "throttled")) {
             throttled++;
-            slow += share_of_peak_clock(row) < LOWEST_CLOCK_SHARE;
+            slow += row->clock_mhz < LOWEST_CLOCK_SHARE * row->peak_clock_mhz;
             slowest = !slowest || row->clock_mhz < slowest->clock_mhz ? row : slowest;
         }
     }

@@ -12,6 +12,7 @@ double best_dram_share(Rows run);
 
 // Each adds a reason and returns true if the card is too slow.
 bool describe_slow_dram(List *reasons, Rows run);
+bool describe_hardware_slowdown(List *reasons, Rows run);
 bool describe_slow_clock(List *reasons, List *notes, Rows run); // milder throttling is a note
 
 // Holds each region of memory against DRAM's peak, and with `is_health` each other case too.
@@ -21,4 +22,5 @@ typedef enum { LINK_SOUND, LINK_SLOW, LINK_UNJUDGED } LinkFinding;
 
 // Adds a reason for each slow direction. The link is sound only if both were judged. With
 // `needs_maximum`, the limit is that of the best link that `machine` can have.
-LinkFinding describe_link(List *reasons, Rows run, const Row *machine, bool needs_maximum);
+LinkFinding describe_link(List *reasons, List *notes, Rows run, const Row *machine,
+                          bool needs_maximum);

@@ -1,5 +1,6 @@
 #include "harness/analysis/machine.h"
 
+#include "harness/data/meaning.h"
 #include "harness/data/wording.h"
 #include "harness/support/memory.h"
 
@@ -45,6 +46,9 @@ Row machine_of(const Row *head, Rows run) {
     Row machine = *head;
     machine.pcie_width = usual_number(run, (Column)NUMBER_COLUMN_OF(pcie_width));
     machine.pcie_generation = usual_number(run, (Column)NUMBER_COLUMN_OF(pcie_generation));
+    const Row *transfer = first_where(run, crosses_host_link);
+    machine.level = transfer ? transfer->level : "PCIe";
+    drop_placeholder_link(&machine, machine.level);
     return machine;
 }
 

@@ -4,7 +4,7 @@
 #include "harness/data/rows.h"
 #include "harness/support/list.h"
 
-// `head`, with the link that the run mostly had.
+// `head`, with the link that the run mostly had. Its `level` is the kind of that link.
 Row machine_of(const Row *head, Rows run);
 
 // What most of the machines have.

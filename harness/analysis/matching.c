@@ -74,6 +74,7 @@ Row median_case(Rows rows) {
         median.low = used.at[0]->value;
         median.high = used.at[used.count - 1]->value;
     }
+    median.extent = (Extent){0};
     median.samples = (double)used.count;
     free(used.at);
     free(revisions.at);

@@ -2,6 +2,7 @@
 
 #include "harness/analysis/levels.h"
 #include "harness/analysis/matching.h"
+#include "harness/data/extent.h"
 #include "harness/data/meaning.h"
 #include "harness/support/memory.h"
 
@@ -285,6 +286,10 @@ static bool belongs_in_map(const Row *row) {
 }
 
 static void note_conditions(List *notes, Rows run) {
+    if (run.count && run.at[0]->extent.is_unfinished) {
+        list_add(notes, "The map may lack figures, or have the wrong ones, as %s.",
+                 describe_extent(run.at[0]).text);
+    }
     bool is_inferred = false;
     for (size_t i = 0; i < run.count; i++) {
         is_inferred |= belongs_in_map(run.at[i]) && has_word(run.at[i]->flags, "inferred");

@@ -38,7 +38,7 @@ static void gather_warnings(Report *report) {
     for (size_t i = 0; i < report->machines.count; i++) {
         Groups runs = group_rows(report->machines.at[i], BY_LABEL);
         for (const Rows *run = runs.at; run < runs.at + runs.count; run++) {
-            list_wrong_cases(&report->warnings, run->at[0]->label, *run);
+            warn_of_run(&report->warnings, *run);
             if (report->models) {
                 list_revised_cases(&report->warnings, report->models[i].rows, *run);
             }

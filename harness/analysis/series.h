@@ -15,7 +15,8 @@ typedef struct {
     Groups machines;   // for each series, the rows that it was made from
     MedianRun *models; // NULL while the series are runs
     char **model_labels;
-    List warnings; // a line for each run with wrong answers, or that a median leaves out
+    List warnings; // a line for each run with wrong answers or missing rows, or that a median
+                   // leaves out
 } Report;
 
 // False if the set holds more than a report can show. Free the report whatever this returns.

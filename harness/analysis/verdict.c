@@ -6,12 +6,12 @@
 #include "harness/analysis/machine.h"
 #include "harness/analysis/parts.h"
 #include "harness/analysis/slowness.h"
+#include "harness/data/extent.h"
 #include "harness/data/meaning.h"
 #include "harness/support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 // The cases of a run, sorted by what can be said of them.
 typedef struct {
@@ -20,17 +20,15 @@ typedef struct {
     Rows unjudged;    // should have been, but either side lacks a sound figure
     Rows extra;       // the baseline never tried them
     Rows unallocated; // skipped for lack of memory, and not among the missing
-    Rows untested;    // parts of the card that were skipped
+    Rows untested;    // skipped parts of the card, and cases that a neighbour left no room for
     List revised_experiments;
     Row *speeds;
     size_t speed_count;
     bool is_health; // the run is of `bench health`
 } Sorting;
 
-// By the wording of active_point.c: a file has no other record of it.
 static bool lacked_memory(const Row *row) {
-    return is_skipped(row) && (strstr(row->note, "of GPU memory") ||
-                               strstr(row->note, "out of memory") || same_text(row->level, "DRAM"));
+    return is_skipped(row) && has_word(row->flags, "no-memory");
 }
 
 static void sort_case(Sorting *sorting, Pair pair, const Standard *standard) {
@@ -42,7 +40,7 @@ static void sort_case(Sorting *sorting, Pair pair, const Standard *standard) {
     }
     // A revision may add and drop cases.
     bool is_revised = list_has(&sorting->revised_experiments, either->experiment);
-    if (is_skipped(row) && is_part(row)) {
+    if (is_skipped(row) && (is_part(row) || has_word(row->flags, "shared-card"))) {
         rows_append(&sorting->untested, row);
     } else if (!row || !is_measured(row)) {
         bool is_expected = runs >= standard->runs_to_expect || (sorting->is_health && row && runs);
@@ -189,10 +187,6 @@ static void list_revised(List *lines, Rows revised) {
     free(experiments.at);
 }
 
-static bool is_unfinished(const Row *row) {
-    return is_skipped(row) && has_word(row->flags, "unfinished");
-}
-
 static bool is_region(const Row *row) {
     return is_part(row) && is_in_dram(row);
 }
@@ -210,28 +204,54 @@ static bool describe_health_gaps(List *reasons, const Sorting *sorting, Rows run
     return reasons->count > earlier;
 }
 
+// A filter may have hidden a fault, unless it kept just the part that the user has chosen.
+static bool describe_lost_rows(Judgement *judgement, const Row *machine, const Standard *standard) {
+    const Extent *extent = &machine->extent;
+    if (extent->is_unfinished) {
+        list_add(&judgement->reasons, "%s", describe_extent(machine).text);
+    } else if (extent->is_excerpt && standard->is_of_a_part) {
+        list_add(&judgement->notes, "%s", describe_extent(machine).text);
+    } else if (extent->is_excerpt) {
+        list_add(&judgement->reasons,
+                 "%s. To judge only a part, name it with --suite or --experiment",
+                 describe_extent(machine).text);
+    }
+    return extent->is_unfinished || (extent->is_excerpt && !standard->is_of_a_part);
+}
+
+// An integrated GPU has no known peak, so the hardware's limits say nothing of its DRAM.
+static bool is_judged_without_figures(List *notes, Rows run, const Row *machine) {
+    if (same_text(machine->level, "SoC") && first_where(run, is_dram_rate) &&
+        isnan(best_dram_share(run))) {
+        list_add(notes, "DRAM's rate is not judged, as an integrated GPU has no known peak");
+        return true;
+    }
+    return best_dram_share(run) >= LOWEST_DRAM_SHARE;
+}
+
 // True if they leave the verdict open.
 static bool describe_gaps(Judgement *judgement, const Sorting *sorting, Rows run, bool has_link,
-                          const Standard *standard) {
+                          const Row *machine, const Standard *standard) {
     List *reasons = &judgement->reasons, *notes = &judgement->notes;
-    const Row *unfinished = first_where(run, is_unfinished);
+    const Row *unfinished = first_where(run, is_unfinished_case);
     if (unfinished) { // which explains all that is lacking
         list_add(reasons, "the card's test did not finish: %s", unfinished->note);
         return true;
     }
-    bool incomplete = list_cases(reasons, "", "missing or skipped", sorting->missing);
+    bool incomplete = describe_lost_rows(judgement, machine, standard);
+    incomplete |= list_cases(reasons, "", "missing or skipped", sorting->missing);
     incomplete |= list_cases(reasons, "", "contended by another process", sorting->contended);
     incomplete |=
         list_cases_where(reasons, "", "faster than the hardware allows", run, is_over_limit);
     incomplete |= list_cases_where(reasons, "", "unverified", run, is_unverified);
     incomplete |= list_cases(reasons, "", "not tested", sorting->untested);
-    incomplete |=
-        describe_untested_dram(judgement, sorting->unallocated, run, standard->needs_whole_card);
-    if (sorting->is_health && standard->needs_whole_card) {
+    bool needs_whole_card = standard->is_reference && !standard->is_of_a_part;
+    incomplete |= describe_untested_dram(judgement, sorting->unallocated, run, needs_whole_card);
+    if (sorting->is_health && needs_whole_card) {
         incomplete |= describe_health_gaps(reasons, sorting, run, has_link);
     }
     if (sorting->sound.count == 0 &&
-        !(standard->is_reference && best_dram_share(run) >= LOWEST_DRAM_SHARE)) {
+        !(standard->is_reference && is_judged_without_figures(notes, run, machine))) {
         list_revised(reasons, sorting->revised);
         list_add(reasons, "%s", why_nothing_is_judged(run, standard));
         return true;
@@ -249,7 +269,7 @@ static bool describe_gaps(Judgement *judgement, const Sorting *sorting, Rows run
     return incomplete || matters;
 }
 
-Judgement judge_run(Rows run, size_t rows_read, const Row *machine, const Standard *standard) {
+Judgement judge_run(Rows run, const Row *machine, const Standard *standard) {
     Judgement judgement = {0};
     List *reasons = &judgement.reasons, *notes = &judgement.notes;
     Sorting sorting = sort_cases(run, is_health_run(run, machine), standard);
@@ -260,13 +280,15 @@ Judgement judge_run(Rows run, size_t rows_read, const Row *machine, const Standa
         fails = true;
     }
     fails |= describe_card_status(reasons, notes, machine);
-    fails |= describe_slow_clock(reasons, notes, run);
+    bool is_braked = describe_hardware_slowdown(reasons, run);
+    fails |= is_braked;
 
     Rows speeds = rows_of(sorting.speeds, sorting.speed_count);
     bool is_slow = describe_slow_dram(reasons, run);
     is_slow = is_slow || describe_slow_dram_cases(reasons, run, sorting.is_health);
+    is_slow |= !is_braked && describe_slow_clock(reasons, notes, run);
     // A baseline or peers may well sit in the same narrow slots.
-    LinkFinding link = describe_link(reasons, run, machine, standard->is_reference);
+    LinkFinding link = describe_link(reasons, notes, run, machine, standard->is_reference);
     is_slow |= link == LINK_SLOW;
     is_slow |= describe_slowness(reasons, notes, speeds, standard->tolerance, sorting.is_health);
     free(speeds.at);
@@ -281,12 +303,8 @@ Judgement judge_run(Rows run, size_t rows_read, const Row *machine, const Standa
     }
 
     bool incomplete =
-        describe_gaps(&judgement, &sorting, run, link != LINK_UNJUDGED, standard) || is_slow;
-    if ((double)rows_read < machine->health_rows) {
-        list_add(reasons, "its file was cut short: it has %zu of the run's %.0f rows", rows_read,
-                 machine->health_rows);
-        incomplete = true;
-    }
+        describe_gaps(&judgement, &sorting, run, link != LINK_UNJUDGED, machine, standard) ||
+        is_slow;
     if (standard->is_reference && first_where(run, is_measured)) {
         note_unknown_status(notes, machine);
     }

@@ -15,7 +15,7 @@ typedef struct {
     Row machine;           // from usual_machine
     double tolerance;      // the share of its speed that a group of cases may lose
     bool is_reference;     // the cases, if there are any, are the built-in ones of this model
-    bool needs_whole_card; // no part was chosen, so a run without DRAM's bandwidth is incomplete
+    bool is_of_a_part;     // the user has chosen suites or experiments
     const char *name;      // as "the baseline"
 } Standard;
 
@@ -25,6 +25,5 @@ typedef struct {
     List notes;   // what deserves a look, but does not spoil a pass
 } Judgement;
 
-// `rows_read` counts those that were not chosen too. `machine` is from machine_of. The caller frees
-// the lists.
-Judgement judge_run(Rows run, size_t rows_read, const Row *machine, const Standard *standard);
+// `machine` is from machine_of. The caller frees the lists.
+Judgement judge_run(Rows run, const Row *machine, const Standard *standard);

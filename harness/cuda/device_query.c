@@ -1,8 +1,10 @@
 #include "harness/cuda/device.h"
 
+#include "harness/cuda/driver.h"
 #include "harness/cuda/helper_kernels.h"
 #include "harness/measure/diagnostics.h"
 #include "harness/measure/gpu.h"
+#include "harness/measure/opening.h"
 #include "harness/support/text.h"
 
 #include <cuda_runtime_api.h>
@@ -44,8 +46,13 @@ static int attribute(enum cudaDeviceAttr which, int index) {
     return value;
 }
 
-// As nvidia-smi -L writes it.
-static void write_uuid(MbDevice *device, const cudaUUID_t *uuid) {
+// As nvidia-smi -L writes it. The properties of a MIG slice have the UUID of its parent.
+static void write_uuid(MbDevice *device, cudaUUID_t *uuid, int index) {
+    CUdevice handle;
+    if (device->is_mig_slice && DRIVER(cuDeviceGet) &&
+        DRIVER(cuDeviceGet)(&handle, index) == CUDA_SUCCESS) {
+        DRIVER(cuDeviceGetUuid)(uuid, handle);
+    }
     append_text(device->uuid, sizeof device->uuid, device->is_mig_slice ? "MIG" : "GPU");
     for (int i = 0; i < 16; i++) {
         bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
@@ -89,7 +96,7 @@ static MbDevice describe_device(int index) {
     device.dram_peak_gbs = is_known ? peak_gbs : NAN;
     snprintf(device.name, sizeof device.name, "%s", properties.name);
     snprintf(device.host_link, sizeof device.host_link, "%s", host_link_of(&properties));
-    write_uuid(&device, &properties.uuid);
+    write_uuid(&device, &properties.uuid, index);
     cudaDeviceGetPCIBusId(device.pci_address, sizeof device.pci_address, index);
     cudaDriverGetVersion(&device.driver_version);
     return device;
@@ -116,21 +123,53 @@ bool find_device(const char *choice, int *index, MbDevice *device, Problem *prob
                                        matches ? "several GPUs" : "no GPU", choices);
 }
 
+static OpenFailure open_failure;
+
+OpenFailure gpu_open_failure(void) {
+    return open_failure;
+}
+
+static OpenFailure classify(cudaError_t error) {
+    switch (error) {
+    case cudaErrorDevicesUnavailable:
+    case cudaErrorDeviceAlreadyInUse:
+    case cudaErrorMemoryAllocation:
+        return OPEN_TAKEN;
+    case cudaErrorECCUncorrectable:
+    case cudaErrorNvlinkUncorrectable:
+        return OPEN_BROKEN;
+    default:
+        return OPEN_REFUSED;
+    }
+}
+
 bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
     int index;
+    open_failure = OPEN_REFUSED;
     if (!find_device(choice, &index, device, problem)) {
         return false;
     }
     cudaError_t error = cudaSetDevice(index);
+    if (error == cudaSuccess) {
+        device->code_version = compiled_sm_version();
+        error = device->code_version ? cudaSuccess : cudaGetLastError();
+        if (!device->code_version && classify(error) == OPEN_REFUSED) {
+            return explain_no_code(problem, device);
+        }
+    }
     if (error != cudaSuccess) {
-        return problem_set(problem, "cannot use %s: %s. `nvidia-smi` shows what holds it",
-                           device->name, cudaGetErrorString(error));
+        open_failure = classify(error);
+        return problem_set(problem, "cannot use %s: %s. %s", device->name,
+                           cudaGetErrorString(error),
+                           open_failure == OPEN_TAKEN ? "`nvidia-smi` shows what holds it"
+                                                      : "See what `nvidia-smi -q` and `dmesg` say");
     }
-    device->code_version = compiled_sm_version();
-    if (!device->code_version) {
-        return explain_no_code(problem, device);
+    if (!begin_measuring(device, problem)) {
+        // It only allocates, so with a sound context it has found too little memory.
+        open_failure = cudaDeviceSynchronize() == cudaSuccess ? OPEN_TAKEN : OPEN_BROKEN;
+        return false;
     }
-    return begin_measuring(device, problem);
+    return true;
 }
 
 static size_t available_host_bytes(void) {

@@ -56,7 +56,10 @@
     NUMBER(default_power_limit_w)                                                                  \
     NUMBER(pcie_max_generation)                                                                    \
     NUMBER(pcie_max_width)                                                                         \
-    NUMBER(other_processes)
+    NUMBER(other_processes)                                                                        \
+    NUMBER(reset_needed)                                                                           \
+    NUMBER(repair_pending)                                                                         \
+    NUMBER(repair_failed)
 
 #define RESULT_COLUMNS(TEXT, NUMBER)                                                               \
     NUMBER(format)                                                                                 \
@@ -138,4 +141,8 @@
     TEXT(alike)                                                                                    \
     NUMBER(health_rows)                                                                            \
     TEXT(driver_version)                                                                           \
-    STATUS_COLUMNS(NUMBER)
+    STATUS_COLUMNS(NUMBER)                                                                         \
+    NUMBER(peak_clock_mhz)                                                                         \
+    TEXT(throttle)                                                                                 \
+    NUMBER(position)                                                                               \
+    NUMBER(planned_rows)

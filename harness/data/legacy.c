@@ -4,8 +4,11 @@
 #include "harness/data/meaning.h"
 #include "harness/support/assets.h"
 #include "harness/support/list.h"
+#include "harness/support/memory.h"
 
+#include <math.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 // The columns of legacy.csv.
@@ -24,10 +27,8 @@ static void read_cells(void) {
     }
 }
 
-void supply_declarations(Row *row) {
-    if (*row->quantity) {
-        return;
-    }
+// Release 5edfa3f.
+static void supply_descriptor(Row *row) {
     const Quantity *quantity = quantities;
     while (quantity < &quantities[MB_SCORE] && !same_text(quantity->unit, row->unit)) {
         quantity++;
@@ -35,7 +36,7 @@ void supply_declarations(Row *row) {
     row->quantity = quantity->name;
     row->better = quantity->better == MB_HIGHER ? "higher" : "lower";
     row->x_unit = same_text(row->x_name, MB_BYTES) ? MB_BYTES : "";
-    // The first release had no flag for this. A row with no version is of no release.
+    // It had no flag for this. A row with no version is of no release.
     if (*row->version && is_measured(row) && row->peak_pct > 101) {
         row->flags = "over-limit";
         row->note = "its peak_pct is over 100";
@@ -51,5 +52,41 @@ void supply_declarations(Row *row) {
             row->advice = line[ADVICE];
             row->chart = line[CHART];
         }
+    }
+}
+
+// The note has "power brake: 660 of 1980 MHz".
+static void supply_throttle(Row *row) {
+    const char *unit = strstr(row->note, " MHz");
+    const char *peak = unit ? memrchr(row->note, ' ', (size_t)(unit - row->note)) : NULL;
+    row->peak_clock_mhz = peak ? strtod(peak, NULL) : NAN;
+    static const char *const causes[] = {POWER_BRAKE, HARDWARE_SLOWDOWN};
+    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+        row->throttle = strstr(row->note, causes[i]) ? causes[i] : row->throttle;
+    }
+}
+
+// Releases up to 609b661 recorded these only in words.
+static void supply_conditions(Row *row) {
+    if (row->health_rows > 0) {
+        row->planned_rows = row->health_rows;
+    }
+    if (isnan(row->peak_clock_mhz) && has_word(row->flags, "throttled")) {
+        supply_throttle(row);
+    }
+    if (is_unfinished_case(row) && strstr(row->note, "uncorrectable ECC error")) {
+        row->status = "failed";
+    } else if (is_skipped(row) && !*row->flags &&
+               (strstr(row->note, "of GPU memory") || strstr(row->note, "out of memory"))) {
+        row->flags = "no-memory";
+    }
+}
+
+void supply_declarations(Row *row) {
+    if (!*row->quantity) {
+        supply_descriptor(row);
+    }
+    if (isnan(row->position)) {
+        supply_conditions(row);
     }
 }

@@ -41,6 +41,10 @@ bool is_skipped(const Row *row) {
     return row && same_text(row->status, "skipped");
 }
 
+bool is_unfinished_case(const Row *row) {
+    return row && has_word(row->flags, "unfinished");
+}
+
 bool is_refuted(const Row *row) {
     return row && same_text(row->evidence, "refuted");
 }
@@ -85,6 +89,10 @@ List barred_variants(Rows experiment) {
     return names;
 }
 
+bool is_slowed_by_hardware(const Row *row) {
+    return has_item(POWER_BRAKE "," THERMAL_SLOWDOWN "," HARDWARE_SLOWDOWN, ",", row->throttle);
+}
+
 bool crosses_host_link(const Row *row) {
     return has_word("PCIe NVLink SoC", row->level);
 }
@@ -94,6 +102,13 @@ double pcie_limit_gbs(const Row *row) {
     bool is_known =
         same_text(row->level, "PCIe") && row->pcie_generation >= 3 && row->pcie_width > 1;
     return is_known ? row->pcie_width * exp2(row->pcie_generation - 3) * 128 / 130 : NAN;
+}
+
+void drop_placeholder_link(Row *row, const char *host_link) {
+    if (!same_text(host_link, "PCIe")) {
+        row->pcie_generation = row->pcie_width = NAN;
+        row->pcie_max_generation = row->pcie_max_width = NAN;
+    }
 }
 
 bool is_higher_better(const Row *row) {

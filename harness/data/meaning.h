@@ -30,6 +30,7 @@ List row_settings(const Row *row);
 bool is_measured(const Row *row); // ok, with a value
 bool is_failed(const Row *row);
 bool is_skipped(const Row *row);
+bool is_unfinished_case(const Row *row); // at which a card's test of health stopped
 bool is_refuted(const Row *row);
 bool is_over_limit(const Row *row); // the work, the timing or the limit is wrong
 bool is_unverified(const Row *row); // its output could not be checked
@@ -43,8 +44,17 @@ bool is_rankable(const Row *row);   // and one that may be named a winner
 // too fast at one point may be wrong at the others too. The caller frees the list.
 List barred_variants(Rows experiment);
 
+// For a row's `throttle`. The hardware does these to protect itself, and they mean a fault.
+#define POWER_BRAKE "power brake"
+#define THERMAL_SLOWDOWN "hardware thermal slowdown"
+#define HARDWARE_SLOWDOWN "hardware slowdown"
+bool is_slowed_by_hardware(const Row *row);
+
 bool crosses_host_link(const Row *row);
 double pcie_limit_gbs(const Row *row); // in one direction; NaN if unknown
+
+// NVML gives PCIe figures also for a GPU that has another `host_link`, such as one lane of 16.
+void drop_placeholder_link(Row *row, const char *host_link);
 
 bool is_higher_better(const Row *row);
 

@@ -1,5 +1,6 @@
 #include "harness/data/packed_runs.h"
 
+#include "harness/data/extent.h"
 #include "harness/data/read_ahead.h"
 #include "harness/data/run_labels.h"
 #include "harness/support/memory.h"
@@ -12,17 +13,29 @@
 // Each column that is kept belongs to the kind of row, to the run, or to the PackedRow.
 enum { CASE_COLUMN_COUNT = 4 };
 static const Column kind_columns[] = {
-    NUMBER_COLUMN_OF(x),          TEXT_COLUMN_OF(variant),
-    TEXT_COLUMN_OF(experiment),   TEXT_COLUMN_OF(params),
-    TEXT_COLUMN_OF(flags),        TEXT_COLUMN_OF(level),
-    TEXT_COLUMN_OF(status),       TEXT_COLUMN_OF(gpu),
-    TEXT_COLUMN_OF(role),         TEXT_COLUMN_OF(space),
-    TEXT_COLUMN_OF(unit),         TEXT_COLUMN_OF(quantity),
-    TEXT_COLUMN_OF(better),       TEXT_COLUMN_OF(x_name),
-    TEXT_COLUMN_OF(x_text),       TEXT_COLUMN_OF(x_label),
-    TEXT_COLUMN_OF(x_unit),       TEXT_COLUMN_OF(alike),
-    NUMBER_COLUMN_OF(revision),   NUMBER_COLUMN_OF(pcie_generation),
+    NUMBER_COLUMN_OF(x),
+    TEXT_COLUMN_OF(variant),
+    TEXT_COLUMN_OF(experiment),
+    TEXT_COLUMN_OF(params),
+    TEXT_COLUMN_OF(flags),
+    TEXT_COLUMN_OF(level),
+    TEXT_COLUMN_OF(status),
+    TEXT_COLUMN_OF(gpu),
+    TEXT_COLUMN_OF(role),
+    TEXT_COLUMN_OF(space),
+    TEXT_COLUMN_OF(unit),
+    TEXT_COLUMN_OF(quantity),
+    TEXT_COLUMN_OF(better),
+    TEXT_COLUMN_OF(x_name),
+    TEXT_COLUMN_OF(x_text),
+    TEXT_COLUMN_OF(x_label),
+    TEXT_COLUMN_OF(x_unit),
+    TEXT_COLUMN_OF(alike),
+    NUMBER_COLUMN_OF(revision),
+    NUMBER_COLUMN_OF(pcie_generation),
     NUMBER_COLUMN_OF(pcie_width),
+    TEXT_COLUMN_OF(throttle),
+    NUMBER_COLUMN_OF(peak_clock_mhz),
 };
 static const Column run_columns[] = {
     TEXT_COLUMN_OF(run),           TEXT_COLUMN_OF(label),          TEXT_COLUMN_OF(uuid),
@@ -31,7 +44,8 @@ static const Column run_columns[] = {
     NUMBER_COLUMN_OF(sm_count),    NUMBER_COLUMN_OF(memory_bytes), NUMBER_COLUMN_OF(dram_peak_gbs),
     NUMBER_COLUMN_OF(health_rows),
 };
-static const char OTHER_COLUMNS[] = "format note value low high time_us clock_mhz version peak_pct";
+static const char OTHER_COLUMNS[] =
+    "format note value low high time_us clock_mhz version peak_pct position planned_rows";
 
 static int compare_rows(const Row *a, const Row *b, size_t column_count) {
     int order = 0;
@@ -109,9 +123,11 @@ static bool add_run(PackedRuns *runs, Rows rows, const char *path, Problem *prob
     runs->paths[index] = path;
     runs->heads[index] = kind_of(runs, rows.at[0], NULL)->row;
     copy_columns(&runs->heads[index], rows.at[0], run_columns, COUNT_OF(run_columns), runs);
+    mark_extent(rows);
+    runs->heads[index].extent = rows.at[0]->extent;
 
     PackedRun *run = &runs->runs[index];
-    *run = (PackedRun){allocate_zeroed(rows.count, sizeof(PackedRow)), 0, rows.count};
+    *run = (PackedRun){allocate_zeroed(rows.count, sizeof(PackedRow)), 0};
     for (size_t i = 0; i < rows.count && runs->kinds.count <= MAX_ROW_KINDS; i++) {
         const Row *row = rows.at[i];
         row_raise_status(&runs->heads[index], row);

@@ -22,7 +22,6 @@ typedef struct {
 typedef struct {
     PackedRow *at; // those that were chosen, which may be none
     size_t count;
-    size_t rows_read; // chosen or not
 } PackedRun;
 
 // Begins as {0}, or with a choice.
@@ -30,7 +29,7 @@ typedef struct {
     Choice choice; // borrowed
     size_t count;
     PackedRun *runs;
-    Row *heads; // the first row of each, with the run's final status
+    Row *heads; // the first row of each, with the run's final status and its extent
     const char **paths;
     size_t row_count, case_count, unreadable_count;
     Rows kinds;

@@ -6,6 +6,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+// How much of its run a row's file holds. Readers work it out: see extent.h.
+typedef struct {
+    size_t held;
+    double planned; // NaN if the file does not say
+    bool is_unfinished, is_excerpt;
+    bool stops_here; // in this row's experiment
+} Extent;
+
 // What was not measured is NaN or "", never 0 or NULL. A row borrows its text.
 typedef struct {
 #define TEXT_FIELD(name) const char *name;
@@ -13,6 +21,7 @@ typedef struct {
     RESULT_COLUMNS(TEXT_FIELD, NUMBER_FIELD)
 #undef TEXT_FIELD
 #undef NUMBER_FIELD
+    Extent extent; // no column
 } Row;
 
 typedef struct {

@@ -11,7 +11,7 @@
 // Also moves this process to the CPUs nearest the GPU, so that host buffers are local to it.
 bool monitor_open(const MbDevice *device, Problem *problem);
 
-// Why the clock is being held down, or NULL.
+// Why the clock is being held down, as a constant for a row's `throttle`, or NULL.
 const char *monitor_throttle_reason(void);
 
 // Fills in `pcie_generation` and `pcie_width`.

@@ -146,7 +146,9 @@ void comparison_write_json(FILE *out, const Comparison *comparison, bool every_c
     Json json = json_begin(out);
     json_open(&json, "runs", '[');
     for (size_t i = 0; i < comparison->runs.count; i++) {
-        json_open_run(&json, comparison->runs.at[i].at[0]);
+        const Row *any = comparison->runs.at[i].at[0];
+        json_open_run(&json, any);
+        json_boolean(&json, "unfinished", any->extent.is_unfinished);
         if (i > 0) {
             write_run(&json, &comparison->others[i - 1], every_case);
         }

@@ -90,6 +90,7 @@ static void write_parameters(Json *json, const MemoryMap *map, const Row *any) {
 
 void map_write_json(Json *json, Rows run) {
     MemoryMap map = memory_map_of(run);
+    json_boolean(json, "unfinished", run.at[0]->extent.is_unfinished);
     write_parameters(json, &map, run.at[0]);
     json_lines(json, "notes", &map.notes);
     chip_write_json(json, map.readings.sms);

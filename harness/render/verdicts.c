@@ -67,6 +67,7 @@ void verdicts_write_json(FILE *out, const Fleet *fleet) {
     for (const RunVerdict *run = fleet->runs; run < fleet->runs + fleet->run_count; run++) {
         json_open_run(&json, run->any);
         json_text(&json, "verdict", names[run->judgement.verdict].in_json);
+        json_boolean(&json, "unfinished", run->any->extent.is_unfinished);
         json_text(&json, "basis", run->basis);
         json_lines(&json, "reasons", &run->judgement.reasons);
         json_lines(&json, "notes", &run->judgement.notes);

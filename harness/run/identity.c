@@ -162,6 +162,7 @@ static void stamp_device(const RunIdentity *identity, Row *row) {
     row->l2_bytes = (double)device->l2_bytes;
     row->memory_bytes = (double)device->memory_bytes;
     row->dram_peak_gbs = device->dram_peak_gbs;
+    row->peak_clock_mhz = device->peak_clock_mhz;
     row->ecc = device->has_ecc ? "on" : "off";
     row->mig = device->is_mig_slice ? "on" : "off";
 }
@@ -170,6 +171,7 @@ void identity_stamp(RunIdentity *identity, const PlannedPoint *planned, size_t v
     stamp_case(&identity->texts, planned, variant, row);
     stamp_device(identity, row);
     row_raise_status(row, &identity->shared->status);
+    drop_placeholder_link(row, identity->shared->device.host_link);
 
     row->format = RESULT_FORMAT;
     row->version = MEMBENCH_VERSION;
@@ -177,6 +179,7 @@ void identity_stamp(RunIdentity *identity, const PlannedPoint *planned, size_t v
     row->label = identity->label;
     row->started = identity->started.text;
     row->seed = identity->seed;
+    row->position = (double)++identity->row_count;
     row->health_rows = (double)identity->health_rows;
     if (!identity->anonymous) {
         row->uuid = identity->shared->device.uuid;

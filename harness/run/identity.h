@@ -12,6 +12,7 @@ typedef struct {
     uint32_t seed;
     bool anonymous;
     size_t health_rows; // 0 unless the run is of `bench health`
+    size_t row_count;   // stamped so far
     Inputs inputs;      // borrowed; rows name their files
     const char *label;
     char short_name[64];

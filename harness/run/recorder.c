@@ -2,8 +2,10 @@
 
 #include "harness/analysis/matching.h"
 #include "harness/data/csv_write.h"
+#include "harness/data/extent.h"
 #include "harness/data/meaning.h"
 #include "harness/render/summary.h"
+#include "harness/support/clock.h"
 #include "harness/support/memory.h"
 
 #include <errno.h>
@@ -49,14 +51,54 @@ static void spread_contention(Recorder *recorder, Row *row) {
     recorder->contended_count += is_contended(row);
 }
 
+static bool is_in_last_experiment(const Recorder *recorder) {
+    const Plan *plan = recorder->plan;
+    return plan->points[recorder->next_point].experiment ==
+           plan->points[plan->point_count - 1].experiment;
+}
+
+// The first case after the one being recorded that is not known to be omitted, or the number of
+// cases. Only the last experiment is searched, since each experiment has a row.
+static size_t find_successor(const Recorder *recorder) {
+    const Plan *plan = recorder->plan;
+    const Measurement *measurements = recorder->shared->measurements;
+    size_t next = recorder->next_case + 1;
+    while (is_in_last_experiment(recorder) && next < plan->case_count &&
+           measurements[next].stage == STAGE_FINISHED && measurements[next].is_omitted) {
+        next++;
+    }
+    return next;
+}
+
+// The run's last row must say that it is the last, which shows only when the remaining cases have
+// been omitted. That takes no time, so the wait is short.
+static bool should_wait(Recorder *recorder) {
+    const double most_seconds = 1;
+    size_t next = find_successor(recorder);
+    bool is_open = is_in_last_experiment(recorder) && next < recorder->plan->case_count &&
+                   recorder->shared->measurements[next].stage == STAGE_PENDING;
+    if (is_open && recorder->waiting_since == 0) {
+        recorder->waiting_since = seconds_now();
+    }
+    return is_open && seconds_now() - recorder->waiting_since < most_seconds;
+}
+
+// An omitted case has a row only where its experiment would have none, or the run no last one.
+static bool needs_row(const Recorder *recorder) {
+    size_t count = recorder->row_count;
+    return !recorder->shared->measurements[recorder->next_case].is_omitted ||
+           count == recorder->summarised_count ||
+           (recorder->next_case + 1 == recorder->plan->case_count && !recorder->passed_over_count &&
+            recorder->rows[count - 1].planned_rows > (double)count);
+}
+
 static bool record(Recorder *recorder, const PlannedPoint *planned, size_t index,
                    Problem *problem) {
-    const Measurement *measurement = &recorder->shared->measurements[planned->first_case + index];
-    if (measurement->is_omitted && recorder->row_count > recorder->summarised_count) {
-        return true;
-    }
     Row *row = &recorder->rows[recorder->row_count++];
-    *row = measurement->row;
+    *row = recorder->shared->measurements[recorder->next_case].row;
+    row->planned_rows = (double)(recorder->row_count + recorder->passed_over_count +
+                                 recorder->plan->case_count - find_successor(recorder));
+    recorder->waiting_since = 0;
     identity_stamp(&recorder->identity, planned, planned->variants[index], row);
     spread_contention(recorder, row);
     recorder->skipped_count += is_skipped(row);
@@ -79,6 +121,11 @@ static void summarise(Recorder *recorder, Problem *problem) {
     size_t first = recorder->summarised_count;
     recorder->summarised_count = recorder->row_count;
     progress_clear(&recorder->progress);
+    if (recorder->passed_over_count && recorder->row_count) {
+        Rows run = rows_of(recorder->rows, recorder->row_count);
+        mark_extent(run);
+        free(run.at);
+    }
     if (!recorder->tables || first == recorder->row_count) {
         return;
     }
@@ -98,13 +145,16 @@ static bool record_finished(Recorder *recorder, bool pass_over_unfinished, Probl
     while (recorder->next_point < plan->point_count) {
         const PlannedPoint *planned = &plan->points[recorder->next_point];
         size_t index = recorder->next_case - planned->first_case;
-        if (recorder->shared->measurements[recorder->next_case].stage == STAGE_FINISHED) {
-            if (!record(recorder, planned, index, problem)) {
-                return false;
-            }
-        } else if (!pass_over_unfinished) {
+        bool is_finished =
+            recorder->shared->measurements[recorder->next_case].stage == STAGE_FINISHED;
+        bool has_row = is_finished && needs_row(recorder);
+        if (!pass_over_unfinished && (!is_finished || (has_row && should_wait(recorder)))) {
             return true;
         }
+        if (has_row && !record(recorder, planned, index, problem)) {
+            return false;
+        }
+        recorder->passed_over_count += !is_finished;
         recorder->next_case++;
         if (index + 1 == planned->case_count && (++recorder->next_point == plan->point_count ||
                                                  planned[1].experiment != planned->experiment)) {

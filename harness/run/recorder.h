@@ -26,6 +26,8 @@ typedef struct {
     Row *rows;
     size_t row_count, summarised_count;
     size_t next_point, next_case;
+    size_t passed_over_count; // cases that never ran
+    double waiting_since;     // for the case after the next one; 0 if not
     size_t failed_count, refuted_count, skipped_count, contended_count;
     size_t first_trusted_point; // those before it are too near a contended one
     bool is_broken;             // the file or the tables could not be written

@@ -6,6 +6,7 @@
 #include "harness/measure/counters.h"
 #include "harness/measure/gpu.h"
 #include "harness/measure/monitor.h"
+#include "harness/measure/opening.h"
 #include "harness/measure/timing.h"
 #include "harness/run/link_turn.h"
 #include "harness/support/clock.h"
@@ -50,24 +51,17 @@ static void read_status(Worker *worker) {
     worker->status_read_at = seconds_now();
 }
 
-// By CUDA's own words, as for exclusive-process mode.
-static bool means_taken(const char *cause) {
-    return strstr(cause, "busy or unavailable") || strstr(cause, "already in use") ||
-           strstr(cause, "out of memory");
-}
-
 // NVML needs no context, and may know why a card does not open.
 static WorkerEnd examine_unopened(Worker *worker) {
     SharedState *shared = worker->shared;
     Problem unused;
-    shared->is_taken = means_taken(shared->cause.text);
+    shared->is_taken = gpu_open_failure() == OPEN_TAKEN;
     if (*shared->device.uuid && monitor_open(&shared->device, &unused)) {
         shared->driver_version = monitor_driver_version();
         read_status(worker);
         shared->status.other_processes = NAN; // this one may or may not be among them
     }
-    bool has_run_code = shared->device.code_version && !shared->is_taken;
-    return has_run_code && gpu_finish(&unused) == GPU_LOST ? WORKER_LOST_GPU : WORKER_REFUSED;
+    return gpu_open_failure() == OPEN_BROKEN ? WORKER_LOST_GPU : WORKER_REFUSED;
 }
 
 static bool prepare_device(Worker *worker) {
@@ -124,6 +118,17 @@ static void note_long_launches(Worker *worker, ActivePoint *point) {
     }
 }
 
+static void note_throttle(ActivePoint *point) {
+    const char *reason = NULL;
+    FOR_EACH_CASE(c, point) {
+        if (c->measurement->stage == STAGE_TIMED &&
+            has_word(c->measurement->row.flags, "throttled")) {
+            reason = reason ? reason : text_or(monitor_throttle_reason(), "");
+            c->measurement->row.throttle = reason;
+        }
+    }
+}
+
 static bool time_in_turn(Worker *worker, ActivePoint *point) {
     LinkTurn *turn = NULL;
     FOR_EACH_CASE(c, point) {
@@ -131,6 +136,7 @@ static bool time_in_turn(Worker *worker, ActivePoint *point) {
     }
     double lease = turn ? link_turn_begin(turn, worker->shared) : 0;
     bool alive = time_point(point, &worker->last_probe);
+    note_throttle(point);
     if (turn) {
         link_turn_end(turn, lease);
     }

@@ -3,6 +3,7 @@
 // FAKE_LOST_SHARE, and those that FAKE_ASLEEP matches see a low clock. Probe 0 is the first of the
 // wake-up. With FAKE_OPEN_ERROR as CUDA's words, a faulty card cannot be opened.
 #include "harness/measure/diagnostics.h"
+#include "harness/measure/opening.h"
 #include "harness/support/text.h"
 #include "tests/measure/fake.h"
 
@@ -31,7 +32,7 @@ int gpu_count(Problem *problem) {
 }
 
 static MbDevice describe_device(int index) {
-    bool is_mig_slice = getenv("FAKE_MIG");
+    bool is_mig_slice = getenv("FAKE_MIG"), is_integrated = getenv("FAKE_INTEGRATED");
     int sm_version = (int)fake_number("FAKE_SM", 90);
     MbDevice device = {
         .sm_version = sm_version,
@@ -46,25 +47,39 @@ static MbDevice describe_device(int index) {
         .l2_bytes = (size_t)32 << 20,
         .shared_bytes_per_block = (size_t)128 << 10,
         .peak_clock_mhz = PEAK_CLOCK_MHZ,
-        .dram_peak_gbs = is_mig_slice ? NAN : 4000,
+        .dram_peak_gbs = is_mig_slice || is_integrated ? NAN : 4000,
         .is_mig_slice = is_mig_slice,
         .has_watchdog = getenv("FAKE_DISPLAY"),
-        .is_integrated = getenv("FAKE_INTEGRATED"),
+        .is_integrated = is_integrated,
     };
     snprintf(device.name, sizeof device.name, "NVIDIA F100 16GB%s",
              is_mig_slice ? " MIG 1g.2gb" : "");
+    snprintf(device.host_link, sizeof device.host_link, "%s", is_integrated ? "SoC" : "PCIe");
     snprintf(device.uuid, sizeof device.uuid, "GPU-fa4e%d-0000", index);
     snprintf(device.pci_address, sizeof device.pci_address, "0000:0%d:00.0", index);
     return device;
+}
+
+static const char *open_error;
+
+OpenFailure gpu_open_failure(void) {
+    const char *error = text_or(open_error, "");
+    if (fake.status == GPU_LOST || strstr(error, "uncorrectable")) {
+        return OPEN_BROKEN;
+    }
+    return strstr(error, "busy or unavailable") || strstr(error, "already in use") ||
+                   strstr(error, "out of memory")
+               ? OPEN_TAKEN
+               : OPEN_REFUSED;
 }
 
 static bool create_context(const MbDevice *device, Problem *problem) {
     if (!device->code_version) {
         return explain_no_code(problem, device);
     }
-    const char *error = fake_is_faulty() ? getenv("FAKE_OPEN_ERROR") : NULL;
+    open_error = fake_is_faulty() ? getenv("FAKE_OPEN_ERROR") : NULL;
     return gpu_finish(problem) == GPU_FINE &&
-           (!error || problem_set(problem, "cannot use %s: %s", device->name, error));
+           (!open_error || problem_set(problem, "cannot use %s: %s", device->name, open_error));
 }
 
 bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {

@@ -1,16 +1,18 @@
 // FAKE_NO_NVML makes it refuse. FAKE_THROTTLE is a reason, and FAKE_PROCESSES a count.
 // FAKE_REPORT and FAKE_LATER_REPORT, as "temperature_c=90 remap_pending=1", change what it reports:
 // from the start, and after the first reading. A figure of -1 is unknown.
+// FAKE_PCIE_GENERATION and FAKE_PCIE_WIDTH give the link. An integrated GPU has a placeholder.
 #include "harness/measure/monitor.h"
 #include "tests/measure/fake.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static bool is_open;
+static bool is_open, is_integrated;
 
 bool monitor_open(const MbDevice *device, Problem *problem) {
     fake_event("monitor %s", device->uuid);
+    is_integrated = device->is_integrated;
     is_open = !getenv("FAKE_NO_NVML");
     return is_open || problem_set(problem, "NVML refuses with error 4");
 }
@@ -21,8 +23,8 @@ const char *monitor_throttle_reason(void) {
 
 void monitor_describe_link(Row *row) {
     if (is_open) {
-        row->pcie_generation = 5;
-        row->pcie_width = 16;
+        row->pcie_generation = fake_fault("FAKE_PCIE_GENERATION", is_integrated ? 1 : 5);
+        row->pcie_width = fake_fault("FAKE_PCIE_WIDTH", is_integrated ? 1 : 16);
     }
 }
 

@@ -11,7 +11,7 @@ static void set_up_read(MbCase *c) {
 
 static void set_up_transfer(MbCase *c) {
     mb_set_work(c, (double)mb_axis(c, 0));
-    mb_set_level(c, "PCIe");
+    mb_set_level(c, mb_device(c)->host_link);
 }
 
 static MbKernel launch_read(MbCase *c, MbStream stream) {

@@ -16,7 +16,7 @@ health_bench = executable(
   ['../../kernels/health/sms.c', '../../kernels/health/memory.c'],
   dependencies: fake_gpu,
 )
-own_benches = {'health_run': health_bench, 'interface': user_bench, 'searches': search_bench}
+own_benches = {'card_memory': health_bench, 'health_run': health_bench, 'interface': user_bench, 'omitted': search_bench, 'searches': search_bench}
 
 foreach name : [
   'baseline',
@@ -35,7 +35,27 @@ foreach name : [
   }
 endforeach
 
-foreach name : ['commands', 'conditions', 'failures', 'health_run', 'interface', 'map_run', 'measuring', 'output', 'searches', 'tables']
+# The real code for NVML and for opening a card, with stand-ins for what it calls.
+unit_tests += {
+  'monitor': {
+    'sources': files('test_monitor.c', '../../harness/cuda/monitor.c'),
+    'dependencies': [results, declare_dependency(link_args: '-Wl,--wrap=dlopen,--wrap=dlsym')],
+  },
+}
+if cuda_found
+  replaced_opening = declare_dependency(
+    link_with: real_gpu_library,
+    link_args: [
+      '-Wl,--wrap=cudaGetDeviceCount,--wrap=cudaGetDeviceProperties,--wrap=cudaGetDeviceProperties_v2',
+      '-Wl,--wrap=cudaGetDriverEntryPointByVersion_ptsz,--wrap=cudaSetDevice,--wrap=cudaGetLastError',
+      '-Wl,--wrap=cudaDeviceSynchronize,--wrap=compiled_sm_version,--wrap=begin_measuring',
+    ],
+    dependencies: [measure, cuda],
+  )
+  unit_tests += {'opening': {'sources': files('test_opening.c'), 'dependencies': [replaced_opening]}}
+endif
+
+foreach name : ['card_memory', 'commands', 'conditions', 'failures', 'health_run', 'interface', 'map_run', 'measuring', 'omitted', 'output', 'searches', 'tables', 'unfinished']
   test(
     'measure-' + name,
     python,

@@ -16,6 +16,7 @@ from synthetic import ROOT
 GIB = 1 << 30
 FAULTY = 5
 BUSY = "CUDA-capable device(s) is/are busy or unavailable"
+ECC = "uncorrectable ECC error encountered"
 
 
 class HealthCase(FakeCase):
@@ -198,6 +199,11 @@ class Faults(HealthCase):
     def test_nvml_is_asked_about_a_card_that_does_not_open(self) -> None:
         self.one_card("fail", "remapping has failed", open_error=BUSY, report="remap_failed=1")
 
+    def test_an_ecc_error_that_keeps_a_card_from_opening(self) -> None:
+        self.one_of_eight("fail", ECC, open_error=ECC, report="ecc_uncorrected=0")
+        (card,) = self.judge(status=3, open_error=ECC, no_nvml="1")
+        self.assert_card(card, "fail", ECC)
+
     def test_a_card_that_cannot_even_be_described(self) -> None:
         sound, unknown = self.judge(status=1, gpus="2", crash="find 1")
         self.assert_card(sound, "pass")
@@ -206,13 +212,56 @@ class Faults(HealthCase):
         self.assertEqual((row["sm_count"], row["driver"], row["uuid"]), ("", "", ""))
 
 
+class Links(HealthCase):
+    BEHIND_A_SWITCH = ("slow", "* transfer *"), ("slowdown", "3.52")
+
+    def test_a_slower_switch_is_no_fault_of_a_link_at_its_maximum(self) -> None:
+        slow = dict(self.BEHIND_A_SWITCH)
+        self.one_card("pass", "14.2 GB/s", "a slower switch", **slow)
+        self.one_card("fail", "14.2 GB/s", pcie_width="4", **slow)
+        self.one_card("fail", "14.2 GB/s", pcie_generation="3", **slow)
+
+    def test_peers_and_a_baseline_still_judge_it(self) -> None:
+        self.command("health", "--out=out.csv", gpus="4", card="3", **dict(self.BEHIND_A_SWITCH))
+        self.assert_says(self.bench("check", "out.csv", status=1).stdout, "FAIL F100 #3", "3 pass")
+        self.command("health", "--out=good.csv")
+        text = self.bench("check", "--baseline=good.csv", "out.csv", status=1).stdout
+        self.assert_says(text, "FAIL F100 #3", "3 pass")
+
+    def test_an_integrated_gpu_is_judged_on_what_it_has(self) -> None:
+        self.one_card("pass", "DRAM's rate is not judged", integrated="1")
+        self.assertNotRegex(self.last.stdout, "PCIe|link")
+        self.assertEqual(
+            set(self.last.column("pcie_width") + self.last.column("pcie_max_width")), {""}
+        )
+        self.one_card("fail", "SM 77", integrated="1", slow="test SM 77 l2")
+        self.one_card("fail", "region-30", integrated="1", slow="check region 30")
+        self.one_card("fail", "any sound link", integrated="1", slow="* transfer *", slowdown="100")
+
+
 class Neighbours(HealthCase):
     def test_a_busy_one_excuses_slowness(self) -> None:
         self.one_of_eight("incomplete", "contended", busy="probe *", slow="*")
 
     def test_one_that_only_nvml_sees(self) -> None:
         self.one_card("incomplete", "other processes on the GPU: 1", processes="2", slow="*")
-        self.one_card("pass", "other processes on the GPU: 1", processes="2")
+        self.one_card("incomplete", "32 cases not tested", "others use the card", processes="2")
+
+    def test_it_excuses_a_power_cap_but_no_power_brake(self) -> None:
+        low = {"processes": "2", "clock_mhz": "500"}
+        self.one_card("incomplete", "under half", throttle="power cap", **low)
+        self.one_card("fail", "power brake", throttle="power brake", **low)
+
+    def test_peers_that_all_had_one_do_not_pass(self) -> None:
+        self.command(
+            "--device=all",
+            "--set=bytes=1Gi,12Gi",
+            "--experiment=global/read",
+            gpus="3",
+            processes="2",
+        )
+        text = self.bench("check", *self.files(), status=1).stdout
+        self.assert_says(text, "0 pass, 0 fail, 3 incomplete", "others use the card")
 
     def test_one_that_holds_most_memory(self) -> None:
         self.one_of_eight("incomplete", "not tested", "of 16.0 GiB", free_mib="4000", slow="*")
@@ -236,6 +285,9 @@ class Nvml(HealthCase):
             ("ecc_uncorrected=2 ecc_corrected=900", "pass", "ECC errors before the run: 2"),
             ("remap_pending=1", "fail", "is pending: reset the GPU"),
             ("remap_failed=1", "fail", "row remapping has failed"),
+            ("reset_needed=1", "fail", "needs a reset"),
+            ("repair_pending=1", "fail", "repair of a memory channel or a TPC is pending"),
+            ("repair_failed=1", "fail", "cannot be repaired"),
             ("temperature_c=86", "pass", "reached 86 C"),
             ("temperature_c=89", "fail", "reached 89 C"),
             ("power_limit_w=400", "pass", "lowered to 400 W from 700 W"),
@@ -249,6 +301,22 @@ class Nvml(HealthCase):
     def test_throttling_is_named(self) -> None:
         self.one_card("pass", "power cap: 1700 of 2000", throttle="power cap", clock_mhz="1700")
         self.one_card("fail", "power brake: 500 of 2000", throttle="power brake", clock_mhz="500")
+        self.one_card("fail", "under half", throttle="power cap", clock_mhz="500")
+
+    def test_a_slowdown_by_the_hardware_fails_at_any_clock_unless_it_is_brief(self) -> None:
+        self.one_card("pass", "thermal throttling", throttle="thermal throttling", clock_mhz="1100")
+        for cause in ("hardware slowdown", "hardware thermal slowdown", "power brake"):
+            self.one_card("fail", f"{cause}: 1100 of 2000 MHz", throttle=cause, clock_mhz="1100")
+        # The verdict goes by the columns, and not by the words.
+        wordless = [row | {"note": ""} for row in self.last.rows]
+        self.bench("check", "--reference", self.save("wordless.csv", wordless), status=1)
+        brief = wordless[:20] + [row | {"throttle": "", "flags": ""} for row in wordless[20:]]
+        self.bench("check", "--reference", self.save("brief.csv", brief))
+
+    def test_doctor_names_a_fault_whether_or_not_the_card_opens(self) -> None:
+        for status, fake in [(0, {}), (3, {"open_error": BUSY})]:
+            run = self.command("doctor", status=status, report="reset_needed=1", **fake)
+            self.assert_says(run.stdout, "obstacle NVML NVML says that the GPU needs a reset")
 
     def test_without_it_nothing_is_guessed(self) -> None:
         self.one_card("pass", "not checked", "temperature, power limit", no_nvml="1")
@@ -304,13 +372,21 @@ class Prolog(HealthCase):
             ("FAKE_GPUS=1 CUDA_VISIBLE_DEVICES=MIG-a,MIG-b", 0, ""),
             ("FAKE_CARD=1 FAKE_CRASH=open*", 1, "being opened"),
             (f"FAKE_OPEN_ERROR='{BUSY}'", 0, "busy or unavailable"),
+            (f"FAKE_CARD=1 FAKE_OPEN_ERROR='{ECC}'", 1, ECC),
+            ("FAKE_REPORT=reset_needed=1", 1, "needs a reset"),
+            ("FAKE_THROTTLE='power brake' FAKE_CLOCK_MHZ=1100", 1, "power brake"),
+            ("FAKE_THROTTLE='power cap' FAKE_CLOCK_MHZ=1100", 0, ""),
+            ("FAKE_SLOW='* transfer *' FAKE_SLOWDOWN=3.52", 0, ""),
+            ("FAKE_SLOW='read *' FAKE_SLOWDOWN=0.4", 0, "faster than the hardware allows"),
+            ("FAKE_INTEGRATED=1", 0, ""),
+            ("FAKE_PROCESSES=2 FAKE_SLOW=*", 0, "others use the card"),
             ("FAKE_BUSY=*", 0, "contended"),
             ("FAKE_FLIPPED_BIT=9", 1, "wrong answer"),
             ("FAKE_GPUS=0", 1, "no GPU"),
             ("CUDA_VISIBLE_DEVICES= FAKE_GPUS=0", 0, ""),
         ]:
             words = shlex.split(f"CUDA_VISIBLE_DEVICES=0,1 FAKE_GPUS=2 {setting}")
-            job = dict(word.split("=") for word in words)
+            job = dict(word.split("=", 1) for word in words)
             result = subprocess.run(
                 ["/bin/sh", "-c", script],
                 cwd=self.folder,

@@ -10,7 +10,11 @@ from bench_case import BENCH, BenchCase, main, read
 from synthetic import MI, ROOT, Row, slow_down
 
 H100 = ROOT / "results/h100.csv"
-SOUND = read(ROOT / "results/repeat/h100.csv")
+# Without the columns that date a file, so that a choice among its rows is a shorter run, and its
+# notes are read as those of release 609b661.
+SOUND = [
+    row | {"position": "", "planned_rows": ""} for row in read(ROOT / "results/repeat/h100.csv")
+]
 # A real run of `bench health`, with fewer columns, and without `health_rows`.
 HEALTH = read(ROOT / "tests/results/h100_health.csv")
 
@@ -257,6 +261,21 @@ class HealthRuns(VerdictCase):
         for level in ("NVLink", "SoC"):
             self.gives(change(slow, is_link, level=level), "pass")
         self.gives(change(HEALTH, is_link, flags="host-bound"), "pass")
+
+    def test_what_earlier_releases_recorded_only_in_words(self) -> None:
+        slowed = {"flags": "throttled", "clock_mhz": "1100"}
+        for cause, verdict in [("power brake", "FAIL"), ("power cap", "pass")]:
+            note = f"{cause}: 1100 of 1980 MHz"
+            self.gives(change(HEALTH, bool, **slowed, note=note), verdict, note)
+        unopened = HEALTH[0] | {"status": "skipped", "value": "", "flags": "unfinished"}
+        for cause, verdict in [("uncorrectable ECC error", "FAIL"), ("busy", "incomplete")]:
+            self.gives([unopened | {"note": f"it could not be opened: {cause}"}], verdict, cause)
+
+    def test_a_placeholder_link_in_a_stored_file_is_not_blamed(self) -> None:
+        spark = change(self.UNKNOWN, is_link, level="SoC")
+        spark = change(spark, bool, pcie_generation="1", pcie_width="1", dram_peak_gbs="")
+        text = self.bench("check", "--reference", self.save("spark.csv", spark)).stdout
+        self.assertNotRegex(text, "PCIe|link")
 
     def test_a_link_that_was_not_judged_is_incomplete(self) -> None:
         for where in (is_link, is_upload):
