@@ -63,6 +63,7 @@ shared_sources = [
   'common/chase_case.c',
   'common/collisions.c',
   'common/copy.cu',
+  'common/sm_census.cu',
   'common/sweep.cu',
   'common/sweep_case.c',
   'constant/reads.cu',

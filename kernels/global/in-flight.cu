@@ -53,7 +53,7 @@ __device__ void stand_by(Bystander *bystander) {
 template <unsigned LOADS>
 __global__ void __launch_bounds__(LOADS == 1 ? 1024 : FEW_THREADS, 1)
     keep_in_flight(InFlight reads, Bystander *bystander, uint32_t *checksum) {
-    if (!bystander || sm_number() != 0) {
+    if (!bystander || sm_id() != 0) {
         add_to_checksum(checksum, read_array<LOADS>(reads));
     } else if (threadIdx.x == 0 && atomicAdd(&bystander->claims, 1) == 0) {
         stand_by(bystander);

@@ -1,6 +1,7 @@
 #include "kernels/global/sms_survey.h"
 
 #include "kernels/common/chase_case.h"
+#include "kernels/common/sm_census.h"
 
 static void set_up_case(MbCase *c) {
     unsigned sm = (unsigned)mb_axis(c, 0);
@@ -26,8 +27,8 @@ static void set_up_case(MbCase *c) {
 }
 
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
-    return launch_loads_on((unsigned)mb_axis(c, 0), *(const Chain *)mb_state(c), mb_output(c),
-                           stream);
+    return launch_loads_on(id_of_sm(mb_device(c), (unsigned)mb_axis(c, 0)),
+                           *(const Chain *)mb_state(c), mb_output(c), stream);
 }
 
 static double read_value(MbCase *c) {

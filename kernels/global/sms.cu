@@ -63,7 +63,7 @@ __global__ void time_atomics(unsigned sm, Chain chain, Visit *visit) {
 
 // Clusters stay for different times, so that later ones find other SMs free together.
 __global__ void note_sm(unsigned *sms) {
-    sms[blockIdx.x] = sm_number();
+    sms[blockIdx.x] = sm_id();
     __nanosleep(mb_random_bits(0, blockIdx.x) % 4096);
 }
 

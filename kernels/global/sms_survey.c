@@ -1,5 +1,7 @@
 #include "kernels/global/sms_survey.h"
 
+#include "kernels/common/sm_census.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,7 +52,7 @@ static bool find_partitions(MbCase *c, unsigned sm_count, Chain chain, Visit *vi
     uint64_t far_lines[MOST_SMS];
     unsigned partitions = 0;
     for (unsigned sm = 0; sm < sm_count; sm++) {
-        launch_atomics_on(sm, chain, visit, NULL);
+        launch_atomics_on(id_of_sm(mb_device(c), sm), chain, visit, NULL);
         Visit found = download_visit(c, visit);
         if (!found.claims) {
             return false;
@@ -81,23 +83,24 @@ static unsigned leader_of(const unsigned *leaders, unsigned sm) {
 // SMs that ever share a cluster are in one group.
 static void find_cluster_groups(MbCase *c, unsigned sm_count) {
     enum { BLOCKS = 8400, LARGEST_CLUSTER = 8 }; // a multiple of every cluster's size
-    unsigned leaders[MOST_SMS], groups = 0;
+    unsigned leaders[MOST_SM_IDS], group_of[MOST_SM_IDS] = {0}, groups = 0; // by %smid
     unsigned *sms = mb_allocate_pinned(c, BLOCKS * sizeof *sms);
-    for (unsigned sm = 0; sm < MOST_SMS; sm++) {
-        leaders[sm] = sm;
+    for (unsigned id = 0; id < MOST_SM_IDS; id++) {
+        leaders[id] = id;
     }
     for (unsigned size = 2; sms && size <= LARGEST_CLUSTER; size++) {
         bool ran = launch_cluster_census(BLOCKS, size, sms, NULL) &&
                    cudaStreamSynchronize(NULL) == cudaSuccess;
         for (unsigned block = 0; ran && block < BLOCKS; block++) {
-            unsigned own = leader_of(leaders, sms[block] % MOST_SMS),
-                     first = leader_of(leaders, sms[block - block % size] % MOST_SMS);
+            unsigned own = leader_of(leaders, sms[block] % MOST_SM_IDS),
+                     first = leader_of(leaders, sms[block - block % size] % MOST_SM_IDS);
             leaders[own > first ? own : first] = own > first ? first : own;
         }
     }
     for (unsigned sm = 0; sm < sm_count; sm++) {
-        unsigned leader = leader_of(leaders, sm);
-        places[sm].cluster_group = leader < sm ? places[leader].cluster_group : ++groups;
+        unsigned leader = leader_of(leaders, id_of_sm(mb_device(c), sm) % MOST_SM_IDS);
+        group_of[leader] = group_of[leader] ? group_of[leader] : ++groups;
+        places[sm].cluster_group = group_of[leader];
     }
 }
 

@@ -1,5 +1,7 @@
 #include "kernels/health/sms.h"
 
+#include "kernels/common/sm_census.h"
+
 #include <math.h>
 
 // A launch takes under 100 microseconds, and the samples are few, as there are many SMs.
@@ -13,7 +15,7 @@ typedef struct {
 static SmTest test_of(const MbCase *c) {
     const State *state = mb_state(c);
     SmTest test = {.path = (SmPath)mb_variant(c),
-                   .sm = (unsigned)mb_axis(c, 0),
+                   .sm = id_of_sm(mb_device(c), (unsigned)mb_axis(c, 0)),
                    .bytes = SM_INPUT_BYTES,
                    .input = state->inputs,
                    .first_word = (size_t)mb_placement(c) * SM_INPUT_WORDS,

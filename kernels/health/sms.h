@@ -22,7 +22,8 @@ typedef struct {
 
 typedef struct {
     SmPath path;
-    unsigned sm, rounds;
+    unsigned sm; // its %smid
+    unsigned rounds;
     size_t bytes;          // of shared memory, or else SM_INPUT_BYTES
     const uint32_t *input; // of sm_input_word, of which those from `first_word` on are read
     size_t first_word;

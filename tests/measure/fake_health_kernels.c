@@ -7,6 +7,9 @@
 //   FAKE_WRONG          the SM tests that it matches read a wrong bit
 //   FAKE_STUCK_LOAD     this bit of the first word that an SM loads always reads as FAKE_STUCK_AT
 //   FAKE_LOW_CLOCK      the SM tests that it matches run at half the clock
+//
+// On all cards, %smid skips a number after each FAKE_SM_GAP SMs.
+#include "kernels/common/sm_census.h"
 #include "kernels/health/memory.h"
 #include "kernels/health/sms.h"
 #include "tests/measure/fake.h"
@@ -115,12 +118,22 @@ void clear_sm_claims(SmReport *report, MbStream stream) {
     record_at(report)->report.claims = 0;
 }
 
+const SmCensus *sm_census(void) {
+    enum { SMS = 100 };
+    static SmCensus census;
+    unsigned gap = (unsigned)fake_number("FAKE_SM_GAP", SMS);
+    for (unsigned sm = 0; sm < SMS; sm++) {
+        census.has_id[sm + sm / gap] = true;
+    }
+    return &census;
+}
+
 // Sound SMs differ by a tenth. FAKE_IDLE matches those to which no block comes.
 MbKernel launch_sm_test(SmTest test, MbStream stream) {
     (void)stream;
     SmReport *report = &record_at(test.report)->report;
     fake_event("test SM %u %s", test.sm, (const char *[]){"shared", "l1", "l2"}[test.path]);
-    report->claims = !fake_strikes("FAKE_IDLE");
+    report->claims = sm_census()->has_id[test.sm] && !fake_strikes("FAKE_IDLE");
     report->wrong_bits |= fake_strikes("FAKE_WRONG") ? 0x400 : 0;
     int stuck = (int)fake_fault("FAKE_STUCK_LOAD", -1);
     if (stuck >= 0 && test.path != THROUGH_SHARED) {

@@ -1,4 +1,4 @@
-"""How `bench health` takes the memory of a fake GPU."""
+"""`bench health` on fake GPUs that are shared, slow to allocate, or numbered with gaps."""
 
 import json
 
@@ -6,7 +6,7 @@ from bench_case import main
 from fake_case import FakeCase
 
 
-class TakingAllMemory(FakeCase):
+class CardCase(FakeCase):
     def verdict(self, *options: str, status: int = 0, **fake: str) -> tuple[str, str]:
         self.last = self.command(
             "health", "--json", "--out=out.csv", *options, status=status, **fake
@@ -14,6 +14,20 @@ class TakingAllMemory(FakeCase):
         (card,) = json.loads(self.last.stdout)["runs"]
         return card["verdict"], " ".join(card["reasons"])
 
+
+class SmIdentifiers(CardCase):
+    def test_gaps_leave_no_sm_untested(self) -> None:
+        self.assertEqual(self.verdict(sm_gap="7"), ("pass", ""))
+        tested = {int(event.split()[2]) for event in self.last.starting("test SM")}
+        self.assertEqual(tested, {sm + sm // 7 for sm in range(100)})
+
+    def test_a_fault_past_the_number_of_sms_is_found(self) -> None:
+        verdict, reasons = self.verdict(status=1, sm_gap="7", wrong="test SM 113 l1")
+        self.assertEqual(verdict, "fail")
+        self.assert_says(reasons, "l1 at SM 99")
+
+
+class TakingAllMemory(CardCase):
     def test_a_driver_that_clears_memory_slowly_has_not_hung(self) -> None:
         # All memory takes 2.4 s.
         self.assertEqual(self.verdict("--timeout=1", gib_seconds="0.15"), ("pass", ""))
