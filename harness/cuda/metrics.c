@@ -12,23 +12,24 @@
 // A column is the sum of those metrics that the chip has: chips differ in their names.
 typedef struct {
     const char *column;
-
-    const char *metrics[2];
-    bool is_percent; // the first metric's share of the sum
+    const char *metrics[4];
+    size_t percent_of; // if not 0, the column is the share of so many first metrics in the sum
 } Source;
 
 #define L1_SECTORS(rest) "l1tex__t_sectors_" rest
 #define L2_SECTORS(rest) "lts__t_sectors_" rest
+// Blackwell has slices of their own for the memory of the host and of peers.
+#define BOTH_L2_SECTORS(rest) L2_SECTORS(rest), "sys" L2_SECTORS(rest)
 
 static const Source sources[] = {
     {"dram_read_bytes", {"dram__bytes_read", "dram__bytes_op_read"}},
     {"dram_write_bytes", {"dram__bytes_write", "dram__bytes_op_write"}},
-    {"l2_sectors", {L2_SECTORS("srcunit_tex")}},
+    {"l2_sectors", {BOTH_L2_SECTORS("srcunit_tex")}},
     {"l1_sectors", {L1_SECTORS("lookup_hit"), L1_SECTORS("lookup_miss")}},
-    {"l1_hit_pct", {L1_SECTORS("lookup_hit"), L1_SECTORS("lookup_miss")}, .is_percent = true},
+    {"l1_hit_pct", {L1_SECTORS("lookup_hit"), L1_SECTORS("lookup_miss")}, .percent_of = 1},
     {"l2_hit_pct",
-     {L2_SECTORS("srcunit_tex_lookup_hit"), L2_SECTORS("srcunit_tex_lookup_miss")},
-     .is_percent = true},
+     {BOTH_L2_SECTORS("srcunit_tex_lookup_hit"), BOTH_L2_SECTORS("srcunit_tex_lookup_miss")},
+     .percent_of = 2},
     {"load_requests", {"l1tex__t_requests_pipe_lsu_mem_global_op_ld"}},
     {"load_sectors", {L1_SECTORS("pipe_lsu_mem_global_op_ld")}},
     {"store_requests", {"l1tex__t_requests_pipe_lsu_mem_global_op_st"}},
@@ -61,7 +62,7 @@ typedef struct {
 
 static MetricName summed(const char *metric) {
     MetricName name;
-    snprintf(name.text, sizeof name.text, "%s.sum", metric ? metric : "");
+    snprintf(name.text, sizeof name.text, "%s.sum", metric);
     return name;
 }
 
@@ -151,6 +152,19 @@ static double value_of(const MetricSet *set, const double *values, const char *m
     return position < set->metrics.count ? values[position] : 0;
 }
 
+double metric_set_figure(const MetricSet *set, const double *values, const char *name) {
+    const Source *source = source_of(name);
+    if (!source) {
+        return value_of(set, values, name);
+    }
+    double sum = 0, part = 0;
+    for (size_t i = 0; i < COUNT_OF(source->metrics) && source->metrics[i]; i++) {
+        sum += value_of(set, values, summed(source->metrics[i]).text);
+        part = i < source->percent_of ? sum : part;
+    }
+    return source->percent_of ? 100 * part / sum : sum;
+}
+
 bool metric_set_evaluate(const MetricSet *set, const uint8_t *data, size_t data_bytes, size_t range,
                          const CountedLaunches *launches, Problem *problem) {
     double *values = allocate_zeroed(set->metrics.count, sizeof *values);
@@ -161,11 +175,7 @@ bool metric_set_evaluate(const MetricSet *set, const uint8_t *data, size_t data_
     bool ok = CUPTI_CALL(ProfilerHostEvaluateToGpuValues, evaluate, problem);
     for (size_t i = 0; ok && i < set->counted.count; i++) {
         const char *name = set->counted.items[i];
-        const Source *source = source_of(name);
-        double first = value_of(set, values, source ? summed(source->metrics[0]).text : name);
-        double sum = first + (source ? value_of(set, values, summed(source->metrics[1]).text) : 0);
-        launches->record(launches->context, range, name,
-                         source && source->is_percent ? 100 * first / sum : sum);
+        launches->record(launches->context, range, name, metric_set_figure(set, values, name));
     }
     free(values);
     return ok;

@@ -21,6 +21,9 @@ typedef struct {
 bool metric_set_make(MetricSet *set, const char *chip, const uint8_t *availability,
                      const List *names, Problem *problem);
 
+// One of `counted`, from a value for each of `metrics`.
+double metric_set_figure(const MetricSet *set, const double *values, const char *name);
+
 // Records what is counted in one range of collected data.
 bool metric_set_evaluate(const MetricSet *set, const uint8_t *data, size_t data_bytes, size_t range,
                          const CountedLaunches *launches, Problem *problem);

@@ -1,9 +1,9 @@
 // Does sinf use local memory, and is __sinf worth its error?
 //
 // sinf can touch local memory for two reasons. Past |x| = 105615 it reduces its argument with a
-// small array. And at any argument it needs more registers than __sinf, so under a register cap it
-// pushes the caller's live values out sooner. One call in a kernel shows neither, so this one has
-// many.
+// small array, which only Blackwell's code keeps in registers. And at any argument it needs more
+// registers than __sinf, so under a register cap it pushes the caller's live values out sooner. One
+// call in a kernel shows neither, so this one has many.
 #include "kernels/local/math.h"
 
 #include <membench/reference.cuh>

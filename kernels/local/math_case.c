@@ -4,13 +4,14 @@
 #include <math.h>
 
 enum { ACCURATE, INTRINSIC };
-enum { EVALUATIONS_PER_THREAD = 384, SLOW_REDUCTION_FROM = 105615 };
+enum { EVALUATIONS_PER_THREAD = 384, SLOW_REDUCTION_FROM = 105615, ARRAY_BYTES = 32 };
 
 void set_up_math(MbCase *c, MathFunction function, size_t magnitude, size_t live) {
     MathState *state = mb_state(c);
     MathJob *job = &state->job;
     state->magnitude = (double)magnitude;
     *job = (MathJob){.function = function, .live = (unsigned)live};
+    state->array_bytes = math_frame_bytes((MathJob){function, .live = MATH_USUAL_LIVE});
     job->rounds = EVALUATIONS_PER_THREAD / job->live;
     job->step = (float)magnitude / 8 / EVALUATIONS_PER_THREAD;
     job->starts = mb_allocate(c, MATH_DISTINCT_THREADS * sizeof(float));
@@ -72,21 +73,22 @@ void expect_instructions(MbCase *c) {
     }
 }
 
-// A frame has spilled values, and for sinf and cosf an array that only large arguments touch. The
-// kernel with the usual few live values has the array alone. A round moves each spilled word a few
-// times at most.
+// A frame has spilled values, and for sinf and cosf it may have an array that only large arguments
+// touch. For Blackwell the assembler mostly keeps that array in registers, but it decides for each
+// kernel. A round moves each spilled word a few times at most.
 void expect_local_traffic(MbCase *c) {
     const MathState *state = mb_state(c);
-    MathJob job = job_of(c), usual = job;
-    usual.live = MATH_USUAL_LIVE;
-    double array_bytes = (double)math_frame_bytes(usual);
-    double spilled_bytes = fmax(mb_counter(c, "local_bytes") - array_bytes, 0);
-    bool may_reduce = array_bytes > 0 && state->magnitude > SLOW_REDUCTION_FROM;
-    bool must_reduce = array_bytes > 0 && state->magnitude >= 2 * SLOW_REDUCTION_FROM;
+    double frame_bytes = mb_counter(c, "local_bytes");
+    bool reduces = mb_variant(c) == ACCURATE && state->job.function != MATH_EXP;
+    double least_array = reduces ? (double)state->array_bytes : 0;
+    double most_array = fmax(least_array, reduces && frame_bytes >= ARRAY_BYTES ? ARRAY_BYTES : 0);
+    double low = state->magnitude >= 2 * SLOW_REDUCTION_FROM && least_array > 0
+                     ? least_array / 2
+                     : fmax(frame_bytes - most_array, 0) / EVALUATIONS_PER_THREAD / 2;
+    double high = 4 * fmax(frame_bytes - least_array, 0) / state->job.live +
+                  (state->magnitude > SLOW_REDUCTION_FROM ? 2 * most_array : 0);
     mb_expect_between(c, "local bytes moved per evaluation",
-                      mb_counter(c, "local_sectors") * MB_SECTOR_BYTES / mb_work(c),
-                      must_reduce ? array_bytes / 2 : spilled_bytes / EVALUATIONS_PER_THREAD / 2,
-                      4 * spilled_bytes / job.live + (may_reduce ? 2 * array_bytes : 0));
+                      mb_counter(c, "local_sectors") * MB_SECTOR_BYTES / mb_work(c), low, high);
 }
 
 void expect_function(MbCase *c) {

@@ -7,6 +7,7 @@ typedef struct {
     MathJob job;
     double magnitude; // arguments lie between half of it and all of it
     float *scratch;
+    size_t array_bytes; // the accurate function's frame, with too few live values to spill
 } MathState;
 
 extern const MbAxis angles[1];

@@ -38,8 +38,9 @@ static const char analysis[] =
     "  costs: At {a:x}, sinf is {ratio} times slower than at {b:number}.\n"
     "detail cost __sinf margin 10% where magnitude=..100K\n"
     "  costs: At {a:x}, __sinf is {ratio} times slower than at {b:number}.\n"
-    "detail onset sinf of local_sectors where magnitude=250K..\n"
-    "  earlier: With large arguments, sinf uses local memory from {a:x}, to reduce them.";
+    "detail onset sinf of local_sectors where magnitude=250K.. live=..8\n"
+    "  earlier: With large arguments, sinf uses local memory from {a:x}, to reduce them.\n"
+    "  never: It reduces large arguments without local memory.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -1,6 +1,8 @@
 #include "kernels/shared/ldmatrix.h"
 
 #define LDMATRIX_INSTRUCTIONS "smsp__inst_executed_op_ldsm.sum"
+// Turing counts ldmatrix only here, and not among the wavefronts of loads.
+#define ALL_WAVEFRONTS "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum"
 
 enum { ROW, FORM, WAVEFRONTS };
 enum { NORMAL, TRANSPOSED };
@@ -53,8 +55,11 @@ static void verify(MbCase *c) {
 
 static void expect(MbCase *c) {
     double loads = mb_counter(c, LDMATRIX_INSTRUCTIONS);
-    mb_expect_near(c, "wavefronts per ldmatrix", mb_counter(c, "shared_wavefronts") / loads,
-                   wavefronts_per_load(c), 0.02);
+    double expected = wavefronts_per_load(c);
+    const double most_for_fill = 32; // per warp, for its part of the tile and the barrier
+    double fill = most_for_fill / (loads_of(c).rounds * loads_per_round(c));
+    mb_expect_between(c, "wavefronts per ldmatrix", mb_counter(c, ALL_WAVEFRONTS) / loads,
+                      0.98 * expected, 1.02 * expected + fill);
     mb_expect_near(c, "bytes per ldmatrix", mb_work(c) / loads, FRAGMENT_BYTES, 0.01);
 }
 
@@ -103,7 +108,7 @@ static const MbExperiment experiment = {
     .work_name = "bytes",
     .value_label = "bytes read",
     .figures = "tile_bytes",
-    .counters = "shared_wavefronts," LDMATRIX_INSTRUCTIONS,
+    .counters = "shared_wavefronts," ALL_WAVEFRONTS "," LDMATRIX_INSTRUCTIONS,
     .axes = MB_LIST(axes),
     .extra_points = "row=128 form=transposed",
     .awkward_points = "row=64,96,512 form=normal,transposed",

@@ -88,7 +88,6 @@ static void set_up_point(MbCase *c) {
         .host_out = host_out,
         .words = bytes / sizeof(uint32_t),
         .chunk_words = mb_axis(c, CHUNK) / sizeof(uint32_t),
-        .steps = (unsigned)mb_axis(c, STEPS),
     };
     create_streams(c, &state->streams);
     mb_set_work(c, (double)bytes);
@@ -97,6 +96,7 @@ static void set_up_point(MbCase *c) {
 static Pipeline pipeline_of(const MbCase *c) {
     const State *state = mb_state(c);
     Pipeline p = state->whole;
+    p.steps = (unsigned)mb_axis(c, STEPS);
     switch (mb_variant(c)) {
     case MAPPED:
         p.device_in = (uint32_t *)p.host_in;
@@ -156,19 +156,28 @@ static void verify(MbCase *c) {
 }
 
 // A copy passes through L2 once. Where L2 has two halves, a kernel's access can pass through both.
-static void expect_l2_traffic(MbCase *c, const char *what, const char *metric, bool has_copy) {
-    double kernels = pipeline_of(c).steps > 0;
+// On Blackwell, an access to the host passes through neither, but through a cache of its own.
+static void expect_l2_traffic(MbCase *c, const char *what, const char *metric, bool has_copy,
+                              bool has_kernel) {
+    double least = has_copy + (has_kernel && mb_variant(c) != MAPPED);
     double for_commands = 0.1 + 4.0 * MB_KIB / (double)mb_axis(c, CHUNK);
-    mb_expect_between(c, what, mb_counter(c, metric) * MB_SECTOR_BYTES / mb_work(c),
-                      0.99 * (has_copy + kernels), has_copy + 2 * kernels + for_commands);
+    mb_expect_between(c, what, mb_counter(c, metric) * MB_SECTOR_BYTES / mb_work(c), 0.99 * least,
+                      has_copy + 2 * has_kernel + for_commands);
 }
 
 static void expect(MbCase *c) {
     Pipeline p = pipeline_of(c);
-    expect_l2_traffic(c, "L2 writes divided by the array's size", L2_WRITES, p.host_in != NULL);
-    expect_l2_traffic(c, "L2 reads divided by the array's size", L2_READS, p.host_out != NULL);
-    mb_expect_only_if(c, p.steps > 0, "share loaded by a kernel",
+    bool has_kernel = p.steps > 0;
+    expect_l2_traffic(c, "L2 writes divided by the array's size", L2_WRITES, p.host_in != NULL,
+                      has_kernel);
+    expect_l2_traffic(c, "L2 reads divided by the array's size", L2_READS, p.host_out != NULL,
+                      has_kernel);
+    mb_expect_only_if(c, has_kernel, "share loaded by a kernel",
                       mb_counter(c, "load_sectors") * MB_SECTOR_BYTES / mb_work(c), 0.99);
+    if (has_kernel) {
+        mb_expect_at_least(c, "the kernel's traffic divided by the array's size",
+                           mb_counter(c, "l2_sectors") * MB_SECTOR_BYTES / mb_work(c), 2 * 0.99);
+    }
 }
 
 static const MbAxis axes[] = {

@@ -12,6 +12,7 @@ replaced_queries = declare_dependency(
   ],
 )
 unit_tests += {'cards': {'sources': files('test_cards.c'), 'dependencies': [real_gpu, replaced_queries]}}
+unit_tests += {'expectations': {'sources': files('test_expectations.c'), 'dependencies': [real_gpu]}}
 unit_tests += {'sweep': {'sources': files('test_sweep.c'), 'dependencies': [real_gpu]}}
 if has_counters
   unit_tests += {'metrics': {'sources': files('test_metrics.c'), 'dependencies': [real_gpu]}}

@@ -91,6 +91,29 @@ UNIT_TEST(metrics_are_taken_by_name_and_a_wrong_one_costs_only_itself) {
     metric_set_free(&set);
 }
 
+UNIT_TEST(on_blackwell_l2_includes_the_slices_for_host_memory) {
+    const char *counted = "lts__t_sectors_srcunit_tex.sum=10 syslts__t_sectors_srcunit_tex.sum=30 "
+                          "lts__t_sectors_srcunit_tex_lookup_hit.sum=9 "
+                          "lts__t_sectors_srcunit_tex_lookup_miss.sum=1 "
+                          "syslts__t_sectors_srcunit_tex_lookup_hit.sum=3 "
+                          "syslts__t_sectors_srcunit_tex_lookup_miss.sum=27";
+    const struct {
+        const char *chip;
+        double sectors, hit_pct;
+    } chips[] = {{"GH100", 10, 90}, {"GB100", 40, 30}, {"GB202", 40, 30}};
+    for (size_t i = 0; i < COUNT_OF(chips) - (CUDA_VERSION < 12080 ? 2 : 0); i++) {
+        MetricSet set = set_for(chips[i].chip, list_split("l2_sectors l2_hit_pct", " "));
+        double values[6];
+        assert_true(set.metrics.count <= COUNT_OF(values));
+        for (size_t j = 0; j < set.metrics.count; j++) {
+            values[j] = find_named_number(counted, set.metrics.items[j]);
+        }
+        assert_near(metric_set_figure(&set, values, "l2_sectors"), chips[i].sectors, 1e-9);
+        assert_near(metric_set_figure(&set, values, "l2_hit_pct"), chips[i].hit_pct, 1e-9);
+        metric_set_free(&set);
+    }
+}
+
 UNIT_TEST(other_chips_miss_only_what_they_have_no_hardware_for) {
     Problem problem;
     CUPTI_PARAMS(Profiler_Host_GetSupportedChips, chips, .pPriv = NULL);
@@ -127,6 +150,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_h100_counts_every_column),
         cmocka_unit_test(metrics_are_taken_by_name_and_a_wrong_one_costs_only_itself),
+        cmocka_unit_test(on_blackwell_l2_includes_the_slices_for_host_memory),
         cmocka_unit_test(other_chips_miss_only_what_they_have_no_hardware_for),
     };
     return cmocka_run_group_tests(tests, load_cupti, NULL);
