@@ -81,7 +81,7 @@ void expect_l2_traffic(MbCase *c) {
 const MbAxis chase_through_dram[1] = {
     {"bytes",
      "4Ki,16Ki,32Ki,64Ki,96Ki,128Ki,192Ki,224Ki,256Ki,320Ki,512Ki,1Mi,2Mi,4Mi,8Mi,16Mi,20Mi,24Mi,"
-     "28Mi,36Mi,44Mi,52Mi,64Mi,96Mi,128Mi,256Mi,512Mi",
+     "28Mi,36Mi,44Mi,52Mi,64Mi,80Mi,96Mi,112Mi,128Mi,160Mi,256Mi,512Mi",
      "working set", MB_BYTES, .quick = "16Ki,1Mi,8Mi,512Mi", .min = 256, .max = 2 * MB_GIB,
      .multiple_of = CHASE_LINE_BYTES}};
 

@@ -1,10 +1,11 @@
 """The built-in experiments' descriptors, beyond what bench itself checks at start-up."""
 
 import json
+import math
 import re
 
-from bench_case import BenchCase, main
-from synthetic import ROOT
+from bench_case import BenchCase, main, read
+from synthetic import MI, ROOT, Row, make_run
 
 
 class BuiltIn(BenchCase):
@@ -35,6 +36,51 @@ class BuiltIn(BenchCase):
             axes = [axis["name"] for axis in experiment["axes"]]
             self.assertEqual(row["x_name"], axes[0])
             self.assertLessEqual(set(re.findall(r"(\S+)=", row["params"])), set(axes))
+
+    def experiment(self, name: str) -> dict:
+        return next(experiment for experiment in self.experiments if experiment["name"] == name)
+
+    def test_the_latency_ladder_resolves_the_largest_caches(self) -> None:
+        def latency(size: float, near: float, whole: float) -> str:
+            """Each step takes a quarter more than the size at which it starts."""
+            first, second = (
+                min(max(math.log(size / start, 1.25), 0), 1) for start in (near, whole)
+            )
+            return str(40 if size < MI / 4 else 300 + 350 * first + 200 * second)
+
+        sizes = self.experiment("global/latency")["axes"][0]["values"]
+        for whole, partitions in [(126.5 * MI, 2), (128 * MI, 1), (96 * MI, 1), (72 * MI, 1)]:
+            with self.subTest(whole / MI):
+                card = make_run()[0] | {"level": "", "l2_bytes": f"{whole:.0f}"}
+                near = whole / partitions
+                rows = [
+                    card
+                    | dict.fromkeys(("value", "low", "high"), latency(size, near, whole))
+                    | {"x": str(size)}
+                    for size in sizes
+                ]
+                run = json.loads(self.bench("map", "--json", self.save("run.csv", rows)).stdout)
+                found = run["runs"][0]["parameters"]
+                self.assertEqual(found["l2.partitions"]["value"], partitions)
+                for name, size in (("l2.near_bytes", near), ("l2.bytes", whole)):
+                    self.assertAlmostEqual(found[name]["value"] / size, 1, delta=0.16)
+
+    def test_spills_are_not_taken_for_the_reduction_of_large_arguments(self) -> None:
+        def text(rows: list[Row]) -> str:
+            return " ".join(
+                self.bench("report", "--text", self.save("run.csv", rows)).stdout.split()
+            )
+
+        analysis = {"analysis": "|".join(self.experiment("local/spill")["analysis"])}
+        rows = [
+            row | analysis
+            for row in read(ROOT / "results/h100.csv")
+            if row["experiment"] == "local/spill"
+        ]
+        self.assertIn("uses local memory from 4 live values, to reduce them", text(rows))
+        in_registers = [row | {"local_sectors": "0"} if int(row["x"]) < 16 else row for row in rows]
+        self.assertNotIn("to reduce them", text(in_registers))
+        self.assertIn("reduces large arguments without local memory", text(in_registers))
 
 
 if __name__ == "__main__":
