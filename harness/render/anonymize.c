@@ -94,17 +94,20 @@ static void learn_names(Anonymizer *anonymizer, const Row *row) {
 
 // Takes over `text`, and returns the new one.
 static char *replace_pattern(char *text, const regex_t *expression, const char *replacement) {
-    regmatch_t match[2];
-    for (size_t done = 0;
-         regexec(expression, text + done, COUNT_OF(match), match, done ? REG_NOTBOL : 0) == 0;) {
-        size_t kept = done + (size_t)match[1].rm_eo;
-        char *changed =
-            allocate_text("%.*s%s%s", (int)kept, text, replacement, text + done + match[0].rm_eo);
-        free(text);
-        text = changed;
-        done = kept + strlen(replacement);
+    char *changed;
+    size_t bytes;
+    FILE *out = must_have(open_memstream(&changed, &bytes));
+    const char *rest = text;
+    for (regmatch_t match[2];
+         regexec(expression, rest, COUNT_OF(match), match, rest > text ? REG_NOTBOL : 0) == 0;
+         rest += match[0].rm_eo) {
+        fwrite(rest, 1, (size_t)match[1].rm_eo, out);
+        fputs(replacement, out);
     }
-    return text;
+    fputs(rest, out);
+    fclose(out);
+    free(text);
+    return changed;
 }
 
 // Its domain goes with a name.
