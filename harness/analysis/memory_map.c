@@ -287,8 +287,7 @@ static bool belongs_in_map(const Row *row) {
 
 static void note_conditions(List *notes, Rows run) {
     if (run.count && run.at[0]->extent.is_unfinished) {
-        list_add(notes, "The map may lack figures, or have the wrong ones, as %s.",
-                 describe_extent(run.at[0]).text);
+        list_add(notes, "Warning: %s.", describe_extent(run.at[0]).text);
     }
     bool is_inferred = false;
     for (size_t i = 0; i < run.count; i++) {

@@ -40,7 +40,7 @@ static void sort_case(Sorting *sorting, Pair pair, const Standard *standard) {
     }
     // A revision may add and drop cases.
     bool is_revised = list_has(&sorting->revised_experiments, either->experiment);
-    if (is_skipped(row) && (is_part(row) || has_word(row->flags, "shared-card"))) {
+    if (row && is_skipped(row) && (is_part(row) || has_word(row->flags, "shared-card"))) {
         rows_append(&sorting->untested, row);
     } else if (!row || !is_measured(row)) {
         bool is_expected = runs >= standard->runs_to_expect || (sorting->is_health && row && runs);
@@ -241,9 +241,10 @@ static bool describe_gaps(Judgement *judgement, const Sorting *sorting, Rows run
     bool incomplete = describe_lost_rows(judgement, machine, standard);
     incomplete |= list_cases(reasons, "", "missing or skipped", sorting->missing);
     incomplete |= list_cases(reasons, "", "contended by another process", sorting->contended);
-    incomplete |=
+    bool has_untrusted =
         list_cases_where(reasons, "", "faster than the hardware allows", run, is_over_limit);
-    incomplete |= list_cases_where(reasons, "", "unverified", run, is_unverified);
+    has_untrusted |= list_cases_where(reasons, "", "unverified", run, is_unverified);
+    incomplete |= has_untrusted;
     incomplete |= list_cases(reasons, "", "not tested", sorting->untested);
     bool needs_whole_card = standard->is_reference && !standard->is_of_a_part;
     incomplete |= describe_untested_dram(judgement, sorting->unallocated, run, needs_whole_card);
@@ -253,7 +254,9 @@ static bool describe_gaps(Judgement *judgement, const Sorting *sorting, Rows run
     if (sorting->sound.count == 0 &&
         !(standard->is_reference && is_judged_without_figures(notes, run, machine))) {
         list_revised(reasons, sorting->revised);
-        list_add(reasons, "%s", why_nothing_is_judged(run, standard));
+        if (!has_untrusted) {
+            list_add(reasons, "%s", why_nothing_is_judged(run, standard));
+        }
         return true;
     }
     bool matters = is_an_experiment_mostly_unjudged(sorting);

@@ -144,7 +144,7 @@ static OpenFailure classify(cudaError_t error) {
 }
 
 bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
-    int index;
+    int index = 0;
     open_failure = OPEN_REFUSED;
     if (!find_device(choice, &index, device, problem)) {
         return false;

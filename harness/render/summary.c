@@ -1,7 +1,6 @@
 #include "harness/render/summary.h"
 
 #include "harness/analysis/answer.h"
-#include "harness/data/extent.h"
 #include "harness/render/lines.h"
 #include "harness/render/map_output.h"
 #include "harness/render/sweep_table.h"
@@ -50,10 +49,6 @@ void summary_print_experiments(FILE *out, Rows rows) {
 
 void summary_print_ending(FILE *out, Rows run) {
     fputs("Answers\n\n", out);
-    if (run.at[0]->extent.is_unfinished) {
-        print_wrapped(out, "! ", describe_extent(run.at[0]).text);
-        fputc('\n', out);
-    }
     Groups experiments = group_rows(run, BY_EXPERIMENT);
     for (size_t i = 0; i < experiments.count; i++) {
         Answer answer = answer_of(experiments.at[i]);

@@ -81,7 +81,7 @@ void *__wrap_dlopen(const char *name, int flags) {
 
 void *__wrap_dlsym(void *library, const char *name) {
 #define EXPORT(name, function)                                                                     \
-    { name, __extension__(void *) function }
+    { name, __extension__(void *)(function) }
     static const struct {
         const char *name;
         void *function;

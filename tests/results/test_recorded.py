@@ -7,6 +7,7 @@ from bench_case import BenchCase, main, read
 from synthetic import ROOT, Row, slow_down
 
 H100, REPEAT, H200 = (ROOT / f"results/{name}.csv" for name in ("h100", "repeat/h100", "h200"))
+HANDOFF = "--experiment=texture/handoff"
 
 
 def case_of(row: Row) -> tuple[str, ...]:
@@ -62,14 +63,14 @@ class Recorded(BenchCase):
                 changed = {"run": "other", "time_us": str(time_us + added_us)}
                 run += slow_down([row | changed], 1 + added_us / time_us)
             names = self.save_all([baseline, run])
-            self.bench("check", "--baseline", *names, status=status)
+            self.bench("check", HANDOFF, "--baseline", *names, status=status)
 
     def test_short_launches_do_not_hide_a_loss_in_the_long_ones(self) -> None:
         baseline = [row for row in read(H100) if row["experiment"] == "texture/handoff"]
         for factor, status, words in ((1.04, 0, "1 pass"), (1.08, 1, "in long launches")):
             run = slow_down([row | {"run": "other"} for row in baseline], factor)
             result = self.bench(
-                "check", "--baseline", *self.save_all([baseline, run]), status=status
+                "check", HANDOFF, "--baseline", *self.save_all([baseline, run]), status=status
             )
             self.assert_says(result.stdout, words)
 
