@@ -43,7 +43,8 @@ static const struct option known_options[] = {
     {"label", required_argument, NULL, 'l'},   {"anonymous", no_argument, NULL, 'a'},
     {"seed", required_argument, NULL, 'r'},    {"counters", required_argument, NULL, 'c'},
     {"profile", no_argument, NULL, 'p'},       {"timeout", required_argument, NULL, 'w'},
-    {"column", required_argument, NULL, 'n'},  {"help", no_argument, NULL, 'h'},
+    {"column", required_argument, NULL, 'n'},  {"skip", required_argument, NULL, 'K'},
+    {"sort", no_argument, NULL, 'O'},          {"help", no_argument, NULL, 'h'},
 };
 
 // Each file input of any experiment, once, in the order of their declarations. The caller frees it.
@@ -67,10 +68,12 @@ void run_options_print_usage(FILE *out) {
                 experiment_input(experiment, names.items[i])->about);
     }
     if (names.count) {
-        fputs("  --column N              the column to take from those files, counted from 1; or "
-              "all,\n"
-              "                          for every number in reading order\n",
-              out);
+        fputs(
+            "  --column N              their column, from 1 on the left or from -1 on the right;\n"
+            "                          or all, for every number in reading order\n"
+            "  --skip N                pass over the first N lines of the table\n"
+            "  --sort                  accept a table in any order\n",
+            out);
     }
     list_free(&names);
     fputs("\nExit status: 0 done; 1 a case failed or output could not be written; 2 bad usage or "
@@ -102,6 +105,19 @@ static bool parse_whole(const char *name, const char *text, double min, double m
     *number = min;
     return problem_set(problem, "--%s cannot be '%s': it takes a whole number from %.0f to %.0f",
                        name, text, min, max);
+}
+
+static bool parse_column(const char *text, int *column, Problem *problem) {
+    double number = ALL_COLUMNS;
+    bool is_from_right = *text == '-';
+    bool ok = strcasecmp(text, "all") == 0 ||
+              parse_whole("column", text + is_from_right, 1, 1000, &number, problem);
+    *column = (int)(is_from_right ? -number : number);
+    return ok ||
+           problem_set(problem,
+                       "--column cannot be '%s': it takes all, a whole number from 1 to 1000, "
+                       "or from -1 to -1000 to count from the right",
+                       text);
 }
 
 static bool parse_counter_mode(const char *text, CounterMode *mode, Problem *problem) {
@@ -190,13 +206,13 @@ static bool apply(RunOptions *options, int key, const char *value, Problem *prob
     case 'w':
         return parse_whole("timeout", value, 1, 1e6, &options->settings.stall_seconds, problem);
     case 'n':
-        number = ALL_COLUMNS;
-        ok = strcasecmp(value, "all") == 0 ||
-             parse_whole("column", value, 1, 1000, &number, problem) ||
-             problem_set(problem,
-                         "--column cannot be '%s': it takes all, or a whole number from 1 to 1000",
-                         value);
-        options->inputs.column = (unsigned)number;
+        return parse_column(value, &options->inputs.column, problem);
+    case 'K':
+        ok = parse_whole("skip", value, 0, UINT32_MAX, &number, problem);
+        options->inputs.skip = (size_t)number;
+        break;
+    case 'O':
+        options->inputs.accepts_any_order = true;
         break;
     case 'j':
         options->as_json = true;
@@ -228,8 +244,12 @@ static bool check_spared(const char *input, const char *out, Problem *problem) {
 }
 
 static bool check_together(const RunOptions *options, Problem *problem) {
-    if (options->inputs.column && !options->inputs.count) {
-        return problem_set(problem, "--column needs a file to take it from");
+    const Inputs *inputs = &options->inputs;
+    if (!inputs->count && (inputs->column || inputs->skip || inputs->accepts_any_order)) {
+        return problem_set(problem, "%s needs a file of numbers",
+                           inputs->column ? "--column"
+                           : inputs->skip ? "--skip"
+                                          : "--sort");
     }
     if (options->settings.profile && (options->out || options->settings.counters == COUNTERS_ON)) {
         return problem_set(problem, "--profile writes no file and reads no counters: leave out "
@@ -241,8 +261,8 @@ static bool check_together(const RunOptions *options, Problem *problem) {
                                     "folder, ending in /");
     }
     bool ok = true;
-    for (size_t i = 0; ok && i < options->inputs.count; i++) {
-        ok = check_spared(options->inputs.at[i].path, options->out, problem);
+    for (size_t i = 0; ok && i < inputs->count; i++) {
+        ok = check_spared(inputs->at[i].path, options->out, problem);
     }
     return ok;
 }

@@ -9,17 +9,14 @@
 // With fewer, 1.5-3 is more likely a range than an exponent that lost its E.
 enum { LONGEST_NUMBER = 4096, FORTRAN_DECIMALS = 4 };
 
-// As strtod wants it.
-static bool make_plain(const char *text, char plain[LONGEST_NUMBER + 2]) {
-    char *out = plain;
+long double parse_decimal_part(const char *text, size_t bytes, bool is_exact) {
+    char plain[LONGEST_NUMBER + 2], *out = plain, *end; // as strtod wants it
     const char *mark = NULL;
-    if (!*text || strlen(text) > LONGEST_NUMBER) {
-        return false;
+    if (!bytes || bytes > LONGEST_NUMBER) {
+        return NAN;
     }
-    for (const char *at = text; *at; at++) {
-        if (*at >= '0' && *at <= '9') {
-            *out++ = *at;
-        } else if (*at == '.' || *at == ',') {
+    for (const char *at = text; at < text + bytes; at++) {
+        if (*at == '.' || *at == ',') {
             mark = at;
             *out++ = '.';
         } else if (*at == '+' || *at == '-') {
@@ -29,26 +26,17 @@ static bool make_plain(const char *text, char plain[LONGEST_NUMBER + 2]) {
             }
             *out++ = *at;
         } else {
-            *out++ = strchr("eEdD", *at) ? 'e' : '?';
+            *out++ = (char)(*at >= '0' && *at <= '9' ? *at : strchr("eEdD", *at) ? 'e' : '?');
         }
     }
     *out = '\0';
-    return true;
-}
-
-double parse_decimal(const char *text) {
-    char plain[LONGEST_NUMBER + 2], *end;
-    if (!make_plain(text, plain)) {
-        return NAN;
-    }
     errno = 0;
-    double number = strtod(plain, &end);
+    long double number = is_exact ? strtold(plain, &end) : strtod(plain, &end);
     return *end ? NAN : errno == ERANGE && number == 0 ? INFINITY : number;
 }
 
-long double parse_exactly(const char *text) {
-    char plain[LONGEST_NUMBER + 2];
-    return make_plain(text, plain) ? strtold(plain, NULL) : NAN;
+double parse_decimal(const char *text) {
+    return (double)parse_decimal_part(text, strlen(text), false);
 }
 
 bool check_decimal_mark(DecimalMark *first, const char *number, size_t line, Problem *cause) {

@@ -8,9 +8,8 @@
 // Also takes Fortran's 1.0D-5 and 3.000000-4. NaN if the text is no number, and infinity if it is
 // too large or too small for a double.
 double parse_decimal(const char *text);
-
-// For a text that parse_decimal takes. It is slower, and keeps every digit of a 64-bit integer.
-long double parse_exactly(const char *text);
+// The same for so many bytes. To be exact is slower, and keeps every digit of a 64-bit integer.
+long double parse_decimal_part(const char *text, size_t bytes, bool is_exact);
 
 // The first decimal mark of a file. Begins as {0}.
 typedef struct {

@@ -6,83 +6,76 @@
 #include <errno.h>
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
-enum { LARGEST_FILE_GIB = 16 };
+// A pipe's size is known only once it is read, so its limit is what takes about a second.
+enum { LARGEST_FILE_GIB = 16, LARGEST_PIPE_MIB = 512 };
 
 _Static_assert(LDBL_MANT_DIG >= 64, "a long double must hold every 64-bit integer");
 
-const char *const number_type_names[NUMBER_TYPES] = {"f32", "i32", "u32", "i64", "u64"};
+const char *const number_type_names[NUMBER_TYPES] = {"f32", "i32", "u32", "i64", "u64", "f64"};
 
-static bool fits(NumberType type, long double number) {
+static unsigned find_misfits(double value, long double exact) {
     static const long double lowest[] = {0, INT32_MIN, 0, INT64_MIN, 0};
     static const long double highest[] = {0, INT32_MAX, UINT32_MAX, INT64_MAX, UINT64_MAX};
-    if (type == AS_F32) {
-        float rounded = (float)(double)number;
-        return !isinf(rounded) && (rounded != 0 || number == 0);
+    unsigned misfits = (unsigned)(isinf((float)value) || ((float)value == 0 && value != 0));
+    bool is_whole = exact == rintl(exact);
+    for (NumberType type = AS_I32; type <= AS_U64; type++) {
+        misfits |= (unsigned)(!is_whole || exact < lowest[type] || exact > highest[type]) << type;
     }
-    return number >= lowest[type] && number <= highest[type] && number == floorl(number);
+    return misfits;
 }
 
-static bool check_types(long double number, const NumberFileRequest *request, Problem *cause) {
-    for (NumberType type = AS_F32; request->types >> type; type++) {
-        if (request->types >> type & 1 && !fits(type, number)) {
-            const char *wider = type == AS_F32         ? "f64"
-                                : fits(AS_I64, number) ? "i64"
-                                : fits(AS_U64, number) ? "u64"
-                                                       : "f64";
-            return problem_set(
-                cause, "%s %s. Use --set %s=%s",
-                type == AS_F32 || number == floorl(number) ? "is out of range for"
-                                                           : "is no integer, but the type is",
-                type == AS_F32 ? "float" : number_type_names[type], request->type_axis, wider);
-        }
-    }
-    return true;
+bool refuse_count(const NumberFileRequest *request, Problem *problem) {
+    return problem_set(problem, "%s has more than %s numbers, which is the limit", request->path,
+                       format_count((double)request->most_numbers).text);
 }
 
-bool numbers_add(Numbers *numbers, double value, long double exact,
+bool numbers_add(Numbers *numbers, double value, long double exact, size_t place,
                  const NumberFileRequest *request, Problem *cause) {
     if (!isfinite(value)) {
         return problem_set(cause, isnan(value) ? "is not a number" : "is out of range");
     }
-    if (!check_types(exact, request, cause)) {
-        return false;
+    numbers->misfits |= find_misfits(value, exact);
+    if (numbers->misfits & request->types) {
+        NumberType type = (NumberType)__builtin_ctz(numbers->misfits & request->types);
+        bool is_range = type == AS_F32 || exact == rintl(exact);
+        return problem_set(cause, "is %s %s. Leave out --set %s to get a type that fits",
+                           is_range ? "out of range for" : "no integer, but the type is",
+                           type == AS_F32 ? "float" : number_type_names[type], request->type_axis);
     }
-    if (numbers->count == request->most_numbers) {
-        return problem_set(cause, "makes more than %s numbers, which is the limit",
-                           format_count((double)request->most_numbers).text);
+    size_t index = numbers->count++;
+    numbers->blurred += index && value == numbers->values[index - 1] && exact != numbers->last;
+    numbers->last = exact;
+    numbers->places = grow_by_one(numbers->places, index, sizeof(uint32_t));
+    numbers->places[index] = (uint32_t)place;
+    numbers->values = grow_by_one(numbers->values, index, sizeof value);
+    numbers->values[index] = value;
+    if (~numbers->misfits & INTEGER_TYPES) {
+        numbers->integers = grow_by_one(numbers->integers, index, sizeof(uint64_t));
+        numbers->integers[index] = exact < 0 ? (uint64_t)(int64_t)exact : (uint64_t)exact;
+        numbers->large_integers += exact != value;
+    } else if (numbers->integers) {
+        free(numbers->integers);
+        numbers->integers = NULL;
+        numbers->large_integers = 0;
     }
-    if (request->types >> AS_I32) {
-        numbers->integers = grow_by_one(numbers->integers, numbers->count, sizeof(uint64_t));
-        numbers->integers[numbers->count] = exact < 0 ? (uint64_t)(int64_t)exact : (uint64_t)exact;
-    }
-    numbers->large_integers += exact != value;
-    numbers->values = grow_by_one(numbers->values, numbers->count, sizeof value);
-    numbers->values[numbers->count++] = value;
     return true;
 }
 
 void numbers_free(Numbers *numbers) {
     free(numbers->values);
     free(numbers->integers);
+    free(numbers->places);
 }
 
-static bool read_file(FILE *file, const NumberFileRequest *request, Numbers *numbers,
-                      Problem *problem) {
-    struct stat status;
-    if (fstat(fileno(file), &status) == 0 && status.st_size > (off_t)LARGEST_FILE_GIB << 30) {
-        return problem_set(problem, "%s is larger than the limit of %d GiB", request->path,
-                           LARGEST_FILE_GIB);
-    }
-    char signature[7] = "";
-    size_t bytes = fread(signature, 1, sizeof signature - 1, file);
-    if (same_text(signature, "\x93NUMPY")) {
-        return read_npy(file, request, numbers, problem);
-    }
-    if (same_text(signature, "\x89HDF\r\n")) {
+static bool read_bytes(const char *bytes, size_t size, const NumberFileRequest *request,
+                       Numbers *numbers, Problem *problem) {
+    if (strncmp(bytes, "\x89HDF\r\n", 6) == 0) {
         return problem_set(
             problem,
             "%s is an HDF5 file. Find your dataset with h5ls -r, export it, and pass keys.npy:\n"
@@ -90,21 +83,41 @@ static bool read_file(FILE *file, const NumberFileRequest *request, Numbers *num
             "numpy.save(open('keys.npy', 'xb'), keys)\"",
             request->path);
     }
-    while (bytes) {
-        ungetc((unsigned char)signature[--bytes], file); // a pipe cannot be rewound
+    if (strncmp(bytes, "\x93NUMPY", 6) == 0) {
+        return read_npy(bytes, size, request, numbers, problem);
     }
-    return read_number_text(file, request, numbers, problem);
+    if (strlen(bytes) < size) {
+        return problem_set(problem, "%s is UTF-16 or binary. Save it as UTF-8 text or as .npy",
+                           request->path);
+    }
+    return read_number_text(bytes, size, request, numbers, problem);
 }
 
 bool number_file_read(const NumberFileRequest *request, Numbers *numbers, Problem *problem) {
     *numbers = (Numbers){0};
     FILE *file = fopen(request->path, "r");
-    bool ok = file && read_file(file, request, numbers, problem);
-    if (!file || ferror(file)) {
+    struct stat status;
+    if (!file || fstat(fileno(file), &status) != 0) {
+        return problem_set(problem, "cannot read %s: %s", request->path, strerror(errno));
+    }
+    size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    size_t limit = size ? (size_t)LARGEST_FILE_GIB << 30 : (size_t)LARGEST_PIPE_MIB << 20;
+    // Pages cost nothing until they are touched. The byte behind the file's stays NUL.
+    size_t room = (size ? size : limit) + 1;
+    char *bytes = mmap(NULL, room, size ? PROT_READ : PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    int over = MAP_PRIVATE | MAP_FIXED;
+    bool ok = bytes != MAP_FAILED &&
+              (!size || mmap(bytes, size, PROT_READ, over, fileno(file), 0) == bytes);
+    size = ok && !size ? fread(bytes, 1, room, file) : size;
+    if (!ok || ferror(file)) {
         ok = problem_set(problem, "cannot read %s: %s", request->path, strerror(errno));
+    } else if (size > limit) {
+        ok = problem_set(problem, "%s is over the limit of %d GiB for a file, or %d MiB for a pipe",
+                         request->path, LARGEST_FILE_GIB, LARGEST_PIPE_MIB);
     }
-    if (file) {
-        fclose(file);
-    }
+    ok = ok && read_bytes(bytes, size, request, numbers, problem);
+    munmap(bytes, room);
+    fclose(file);
     return ok;
 }

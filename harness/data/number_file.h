@@ -3,48 +3,53 @@
 
 #include "harness/support/problem.h"
 
-#include <limits.h>
+#include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>
 
-#define ALL_COLUMNS UINT_MAX
-#define CHOOSE_COLUMNS "If all are wanted, use --column all; otherwise pick one with --column N"
+#define ALL_COLUMNS INT32_MAX
+#define OR_ALL_COLUMNS ", or use --column all if every number is wanted"
+#define CHOOSE_COLUMNS "Pick one with --column N" OR_ALL_COLUMNS
 
-typedef enum { AS_F32, AS_I32, AS_U32, AS_I64, AS_U64, NUMBER_TYPES } NumberType;
+// In the order of preference: the narrowest first, and exact integers before doubles.
+typedef enum { AS_F32, AS_I32, AS_U32, AS_I64, AS_U64, AS_F64, NUMBER_TYPES } NumberType;
+enum { INTEGER_TYPES = 1 << AS_I32 | 1 << AS_U32 | 1 << AS_I64 | 1 << AS_U64 };
 extern const char *const number_type_names[NUMBER_TYPES];
 
 typedef struct {
     const char *path;
-    unsigned column;          // from 1, or ALL_COLUMNS; 0 if the file must have only one
-    bool may_have_one_column; // which is then taken, whatever `column` is
-    bool has_decimal_commas;  // known from elsewhere, so that no comma parts columns
+    int column;  // from 1, from -1 on the right, or ALL_COLUMNS; 0 if the file must have only one
+    size_t skip; // lines, or rows of an array
+    bool is_companion;       // of another file. It may then have one column, whatever `column` is
+    bool has_decimal_commas; // known from that file
     size_t most_numbers;
-    unsigned types;        // that the numbers must fit besides double: a bit for each NumberType
+    unsigned types;        // that the numbers must fit: a bit for each NumberType
     const char *type_axis; // which asks for those
 } NumberFileRequest;
 
 typedef struct {
     double *values;        // finite
-    uint64_t *integers;    // the same exactly, if an integer type was asked for
-    size_t large_integers; // so many values are integers that a double rounds
-    size_t count;
-    size_t column_count;  // of the file
-    size_t comment_count; // of whole lines
-    bool has_decimal_commas;
-    char header[320]; // the lines that were passed over as a title or header, to show the user
+    uint64_t *integers;    // the same exactly, if an integer type fits them all
+    size_t large_integers; // so many of those are rounded in `values`
+    uint32_t *places;      // the line of each, or its row in an array
+    size_t blurred;        // so many values equal the one before them only through rounding
+    long double last;
+    size_t count, column_count, comment_count, header_count;
+    unsigned misfits; // the types that some number does not fit
+    bool is_array, has_decimal_commas;
+    char header[320]; // its first lines, to show the user
     Problem warning;  // if the file may have been meant otherwise
 } Numbers;
 
 // What is no number, or could be two different ones, is refused with its place in the file. Free
 // the numbers either way.
 bool number_file_read(const NumberFileRequest *request, Numbers *numbers, Problem *problem);
-
 void numbers_free(Numbers *numbers);
 
-// Its parts: a reader per format, and their way to add a value, if the request allows it. `exact`
-// has more digits, where they could matter.
-bool read_number_text(FILE *file, const NumberFileRequest *request, Numbers *numbers,
-                      Problem *problem);
-bool read_npy(FILE *file, const NumberFileRequest *request, Numbers *numbers, Problem *problem);
-bool numbers_add(Numbers *numbers, double value, long double exact,
+// Its parts: a reader per format, and their way to add a number if the request allows it.
+bool read_number_text(const char *text, size_t size, const NumberFileRequest *request,
+                      Numbers *numbers, Problem *problem);
+bool read_npy(const char *bytes, size_t size, const NumberFileRequest *request, Numbers *numbers,
+              Problem *problem);
+bool numbers_add(Numbers *numbers, double value, long double exact, size_t place,
                  const NumberFileRequest *request, Problem *cause);
+bool refuse_count(const NumberFileRequest *request, Problem *problem);

@@ -1,4 +1,4 @@
-// Takes numbers from a text file, as people and their programs save them.
+// Takes numbers from a text file, by the rules in docs/search.md.
 #include "harness/data/csv_record.h"
 #include "harness/data/decimal.h"
 #include "harness/data/number_file.h"
@@ -6,333 +6,343 @@
 #include "harness/support/memory.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <math.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define FILLER " \t,;\"" // all that a line of empty cells holds
+#define NO_CELL "has too few columns, or nothing in that --column"
+// Such as nan, #N/A, $5, 1.5eV or l.5, but not U235, 4-band or a date.
+static const char DAMAGED_NUMBER[] =
+    "^(-?nan|[-+]?inf(inity)?|n/?a|#.*|.?[0-9]*\\.[0-9#][^ ]*|"
+    "[^a-z0-9]{0,3}[0-9][0-9.,'_ ]*([^0-9][-+]?[0-9.]+)?[^0-9]{0,2})$";
+static const char DECIMALS[] = "^ *[-+]?[0-9]+,[0-9]+(e[-+]?[0-9]+)? *$";
+static const char THOUSANDS[] = "^ *[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\\.[0-9]*)? *$";
 
-enum { HEADER_LINES = 4, SHOWN_BYTES = 40, LONGEST_LINE_MIB = 256 };
+enum { SHOWN_LINES = 4, SHOWN_BYTES = 40, LONGEST_LINE_MIB = 256 };
+enum { VOTING_LINES = 1000, VOTING_BYTES = 4096 };
 
 typedef struct {
-    size_t line, count;
-    size_t filled;      // without the empty cells at the end
-    size_t numbers_end; // of those that stand together from the wanted cell on
-    bool has_label;     // the first cell is no number
-} Shape;
+    const char *text;
+    size_t bytes;
+    double value; // NaN for text
+} Cell;
+
+typedef struct {
+    Cell whole, key; // the latter is in the wanted column
+    size_t line;
+    size_t count, filled; // of cells; the latter without the empty ones at the end
+    size_t numbers, run;  // how many cells hold one: in all, and without a gap from the key on
+    bool has_label, parts_digits; // the first cell is no number; a later one starts with a digit
+} Line;
 
 typedef struct {
     const NumberFileRequest *request;
     Numbers *numbers;
-    char *line, *copy, **cells; // the cells are cut from the copy
-    size_t room, header_lines;
-    Shape shape, first; // of this line, and of the first with numbers
-    char separator;     // '\0' until one is seen
+    Problem *problem;
+    char separator; // '\0' in a file of one column
+    Cell *cells;    // of the current row
+    size_t room;
+    Line above, first, last; // the last row of the header, and the first and last with a key
     DecimalMark mark;
-    bool has_decimal_points, has_true_commas; // that cannot be anything else
-    char names_separator;                     // of a header that has the wanted cell, and another
-    size_t integers_end;                      // behind the last number written as an integer
-    Problem gap; // set while a line below the columns' names lacks the wanted cell
+    bool has_decimal_points;
 } Reader;
 
-static Phrase shown(const char *text) {
-    size_t length = strnlen(text, SHOWN_BYTES);
-    while (length && continues_character(text[length])) {
+static Phrase shown(Cell cell) {
+    size_t length = cell.bytes < SHOWN_BYTES ? cell.bytes : SHOWN_BYTES;
+    while (length && continues_character(cell.text[length])) {
         length--;
     }
-    Phrase result = phrase("%.*s", (int)length, text);
+    Phrase result = phrase("%.*s", (int)length, cell.text);
     make_printable(result.text);
     return result;
 }
 
-static bool refuse(const Reader *reader, const char *text, const char *cause, Problem *problem) {
-    return problem_set(problem, "%s:%zu: '%s' %s", reader->request->path, reader->shape.line,
-                       shown(text).text, cause);
-}
-
-// Returns the byte that ended the line: LF, CR (also for CRLF), NUL, EOF, or one past the limit.
-static int read_line(Reader *reader, FILE *file) {
-    reader->shape = (Shape){.line = reader->shape.line + 1};
-    for (size_t length = 0;; length++) {
-        if (length == reader->room) {
-            reader->line = must_have(realloc(reader->line, reader->room = 2 * length + 256));
-            reader->copy = must_have(realloc(reader->copy, reader->room));
-        }
-        int byte = getc_unlocked(file);
-        if (byte <= 0 || byte == '\n' || byte == '\r' || length == LONGEST_LINE_MIB << 20) {
-            reader->line[length] = '\0';
-            int next = byte == '\r' ? getc_unlocked(file) : EOF;
-            ungetc(next == '\n' ? EOF : next, file);
-            return byte;
-        }
-        reader->line[length] = (char)byte;
-    }
-}
-
-// A # that touches text on both sides is part of it. #N/A and #DIV/0! stand where a number failed.
-static char *find_comment(char *start) {
-    bool is_quoted = false;
-    for (char *at = start; (at = strpbrk(at, "\"#")) != NULL; at++) {
-        is_quoted ^= *at == '"';
-        size_t word = strspn(at + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
-        bool is_error = (word && strspn(at + 1 + word, "!?")) || (word == 3 && at[2] == '/');
-        if (*at == '#' && !is_quoted && !is_error &&
-            (at == start || isblank(at[-1]) || isblank(at[1]))) {
-            return at;
-        }
-    }
-    return NULL;
-}
-
-// How many commas there are, if all stand inside numbers as in "1,5 2,5"; otherwise -1.
-static long count_inner_commas(const char *line) {
-    long count = 0;
-    for (const char *at = line; (at = strchr(at, ',')) != NULL; at++, count++) {
-        if (at == line || !isdigit(at[-1]) || !isdigit(at[1])) {
-            return -1;
-        }
-    }
-    return line[strspn(line, DIGITS " \t,.+-eEdD")] ? -1 : count;
-}
-
-// '\0' if nothing parts the line. Blanks at either end part nothing.
-static char find_separator(const char *line) {
-    const char *order = count_inner_commas(line) < 0 ? ";\t, " : ";\t ,";
-    for (line += strspn(line, " \t"); *order; order++) {
-        CsvCursor cursor = {line, line + strlen(line), 0};
-        if (strchr(line, *order) && !csv_next_field(&cursor, *order).is_last &&
-            (*order != '\t' || cursor.at[strspn(cursor.at, " \t")])) {
-            break;
-        }
-    }
-    return *order;
-}
-
-static void cut_cells(Reader *reader, const char *line, char separator) {
-    CsvCursor cursor = {reader->copy, stpcpy(reader->copy, line), 0};
-    Shape *shape = &reader->shape;
-    for (CsvField field = {0}; !field.is_last;) {
-        field = csv_next_field(&cursor, separator);
-        char *cell = (char *)field.text;
-        while (field.bytes && isblank(cell[field.bytes - 1])) {
-            field.bytes--;
-        }
-        cell[field.bytes] = '\0';
-        reader->cells = grow_by_one(reader->cells, shape->count, sizeof cell);
-        reader->cells[shape->count++] = cell + strspn(cell, " \t");
-        shape->filled = field.bytes ? shape->count : shape->filled;
-    }
-}
-
-// A damaged or missing key is never a header: nan, #N/A, $5, 1.5eV, l.5, but not 4-band or U235.
-static bool resembles_number(const char *text) {
+static bool matches(Cell cell, const char *pattern) {
     regex_t form;
-    regcomp(&form,
-            "^(-|-?nan|[-+]?inf(inity)?|n/"
-            "?a|null|none|#.*|[^a-z]{0,3}[0-9][^a-df-z]*|[0-9]([a-z]?[^a-z])*[a-z]?|"
-            "[-+0-9]*\\.([0-9#].*)?|.[0-9]*\\.[0-9][-+0-9e]*)$",
-            REG_EXTENDED | REG_ICASE | REG_NOSUB);
-    bool matches = regexec(&form, shown(text).text, 0, NULL, 0) == 0;
+    regcomp(&form, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB);
+    bool found = regexec(&form, shown(cell).text, 0, NULL, 0) == 0;
     regfree(&form);
-    return matches;
+    return found;
 }
 
-// `cell` is no number, and may be empty.
-static bool take_header(Reader *reader, const char *line, const char *cell, char separator,
-                        Problem *problem) {
-    const char *cause = *cell ? "is not a number"
-                        : reader->request->column
-                            ? "has too few columns, or nothing in that --column"
-                            : "has several columns. " CHOOSE_COLUMNS;
-    // A title comes above the columns' names. Below them, such a line is a row without its number.
-    if (*cell) {
-        if (reader->shape.filled > 1 && separator != ' ') {
-            reader->names_separator = separator;
+static bool refuse(const Reader *reader, size_t line, Cell cell, Phrase cause) {
+    return problem_set(reader->problem, "%s:%zu: '%s' %s", reader->request->path, line,
+                       shown(cell).text, cause.text);
+}
+
+// For a line with no key above it.
+static Phrase advise_skipping(const Reader *reader, size_t line) {
+    return phrase(". If line %zu holds no data, %s", line,
+                  reader->request->is_companion ? "put # before it"
+                                                : phrase("use --skip %zu", line).text);
+}
+
+static Cell make_cell(CsvField field) {
+    size_t padding = field.is_quoted ? strspn(field.text, " \t") : 0;
+    Cell cell = {field.text + padding, field.bytes - padding, NAN};
+    while (cell.bytes && isblank(cell.text[cell.bytes - 1])) {
+        cell.bytes--;
+    }
+    if (cell.bytes && *cell.text != ',' && cell.text[cell.bytes - 1] != ',') {
+        cell.value = (double)parse_decimal_part(cell.text, cell.bytes, false);
+    }
+    return cell;
+}
+
+// #N/A and #DIV/0! stand where a spreadsheet's number failed.
+static bool is_comment(const char *text) {
+    size_t word = *text == '#' ? strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0") : 0;
+    bool is_error = word && (strspn(text + 1 + word, "!?") || (word == 3 && text[2] == '/'));
+    return !is_error && (strspn(text, "#%!") || strspn(text, "/") > 1);
+}
+
+// A comment is a whole line, which then has no cells, or follows a number.
+static Line split_row(Reader *reader, const char *start, const char *end, char separator) {
+    start += strncmp(start, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; // a byte order mark
+    CsvCursor cursor = {start, end, 0};
+    Line row = {{start, (size_t)(end - start)}, {start, 0, NAN}};
+    const char *text = start + strspn(start, " \t");
+    for (bool is_done = is_comment(text); !is_done;) {
+        CsvField field = csv_next_field(&cursor, separator);
+        Cell cell = make_cell(field);
+        is_done = field.is_last;
+        const char *hash = field.is_quoted ? NULL : memchr(cell.text, '#', cell.bytes);
+        if (hash && hash > text && (isblank(hash[-1]) || isblank(hash[1])) && is_comment(hash)) {
+            Cell ahead = make_cell(csv_next_field(&(CsvCursor){cell.text, hash, 0}, '\0'));
+            if (!isnan((ahead.bytes || !row.count ? ahead : reader->cells[row.count - 1]).value)) {
+                cell = ahead;
+                is_done = true;
+            }
         }
-        reader->gap.text[0] = '\0';
-    } else if (reader->names_separator && !reader->gap.text[0]) {
-        refuse(reader, line, cause, &reader->gap);
-    }
-    for (size_t i = 0; reader->request->column == ALL_COLUMNS && i < reader->shape.filled; i++) {
-        if (!isnan(parse_decimal(reader->cells[i]))) {
-            return refuse(reader, line,
-                          "has text beside its numbers. Take out the text, or the whole line if it "
-                          "is a title",
-                          problem);
+        if (row.count == reader->room) {
+            reader->room = 2 * reader->room + 16;
+            reader->cells = must_have(reallocarray(reader->cells, reader->room, sizeof cell));
         }
+        row.parts_digits |= row.count && isdigit((unsigned char)cell.text[*cell.text == '-']);
+        reader->cells[row.count++] = cell;
+        row.filled = cell.bytes ? row.count : row.filled;
+        row.numbers += !isnan(cell.value);
+        row.has_label = isnan(reader->cells[0].value);
     }
-    Numbers *numbers = reader->numbers;
-    if (!numbers->count && reader->header_lines < HEADER_LINES && reader->shape.has_label &&
-        !resembles_number(cell) &&
-        !(strpbrk(line, DIGITS) && resembles_number(line + strspn(line, FILLER)))) {
-        append_text(numbers->header, sizeof numbers->header, "%sline %zu '%s'",
-                    reader->header_lines++ ? ", " : "", reader->shape.line, shown(line).text);
-        return true;
-    }
-    const char *advice = numbers->count ? "" : ". If the line holds no data, put # before it";
-    return refuse(reader, *cell && reader->request->column ? cell : line,
-                  phrase("%s%s", cause, advice).text, problem);
+    return row;
 }
 
-static bool is_total(const char *line) {
-    const char *start = line + strspn(line, FILLER);
-    size_t label = strcspn(start, FILLER ":");
-    return (label == 5 && !strncasecmp(start, "total", 5)) ||
-           (label == 3 && !strncasecmp(start, "sum", 3));
+// Each line with a digit votes for the separator that finds the most numbers in it. Blanks come
+// last, unless they part numbers with decimal commas. Lines that may be titles only break a tie.
+static char choose_separator(Reader *reader, const char *text) {
+    size_t votes[128] = {0};
+    char winner = '\0';
+    for (size_t voters = 0; *(text += strspn(text, " \t\r\n")) && voters < VOTING_LINES;
+         text += strcspn(text, "\r\n")) {
+        size_t bytes = strcspn(text, "\r\n");
+        const char *end = text + (bytes < VOTING_BYTES ? bytes : VOTING_BYTES);
+        Line best = split_row(reader, text, end, '\0');
+        if (!best.count || strcspn(text, DIGITS "\r\n") == bytes) {
+            continue;
+        }
+        char choice = '\0';
+        const char *next = memmem(text, bytes, ",\t", 2) ? ";, " : ";\t, "; // that tab is padding
+        for (; *next && !(reader->request->has_decimal_commas && !choice && best.numbers); next++) {
+            Line row = split_row(reader, text, end, *next);
+            bool is_better = *next == ' ' ? choice == ',' && row.numbers == row.filled
+                                          : row.numbers > best.numbers && !best.parts_digits;
+            if ((isblank(*next) ? row.filled : row.count) > 1 && (!choice || is_better)) {
+                choice = *next;
+                best = row;
+            }
+        }
+        bool is_sure = choice && best.numbers && !(choice == ' ' && best.has_label);
+        votes[(int)choice] += is_sure ? VOTING_LINES : 1;
+        winner = (char)(votes[(int)choice] > votes[(int)winner] ? choice : winner);
+        voters++;
+    }
+    return winner;
 }
 
-// A line with more or fewer cells than the first may have its number split or moved. Remarks behind
-// the numbers may have any length.
-static bool check_shape(Reader *reader, const char *line, Problem *problem) {
-    const Shape *shape = &reader->shape, *first = &reader->first;
-    if (!reader->request->column && shape->filled > 1) {
-        return refuse(reader, line,
-                      reader->separator == ','
-                          ? "has several columns, or commas in a number. Save such numbers with "
-                            "decimal points and no thousands separators. " CHOOSE_COLUMNS
-                          : "has several columns. " CHOOSE_COLUMNS,
-                      problem);
+// Moves to the next line, or past the line breaks in quoted cells. Returns where the row ends.
+static const char *pass_row(CsvCursor *cursor, char separator) {
+    const char *end = cursor->at + strcspn(cursor->at, "\r\n");
+    CsvCursor cells = *cursor;
+    CsvField field = {.is_last = !separator || separator == ' ' ||
+                                 !memchr(cells.at, '"', (size_t)(end - cells.at))};
+    while (!field.is_last && !field.fault) {
+        field = csv_next_field(&cells, separator);
     }
-    reader->first = first->line ? *first : *shape;
-    return reader->request->column == ALL_COLUMNS || shape->numbers_end == first->numbers_end ||
-           (shape->filled <= first->count && shape->count >= first->filled) ||
-           refuse(reader, line,
-                  phrase("has %zu columns, and line %zu has %zu. If every number is wanted, use "
-                         "--column all. Otherwise even them out, or put # before a line that holds "
-                         "no data",
-                         shape->filled, first->line, first->filled)
-                      .text,
-                  problem);
+    if (!field.fault && cells.at > end && !is_comment(cursor->at)) {
+        *cursor = cells;
+        end = cells.at;
+    }
+    cursor->at = end + (strncmp(end, "\r\n", 2) ? *end != '\0' : 2);
+    cursor->line++;
+    return end;
 }
 
 // A point is taken on trust, except among semicolons, which go with countries that write 1.234 for
 // a thousand and more. 0,234 and 1,23 cannot be thousands.
-static bool take_number(Reader *reader, const char *cell, double value, Problem *problem) {
-    const char *digits = cell + strspn(cell, "+-"), *mark = strpbrk(digits, ".,");
+static bool take_number(Reader *reader, size_t line, Cell cell) {
+    ShortText form = {""};
+    memcpy(form.text, cell.text, cell.bytes < sizeof form ? cell.bytes : sizeof form - 1);
+    const char *digits = form.text + strspn(form.text, "+-"), *mark = strpbrk(digits, ".,");
     if (mark &&
         !((*mark == ',' || reader->separator == ';') && mark > digits && mark - digits <= 3 &&
           *digits != '0' && strspn(mark + 1, DIGITS) == 3 && !mark[4])) {
         *(*mark == ',' ? &reader->numbers->has_decimal_commas : &reader->has_decimal_points) = true;
     }
-    reader->integers_end =
-        strpbrk(digits, ".,eEdD") ? reader->integers_end : reader->numbers->count + 1;
-    long double exact =
-        reader->request->types >> AS_I32 || fabs(value) >= 0x1p53 ? parse_exactly(cell) : value;
+    bool is_long = cell.bytes > DBL_DIG || fabs(cell.value) >= 0x1p53;
+    long double exact = is_long ? parse_decimal_part(cell.text, cell.bytes, true) : cell.value;
     Problem cause;
-    return (numbers_add(reader->numbers, value, exact, reader->request, &cause) &&
-            check_decimal_mark(&reader->mark, cell, reader->shape.line, &cause)) ||
-           refuse(reader, cell, cause.text, problem);
+    return (numbers_add(reader->numbers, cell.value, exact, line, reader->request, &cause) &&
+            check_decimal_mark(&reader->mark, form.text, line, &cause)) ||
+           refuse(reader, line, cell, phrase("%s", cause.text));
 }
 
-static bool take_line(Reader *reader, Problem *problem) {
-    const NumberFileRequest *request = reader->request;
-    char *line = reader->line + (strncmp(reader->line, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
-    char *start = line + strspn(line, " \t");
-    char *comment = strspn(start, "%!") || strspn(start, "/") > 1 ? start : find_comment(start);
-    if (comment) {
-        *comment = '\0';
+// With more or fewer cells than the first, a row may have its number split or moved. Remarks behind
+// the numbers may have any length, and so may labels before them if columns count from the right.
+static Phrase find_fault(const Reader *reader, const Line *row, int column) {
+    const Line *first = &reader->first;
+    bool is_even = column < 0 ? row->count - row->filled == first->count - first->filled
+                              : column == ALL_COLUMNS || row->run == first->run ||
+                                    (row->filled <= first->count && row->count >= first->filled);
+    const char *label = reader->cells[0].text;
+    size_t letters = strcspn(label, " \t\r\n,;:\"");
+    if ((letters == 5 && !strncasecmp(label, "total", 5)) ||
+        (letters == 3 && !strncasecmp(label, "sum", 3))) {
+        return phrase("is a total, not a key. Put # before it");
     }
-    if (!line[strspn(line, FILLER)]) {
-        reader->numbers->comment_count += comment != NULL;
+    if (!column && row->filled > 1) {
+        bool has_text = row->numbers < row->filled;
+        return phrase("has several columns%s. Pick one with --column N%s",
+                      reader->separator == ',' ? ", or commas in a number (save it plain)" : "",
+                      !has_text                  ? OR_ALL_COLUMNS
+                      : row->line == first->line ? advise_skipping(reader, row->line).text
+                                                 : "");
+    }
+    if (!is_even && column > 0 && row->numbers == first->numbers &&
+        row->has_label != first->has_label) {
+        return phrase("differs from line %zu by a label. Use --column -%zu to count from the right",
+                      first->line, first->filled + 1 - (size_t)column);
+    }
+    if (!row->key.bytes && column != ALL_COLUMNS) {
+        return phrase(NO_CELL);
+    }
+    bool is_below_title = reader->numbers->count == 1 && row->numbers > first->numbers;
+    return is_even ? no_phrase
+                   : phrase("has %zu columns, and line %zu has %zu. Even them out%s", row->filled,
+                            first->line, first->filled,
+                            is_below_title ? advise_skipping(reader, first->line).text
+                                           : OR_ALL_COLUMNS);
+}
+
+static bool take_row(Reader *reader, Line row, int column) {
+    Numbers *numbers = reader->numbers;
+    const Line *above = &reader->above;
+    bool takes_all = column == ALL_COLUMNS;
+    size_t at =
+        column < 0 ? row.filled + (size_t)column : (size_t)(takes_all || !column ? 0 : column - 1);
+    row.key = at < row.count ? reader->cells[at] : row.key;
+    for (size_t i = at; i < row.count && !isnan(reader->cells[i].value); i++) {
+        row.run++;
+    }
+    if (!numbers->count &&
+        (takes_all || !reader->separator ? !row.numbers : isnan(row.key.value))) {
+        if (numbers->header_count++ < SHOWN_LINES) {
+            append_text(numbers->header, sizeof numbers->header, "%sline %zu '%s'",
+                        *numbers->header ? ", " : "", row.line, shown(row.whole).text);
+        }
+        reader->above = row;
         return true;
     }
-    // The first numbers settle the separator, so that a decimal comma is never taken for it later.
-    char separator = (char)(reader->separator ? reader->separator : find_separator(line));
-    bool may_be_decimal = separator == ',' && count_inner_commas(line) == 1 && !strchr(line, '.');
-    separator = (char)(may_be_decimal && request->has_decimal_commas ? '\0' : separator);
-    cut_cells(reader, line, separator);
-
-    Shape *shape = &reader->shape;
-    bool takes_all = request->column == ALL_COLUMNS;
-    bool takes_first =
-        takes_all || !request->column || (request->may_have_one_column && !separator);
-    size_t at = takes_first ? 0 : request->column - 1;
-    while (takes_all && at + 1 < shape->count && !*reader->cells[at]) {
-        at++;
+    reader->first = numbers->count ? reader->first : row;
+    reader->last = row;
+    // A row of the same shape just above the first key is data too, unless it names the column.
+    if (!numbers->count &&
+        (above->key.bytes ? above->count == row.count && matches(above->key, DAMAGED_NUMBER)
+                          : above->count >= row.count && above->numbers)) {
+        return refuse(reader, above->line, above->key.bytes ? above->key : above->whole,
+                      phrase("%s%s", above->key.bytes ? "is not a number" : NO_CELL,
+                             advise_skipping(reader, above->line).text));
     }
-    const char *cell = at < shape->count ? reader->cells[at] : "";
-    double value = parse_decimal(cell);
-    shape->has_label = isnan(at ? parse_decimal(reader->cells[0]) : value);
-    if (isnan(value)) {
-        return take_header(reader, line, cell, separator, problem);
+    Phrase fault = find_fault(reader, &row, column);
+    bool ok = !*fault.text || refuse(reader, row.line, row.whole, fault);
+    for (; ok && at < row.filled; at = takes_all ? at + 1 : row.filled) {
+        ok = !reader->cells[at].bytes || take_number(reader, row.line, reader->cells[at]);
     }
-    if (reader->gap.text[0]) {
-        *problem = reader->gap;
-        return false;
-    }
-    if (is_total(line)) {
-        return refuse(reader, line, "is a total, not a key. Put # before it", problem);
-    }
-    reader->separator = (char)(reader->separator ? reader->separator : separator);
-    reader->has_true_commas |= !may_be_decimal && strchr(line, ',');
-    bool ok = take_number(reader, cell, value, problem);
-    for (shape->numbers_end = ++at; ok && at < shape->filled; at++) {
-        value = parse_decimal(cell = reader->cells[at]);
-        shape->numbers_end += at == shape->numbers_end && !isnan(value);
-        ok = !takes_all || !*cell || take_number(reader, cell, value, problem);
-    }
-    return ok && check_shape(reader, line, problem);
+    return ok;
 }
 
-static void warn_of_doubts(const Reader *reader, bool ends_with_label) {
-    Numbers *numbers = reader->numbers;
-    double first = numbers->count > 2 && reader->integers_end ? numbers->values[0] : NAN;
-    const char *guess = first == (double)(numbers->count - 1)         ? "a count"
-                        : first == 0 && reader->integers_end == 1     ? "a header from pandas"
-                        : reader->first.has_label && !ends_with_label ? "a title"
-                                                                      : NULL;
-    if (reader->separator == ',' && !reader->has_true_commas && reader->names_separator != ',') {
-        problem_set(&numbers->warning,
-                    "its commas were taken to part columns. If they are decimal marks or part "
-                    "thousands, these are "
-                    "not your numbers: save them with points, and leave out --column");
-    } else if (guess) {
-        problem_set(
-            &numbers->warning,
-            "line %zu looks like %s, but was read as data. If it is not data, put # before it",
-            reader->first.line, guess);
+static bool take_rows(Reader *reader, CsvCursor cursor) {
+    const NumberFileRequest *request = reader->request;
+    while (cursor.line <= request->skip && *cursor.at) {
+        pass_row(&cursor, '\0');
     }
-}
-
-static bool take_lines(Reader *reader, FILE *file, Problem *problem) {
-    const char *path = reader->request->path;
-    Numbers *numbers = reader->numbers;
-    bool ends_with_label = false;
-    for (int end = '\n'; end != EOF;) {
-        end = read_line(reader, file);
-        if (end != '\n' && end != '\r' && end != EOF) {
-            return problem_set(
-                problem, "%s:%zu: %s", path, reader->shape.line,
-                end ? phrase("the line is over %d MiB. Break it up", LONGEST_LINE_MIB).text
-                    : "this is UTF-16 or binary. Save it as UTF-8 text or as .npy");
+    reader->separator = choose_separator(reader, cursor.at);
+    int column = request->is_companion && !reader->separator ? 0 : request->column;
+    while (*cursor.at) {
+        CsvCursor start = cursor;
+        const char *end = pass_row(&cursor, reader->separator);
+        if (end - start.at > LONGEST_LINE_MIB << 20) {
+            return problem_set(reader->problem, "%s:%zu: the line is over %d MiB. Break it up",
+                               request->path, start.line, LONGEST_LINE_MIB);
         }
-        if (!take_line(reader, problem)) {
+        Line row = split_row(reader, start.at, end, reader->separator);
+        row.line = start.line;
+        reader->numbers->comment_count += !row.count;
+        if (row.filled && !take_row(reader, row, column)) {
             return false;
         }
-        ends_with_label = reader->shape.count ? reader->shape.has_label : ends_with_label;
+        size_t below = 0; // to count them is far quicker than to read up to the limit
+        for (; row.line == reader->first.line && (end = strchr(end, '\n')); end++) {
+            below += isdigit((unsigned char)end[strspn(end + 1, " \t-") + 1]) != 0;
+        }
+        if (reader->numbers->count + below > request->most_numbers) {
+            return refuse_count(request, reader->problem);
+        }
     }
-    if (!numbers->count) {
-        return problem_set(problem, "%s holds no numbers%s", path,
-                           reader->header_lines ? ", only text. Is another --column meant?" : "");
-    }
-    numbers->column_count = reader->first.filled;
-    warn_of_doubts(reader, ends_with_label);
-    reader->shape.line = reader->mark.line;
-    return !reader->mark.mark ||
-           (reader->mark.mark == ',' ? numbers->has_decimal_commas : reader->has_decimal_points) ||
-           refuse(reader, reader->mark.number.text,
-                  "has a decimal mark or a thousands separator, and no other number shows "
-                  "which. Take out the separators, or add a 0 to these decimals",
-                  problem);
+    return true;
 }
 
-bool read_number_text(FILE *file, const NumberFileRequest *request, Numbers *numbers,
-                      Problem *problem) {
-    Reader reader = {.request = request, .numbers = numbers};
-    bool ok = take_lines(&reader, file, problem);
-    free(reader.line);
-    free(reader.copy);
+// What only the whole file can show.
+static bool check_doubts(const Reader *reader) {
+    Numbers *numbers = reader->numbers;
+    const Line *first = &reader->first, *last = &reader->last, *above = &reader->above;
+    if (!numbers->count) {
+        Phrase example = phrase(" in the wanted column: line %zu has '%s' there%s", above->line,
+                                shown(above->key).text, above->numbers ? ". " CHOOSE_COLUMNS : "");
+        return problem_set(reader->problem, "%s holds no numbers%s", reader->request->path,
+                           above->line ? example.text : "");
+    }
+    numbers->column_count = first->filled;
+    bool lacks_names = reader->separator == ',' && above->count < 2;
+    bool has_thousands =
+        lacks_names && matches(first->whole, THOUSANDS) && matches(last->whole, THOUSANDS);
+    if (has_thousands && reader->request->column == 1) {
+        return refuse(reader, first->line, first->whole,
+                      phrase("seems to have thousands separators. Save the numbers without them. "
+                             "Only if its commas part columns, use --column -%zu",
+                             first->filled));
+    }
+    if (has_thousands ||
+        (lacks_names && matches(first->whole, DECIMALS) && matches(last->whole, DECIMALS))) {
+        problem_set(&numbers->warning, "its commas were taken to part columns. If they are decimal "
+                                       "marks or part thousands, save plain numbers with points");
+    } else if (first->has_label && !last->has_label) {
+        problem_set(&numbers->warning, "its first row has a label, and its last has none%s",
+                    advise_skipping(reader, first->line).text);
+    }
+    const DecimalMark *mark = &reader->mark;
+    return !mark->mark ||
+           (mark->mark == ',' ? numbers->has_decimal_commas : reader->has_decimal_points) ||
+           refuse(reader, mark->line, (Cell){mark->number.text, strlen(mark->number.text)},
+                  phrase("has a decimal mark or a thousands separator, and no other number shows "
+                         "which. Take out the separators, or add a 0 to these decimals"));
+}
+
+bool read_number_text(const char *text, size_t size, const NumberFileRequest *request,
+                      Numbers *numbers, Problem *problem) {
+    Reader reader = {request, numbers, problem};
+    bool ok = take_rows(&reader, (CsvCursor){text, text + size, 1}) && check_doubts(&reader);
     free(reader.cells);
     return ok;
 }

@@ -3,10 +3,10 @@
 #include "harness/data/wording.h"
 #include "harness/plan/axis.h"
 #include "harness/plan/descriptor.h"
+#include "harness/plan/input_order.h"
+#include "harness/plan/input_types.h"
 #include "harness/support/memory.h"
-#include "harness/support/statistics.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,104 +17,46 @@ typedef struct Binding {
     List texts; // that the axes point to
 } Binding;
 
-static int as_signed(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
-static int as_unsigned(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
-static void sort_if_needed(const Input *input, unsigned types) {
-    const Numbers *numbers = &input->numbers;
-    uint64_t *integers = numbers->integers;
-    int (*order)(const void *, const void *) = types >> AS_U64 & 1 ? as_unsigned : as_signed;
-    for (size_t i = 1; i < numbers->count; i++) {
-        if (integers ? order(&integers[i], &integers[i - 1]) < 0
-                     : numbers->values[i] < numbers->values[i - 1]) {
-            fprintf(stderr, "bench: the numbers in %s are not in ascending order: sorting them\n",
-                    input->path);
-            sort_ascending(numbers->values, numbers->count);
-            if (integers) {
-                qsort(integers, numbers->count, sizeof *integers, order);
-            }
-            return;
-        }
-    }
-}
-
-static bool warn_of_rounded_integers(const Input *input, const char *type_axis) {
-    const Numbers *numbers = &input->numbers;
-    bool warns = numbers->large_integers && !numbers->integers, has_negative = false,
-         has_huge = false;
-    for (size_t i = 0; warns && i < numbers->count; i++) {
-        double value = numbers->values[i];
-        warns = value == floor(value) && fabs(value) <= (value < 0 ? 0x1p63 : 0x1p64);
-        has_negative |= value < 0;
-        has_huge |= value >= 0x1p63;
-    }
-    if (warns) {
-        fprintf(stderr, "bench: warning: even a double rounds %zu of the integers in %s%s\n",
-                numbers->large_integers, input->path,
-                type_axis ? phrase(". --set %s=%s keeps them exact", type_axis,
-                                   has_huge && !has_negative ? "u64" : "i64")
-                                .text
-                          : "");
-    }
-    return warns;
-}
-
-static void warn_of_merged_numbers(const Input *input, const char *type_axis) {
-    const double *values = input->numbers.values;
-    size_t merged = 0;
-    for (size_t i = 1; i < input->numbers.count; i++) {
-        merged += values[i] != values[i - 1] && (float)values[i] == (float)values[i - 1];
-    }
-    if (merged) {
-        fprintf(stderr,
-                "bench: rounding to float merges %zu of the numbers in %s with a neighbour. "
-                "--set %s=f64 keeps them apart\n",
-                merged, input->path, type_axis);
-    }
-}
-
 // FNV-1a, a number at a time. The shift folds high bits into low ones, which a product never does.
 static uint64_t hash_numbers(uint64_t hash, const Numbers *numbers) {
     for (size_t i = 0; i < numbers->count; i++) {
         uint64_t bits;
         double value = numbers->values[i] + 0.0; // -0 and 0 sort either way round
         memcpy(&bits, &value, sizeof bits);
-        bits = numbers->integers && numbers->large_integers ? numbers->integers[i] : bits;
+        bits = numbers->large_integers ? numbers->integers[i] : bits;
         hash = (hash ^ bits) * 0x100000001b3;
         hash ^= hash >> 32;
     }
     return hash;
 }
 
-static bool read_numbers(const char *path, NumberFileRequest request, Numbers *numbers,
-                         Problem *problem) {
-    request.path = path;
-    if (!number_file_read(&request, numbers, problem)) {
-        return false;
-    }
-    fprintf(stderr, "Read %zu number%s from %s", numbers->count, plural(numbers->count), path);
-    if (numbers->column_count > 1 && request.column != ALL_COLUMNS) {
-        fprintf(stderr, ", column %u of %zu", request.column, numbers->column_count);
+static ShortText format_number(const Numbers *numbers, size_t i) {
+    ShortText form;
+    snprintf(form.text, sizeof form.text, numbers->integers ? "%.0Lf" : "%.15Lg",
+             exact_number(numbers, i));
+    return form;
+}
+
+static void tell_what_was_read(const Input *input, int column) {
+    const Numbers *numbers = &input->numbers;
+    fprintf(stderr, "Read %zu number%s from %s", numbers->count, plural(numbers->count),
+            input->path);
+    if (numbers->column_count > 1 && column != ALL_COLUMNS) {
+        fprintf(stderr, ", column %d of %zu", column, numbers->column_count);
     }
     if (numbers->comment_count) {
         fprintf(stderr, ", besides %zu line%s of comment", numbers->comment_count,
                 plural(numbers->comment_count));
     }
-    if (numbers->header[0]) {
-        fprintf(stderr, ". Passed over as a header: %s", numbers->header);
+    fprintf(stderr, ". The first is %s, and the last %s\n", format_number(numbers, 0).text,
+            format_number(numbers, numbers->count - 1).text);
+    if (numbers->header_count) {
+        fprintf(stderr, "Passed over %zu line%s as a header: %s\n", numbers->header_count,
+                plural(numbers->header_count), numbers->header);
     }
-    fputc('\n', stderr);
     if (numbers->warning.text[0]) {
-        fprintf(stderr, "bench: warning: %s: %s\n", path, numbers->warning.text);
+        fprintf(stderr, "bench: warning: %s: %s\n", input->path, numbers->warning.text);
     }
-    return true;
 }
 
 static const char *keep(Binding *binding, const char *text) {
@@ -137,6 +79,19 @@ static void bind_axes(Binding *binding, const MbInput *declared, size_t count, u
         binding->axes[replaced] = (MbAxis){.name = declared->name, .categories = text};
     } else if (declared->replaces_axis) {
         binding->axes[replaced] = (MbAxis){.name = declared->replaces_axis, .categories = "file"};
+    }
+}
+
+// The type is part of the result, so the answer names it.
+static void bind_type(Binding *binding, const MbInput *declared, const Input *input) {
+    MbExperiment *experiment = &binding->experiment;
+    MbAxis *axis =
+        declared->type_axis ? &binding->axes[axis_find(experiment, declared->type_axis)] : NULL;
+    char *analysis = add_type_findings(experiment->analysis, axis, input);
+    experiment->analysis = keep(binding, analysis);
+    free(analysis);
+    if (axis) {
+        choose_type(axis, input);
     }
 }
 
@@ -164,6 +119,9 @@ static const MbExperiment *bind(Binding *binding, const MbExperiment *experiment
         const Input *input = find_input(inputs, first[i].name);
         if (input) {
             bind_axes(binding, &first[i], input->numbers.count + !input->numbers.count, hash);
+        }
+        if (input && input->distinct) {
+            bind_type(binding, &first[i], input);
         }
     }
     return &binding->experiment;
@@ -205,7 +163,9 @@ static const MbInput *find_use(const Plan *plan, const char *name, NumberFileReq
          point++) {
         const MbInput *declared = experiment_input(point->experiment, name);
         found = found ? found : declared;
-        if (declared && declared->type_axis) {
+        if (declared && !declared->type_axis) {
+            request->types |= 1 << AS_F64;
+        } else if (declared) {
             size_t type = axis_find(point->experiment, declared->type_axis);
             ShortText value = axis_format(&point->experiment->axes.items[type], point->axis[type]);
             request->type_axis = declared->type_axis;
@@ -217,28 +177,73 @@ static const MbInput *find_use(const Plan *plan, const char *name, NumberFileReq
     return found;
 }
 
-static bool read_input(Input *input, const Inputs *inputs, const Plan *plan, Problem *problem) {
-    NumberFileRequest request = {.column = inputs->column};
+static bool is_set(const Selection *selection, const char *axis) {
+    bool found = false;
+    for (size_t i = 0; axis && i < selection->settings.count; i++) {
+        found |= setting_values(selection->settings.items[i], axis) != NULL;
+    }
+    return found;
+}
+
+static bool read_input(Input *input, const Inputs *inputs, const Selection *selection,
+                       const Plan *plan, Problem *problem) {
+    NumberFileRequest request = {input->path, inputs->column};
     const MbInput *declared = find_use(plan, input->name, &request);
     if (!declared) {
         return problem_set(problem, "--%s is for %s, which is not selected", input->name,
                            experiment_taking(registered_experiments(), input->name)->name);
     }
+    input->type_axis = request.type_axis;
+    request.types = is_set(selection, request.type_axis) ? request.types : 0;
     request.most_numbers = declared->max_count;
     if (declared->needs) {
-        request.may_have_one_column = true;
+        request.is_companion = true;
         request.has_decimal_commas =
             find_input(inputs, declared->needs)->numbers.has_decimal_commas;
+    } else {
+        request.skip = inputs->skip;
     }
-    if (!read_numbers(input->path, request, &input->numbers, problem)) {
+    if (!number_file_read(&request, &input->numbers, problem) ||
+        (declared->is_sorted && !inputs->accepts_any_order &&
+         !check_order(&request, &input->numbers, problem))) {
         return false;
     }
-    if (declared->is_sorted) {
-        sort_if_needed(input, request.types);
+    Numbers *numbers = &input->numbers;
+    tell_what_was_read(input, inputs->column);
+    if (declared->is_sorted && !numbers->is_array && numbers->count > 2 &&
+        numbers->values[0] == (double)(numbers->count - 1)) {
+        fprintf(stderr,
+                "bench: warning: %s:%u: the first number equals the count of the others. If it is "
+                "no key, use --skip %u\n",
+                input->path, numbers->places[0], numbers->places[0]);
     }
-    if (!warn_of_rounded_integers(input, request.type_axis) && declared->is_sorted &&
-        request.types >> AS_F32 & 1) {
-        warn_of_merged_numbers(input, request.type_axis);
+    free(numbers->places);
+    numbers->places = NULL;
+    if (declared->is_sorted && !is_ascending(numbers)) {
+        fprintf(stderr, "bench: the numbers in %s are not in ascending order: sorting them\n",
+                input->path);
+        sort_numbers(numbers);
+    }
+    return true;
+}
+
+// Only the plan that has seen the numbers knows their types.
+static bool settle_types(Input *input, const Plan *plan, Problem *problem) {
+    NumberFileRequest use = {0};
+    find_use(plan, input->name, &use);
+    for (NumberType type = AS_F32; type < NUMBER_TYPES; type++) {
+        if ((use.types & input->misfits) >> type & 1) {
+            return problem_set(problem, "no value of the axis %s can hold the numbers in %s",
+                               use.type_axis, input->path);
+        }
+        if (use.types >> type & 1 && input->merged[type]) {
+            fprintf(stderr, "bench: warning: %s\n", describe_merging(input, type).text);
+        }
+    }
+    if (!(use.types & INTEGER_TYPES)) {
+        free(input->numbers.integers);
+        input->numbers.integers = NULL;
+        input->numbers.large_integers = 0;
     }
     return true;
 }
@@ -262,9 +267,16 @@ bool plan_with_inputs(BoundPlan *bound, Selection *selection, Inputs *inputs,
     // A first plan checks the options before a long read.
     bool ok = make_plan(bound, selection, inputs, experiments, problem);
     for (size_t i = 0; ok && i < inputs->count; i++) {
-        ok = read_input(&inputs->at[i], inputs, &bound->plan, problem);
+        ok = read_input(&inputs->at[i], inputs, selection, &bound->plan, problem);
     }
-    return ok && (!inputs->count || make_plan(bound, selection, inputs, experiments, problem));
+    if (ok && inputs->count) {
+        survey_types(inputs);
+        ok = make_plan(bound, selection, inputs, experiments, problem);
+    }
+    for (size_t i = 0; ok && i < inputs->count; i++) {
+        ok = settle_types(&inputs->at[i], &bound->plan, problem);
+    }
+    return ok;
 }
 
 void bound_plan_free(BoundPlan *bound) {

@@ -10,12 +10,19 @@ enum { MAX_PLANNED_POINTS = 20000 };
 typedef struct {
     const char *name, *path;
     Numbers numbers;
+    const char *type_axis;
+    // The first input with that axis has these for all of them together.
+    unsigned misfits;            // a bit for each NumberType that cannot hold some number
+    size_t distinct;             // numbers
+    size_t merged[NUMBER_TYPES]; // so many fewer are distinct once rounded to that type
 } Input;
 
 typedef struct {
     Input *at;
     size_t count;
-    unsigned column; // of the files, from 1, or ALL_COLUMNS; 0 if they have only one
+    int column;             // as in NumberFileRequest
+    size_t skip;            // likewise
+    bool accepts_any_order; // of an input that is to be sorted
 } Inputs;
 
 typedef struct {

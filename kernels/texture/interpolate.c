@@ -111,9 +111,9 @@ static void expect(MbCase *c) {
 
 static const MbInput inputs[] = {
     {"table", "your own keys, one number per line", MOST_USER_NUMBERS, .count_axis = "keys",
-     .replaces_axis = "dist", .is_sorted = true},
+     .replaces_axis = "dist", .type_axis = "type", .is_sorted = true},
     {"queries", "and your own queries", MOST_USER_NUMBERS, .count_axis = "lookups", .repeats = true,
-     .replaces_axis = "order", .needs = "table"},
+     .replaces_axis = "order", .type_axis = "type", .needs = "table"},
 };
 
 static const MbAxis axes[] = {

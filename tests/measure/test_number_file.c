@@ -10,7 +10,7 @@
 
 typedef struct {
     const char *text;
-    unsigned column;
+    int column;
     const char *expected;
 } Example;
 
@@ -36,7 +36,7 @@ static Problem read_bytes(const char *bytes, size_t count, NumberFileRequest req
     return outcome;
 }
 
-static Problem read_text(const char *text, unsigned column) {
+static Problem read_text(const char *text, int column) {
     return read_bytes(text, strlen(text),
                       (NumberFileRequest){.column = column, .most_numbers = 20});
 }
@@ -91,6 +91,42 @@ UNIT_TEST(a_column_is_picked) {
     assert_all_read(examples, COUNT_OF(examples));
 }
 
+UNIT_TEST(cells_are_split_as_in_csv_with_one_separator) {
+    const Example examples[] = {
+        {"x (m), y (m)\n0.25,\t7.5\n12.5,\t8.5\n", 1, "0.25 12.5"},
+        {"a,b,\t1.5\nc,d,\t2.5\n", 3, "1.5 2.5"},
+        {"id,key\nrod #1,2\nrod 2 # 3,4\n", 2, "2 4"},
+        {"\"two\r\nlines, 9\",1.5\r\nb,2.5\r\n", 2, "1.5 2.5"},
+        {"a\tb,1.5,7\nc,2.5,8\n", 2, "1.5 2.5"},
+        {"a;b,1.5,7\nc;d,2.5,8\n", 2, "1.5 2.5"},
+        {"Run 3, 2024\n1 0.5\n2 1.5\n", 2, "0.5 1.5"},
+        {"Gain: 5\nRate: 7\nBias: 9\n1,0.5\n", 2, "0.5"},
+        {"1 \"\n2 \"\n3 \"\n", 1, "1 2 3"},
+        {"1,5 # a, b\n2,6, # \"c\n\"3\",\"7\" # d\n", 2, "5 6 7"},
+    };
+    assert_all_read(examples, COUNT_OF(examples));
+}
+
+UNIT_TEST(columns_count_from_the_right) {
+    const Example examples[] = {
+        {"1 10\nK edge 2 20\n3 30\n", -2, "1 2 3"},
+        {"a,1,\nb, c,2,\n", -1, "1 2"},
+        {"1\n2\n", -1, "1 2"},
+    };
+    assert_all_read(examples, COUNT_OF(examples));
+}
+
+UNIT_TEST(any_number_of_lines_is_a_header) {
+    const Example examples[] = {
+        {"a\nb\nc\nd\ne\nf\n1\n", 0, "1"},
+        {"@ width 2\n@ legend \"A, B\"\n2024-01-01 12:00\n-----\n1 9\n2 8\n", 1, "1 2"},
+        {"2024-01-01\n1\n", 0, "1"},
+        {"2\n1 9\n2 8\n", 2, "9 8"},
+        {"id,key\nU235,\nU238,none yet\nPu,4\n", 2, "4"},
+    };
+    assert_all_read(examples, COUNT_OF(examples));
+}
+
 UNIT_TEST(all_columns_are_taken_in_reading_order) {
     const Example examples[] = {
         {"Edges in eV\n 9 8 7\n 6 5 4\n 3\n", ALL_COLUMNS, "9 8 7 6 5 4 3"},
@@ -98,9 +134,7 @@ UNIT_TEST(all_columns_are_taken_in_reading_order) {
         {"1,5;2,5\n3,5\n", ALL_COLUMNS, "1.5 2.5 3.5"},
         {"1 2\n3 x\n", ALL_COLUMNS, ":2: 'x' is not a number"},
         {"1 x\n3 4\n", ALL_COLUMNS, ":1: 'x' is not a number"},
-        {"E = 1, 2\n3\n", ALL_COLUMNS,
-         ":1: 'E = 1, 2' has text beside its numbers. Take out the text, or the whole line if it "
-         "is a title"},
+        {"E = 1, 2\n3\n", ALL_COLUMNS, ":1: 'E = 1' is not a number"},
         {"9 8\n7 6\n", 0, ":1: '9 8' has several columns. " CHOOSE_COLUMNS},
     };
     assert_all_read(examples, COUNT_OF(examples));
@@ -157,7 +191,10 @@ UNIT_TEST(separators_inside_numbers_are_never_guessed) {
         {"a;750\nb;1.000\n", 2, ":2: '1.000' has a decimal mark or a thousands"},
         {"a;0,5\nb;1.000\n", 2, ":2: '1.000' mixes commas and points"},
         {"0.5\n\"1,000\"\n", 0, ":2: '1,000' mixes commas and points"},
-        {"a;1.000,5\n", 2, ":1: '1.000,5' is not a number"},
+        {"a;1.000,5\n", 2, "no numbers in the wanted column: line 1 has '1.000,5' there"},
+        {"a\t1 000\n", 2, "line 1 has '1 000' there"},
+        {"a\t1,234,567\n", 2, "line 1 has '1,234,567' there"},
+        {"1,000.5\n2,000.5\n", 1, ":1: '1,000.5' seems to have thousands separators"},
     };
     assert_all_refused(examples, COUNT_OF(examples));
 }
@@ -165,13 +202,14 @@ UNIT_TEST(separators_inside_numbers_are_never_guessed) {
 UNIT_TEST(missing_and_extreme_numbers_are_refused) {
     const Example examples[] = {
         {"", 0, " holds no numbers"},
-        {"a,1\nb,2\n", 0, " holds no numbers, only text"},
-        {"a\nb\nc\nd\ne\n1\n", 0, ":5: 'e' is not a number. If the line holds no data"},
+        {"a,1\nb,2\n", 0, "line 2 has 'b' there. " CHOOSE_COLUMNS},
         {"1,,3\n4,5,6\n", 2, ":1: '1,,3' has too few columns, or nothing in that --column"},
         {"1,2\n3\n", 2, ":2: '3' has too few columns"},
-        {"id,key\n1,unknown\n2,3\n", 2, ":2: 'unknown' is not a number"},
-        {"id,key\nU235,\nU238,\nPu,4\n", 2, ":2: 'U235,' has too few columns, or nothing"},
-        {"id,key\nrod #1,2\nx,4\n", 2, ":2: 'rod ' has too few columns"},
+        {"id,key\n2,3\n1,unknown\n", 2, ":3: 'unknown' is not a number"},
+        {"id,key\nPu,4\nU235,\n", 2, ":3: 'U235,' has too few columns, or nothing"},
+        {"1,2,3\n4,5,\n", -1, ":2: '4,5,' has 2 columns, and line 1 has 3"},
+        {"\"a,1\nb,2\n\"c\",x\n", 2, ":3: 'x' is not a number"},
+        {"\"a\nb\",1\nc,x\n", 2, ":3: 'x' is not a number"},
         {"a,2\nb,3\nTotal,5\n", 2, ":3: 'Total,5' is a total"},
         {"1e999\n", 0, "is out of range"},
         {"1e-999\n", 0, "is out of range"},
@@ -226,6 +264,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_column_is_read_as_people_save_it),
         cmocka_unit_test(a_column_is_picked),
+        cmocka_unit_test(cells_are_split_as_in_csv_with_one_separator),
+        cmocka_unit_test(columns_count_from_the_right),
+        cmocka_unit_test(any_number_of_lines_is_a_header),
         cmocka_unit_test(all_columns_are_taken_in_reading_order),
         cmocka_unit_test(fortran_exponents_titles_and_remarks_are_read),
         cmocka_unit_test(what_is_no_number_is_refused_with_its_line),

@@ -46,14 +46,18 @@ UNIT_TEST(smoke_includes_quick_in_either_order) {
 }
 
 UNIT_TEST(numbers_must_be_whole_and_in_range) {
-    char *const bad[] = {"--seed=-1",   "--seed=1.5", "--seed=4Gi", "--seed=nan",
-                         "--timeout=0", "--column=0", "--device=-1"};
+    char *const bad[] = {"--seed=-1",    "--seed=1.5",     "--seed=4Gi",  "--seed=nan",
+                         "--timeout=0",  "--column=0",     "--device=-1", "--column=-0",
+                         "--column=--1", "--column=-1001", "--skip=-1"};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         assert_false(parse(bad[i]));
         assert_contains(problem.text, "cannot be");
     }
     assert_true(parse("--seed=0", "--timeout=1", "--table=mesh", "--column=3"));
     assert_int_equal(options.inputs.column, 3);
+    assert_true(parse("--table=mesh", "--column", "-2", "--skip", "4", "--sort"));
+    assert_true(options.inputs.column == -2 && options.inputs.skip == 4 &&
+                options.inputs.accepts_any_order);
 }
 
 UNIT_TEST(a_forgotten_value_does_not_swallow_the_next_option) {
@@ -79,6 +83,8 @@ UNIT_TEST(a_label_is_one_short_line_of_utf8) {
 UNIT_TEST(options_that_contradict_are_refused) {
     assert_false(parse("--profile", "--counters=on"));
     assert_false(parse("--column=2"));
+    assert_false(parse("--skip=2"));
+    assert_false(parse("--sort"));
     assert_false(parse("--device=all", "--out=one.csv"));
     assert_true(parse("--device=all", "--out=new/"));
     assert_true(parse("--device=all", "--out=."));
