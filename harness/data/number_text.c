@@ -6,16 +6,15 @@
 #include "harness/support/memory.h"
 
 #include <ctype.h>
-#include <float.h>
 #include <math.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define NO_CELL "has too few columns, or nothing in that --column"
-// Such as nan, #N/A, $5, 1.5eV or l.5, but not U235, 4-band or a date.
+// Such as nan, #N/A, $5, 1.5eV, l.5 or full-width digits, but not U235, 4-band or a date.
 static const char DAMAGED_NUMBER[] =
-    "^(-?nan|[-+]?inf(inity)?|n/?a|#.*|.?[0-9]*\\.[0-9#][^ ]*|"
+    "^(-?nan|[-+]?inf(inity)?|n/?a|#.*|.?[0-9]*\\.[0-9#][^ ]*|.{0,3}\xEF\xBC[\x90-\x99].*|"
     "[^a-z0-9]{0,3}[0-9][0-9.,'_ ]*([^0-9][-+]?[0-9.]+)?[^0-9]{0,2})$";
 static const char DECIMALS[] = "^ *[-+]?[0-9]+,[0-9]+(e[-+]?[0-9]+)? *$";
 static const char THOUSANDS[] = "^ *[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\\.[0-9]*)? *$";
@@ -85,9 +84,8 @@ static Cell make_cell(CsvField field) {
     while (cell.bytes && isblank(cell.text[cell.bytes - 1])) {
         cell.bytes--;
     }
-    if (cell.bytes && *cell.text != ',' && cell.text[cell.bytes - 1] != ',') {
-        cell.value = (double)parse_decimal_part(cell.text, cell.bytes, false);
-    }
+    bool may_be_number = cell.bytes && *cell.text != ',' && cell.text[cell.bytes - 1] != ',';
+    cell.value = may_be_number ? (double)parse_decimal_part(cell.text, cell.bytes, false) : NAN;
     return cell;
 }
 
@@ -190,7 +188,7 @@ static bool take_number(Reader *reader, size_t line, Cell cell) {
           *digits != '0' && strspn(mark + 1, DIGITS) == 3 && !mark[4])) {
         *(*mark == ',' ? &reader->numbers->has_decimal_commas : &reader->has_decimal_points) = true;
     }
-    bool is_long = cell.bytes > DBL_DIG || fabs(cell.value) >= 0x1p53;
+    bool is_long = cell.bytes > 15 || fabs(cell.value) >= 0x1p53; // for a double
     long double exact = is_long ? parse_decimal_part(cell.text, cell.bytes, true) : cell.value;
     Problem cause;
     return (numbers_add(reader->numbers, cell.value, exact, line, reader->request, &cause) &&
@@ -261,7 +259,7 @@ static bool take_row(Reader *reader, Line row, int column) {
         (above->key.bytes ? above->count == row.count && matches(above->key, DAMAGED_NUMBER)
                           : above->count >= row.count && above->numbers)) {
         return refuse(reader, above->line, above->key.bytes ? above->key : above->whole,
-                      phrase("%s%s", above->key.bytes ? "is not a number" : NO_CELL,
+                      phrase("%s%s", above->key.bytes ? "is not a number. Correct it" : NO_CELL,
                              advise_skipping(reader, above->line).text));
     }
     Phrase fault = find_fault(reader, &row, column);

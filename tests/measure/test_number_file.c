@@ -167,9 +167,25 @@ UNIT_TEST(what_is_no_number_is_refused_with_its_line) {
 }
 
 UNIT_TEST(a_mistyped_first_number_is_no_header) {
-    const char *const texts[] = {"1.5x", "l.5",     "O.5",       "q1.5",      "$5",        "'1.5",
-                                 "(5)",  "~1e-5",   "\u22121.5", "\u00a01.5", ",5",        "nan",
-                                 "#N/A", "1.#QNAN", "n/a",       "1.5eV",     "-Infinity", "1o0"};
+    const char *const texts[] = {"1.5x",
+                                 "l.5",
+                                 "O.5",
+                                 "q1.5",
+                                 "$5",
+                                 "'1.5",
+                                 "(5)",
+                                 "~1e-5",
+                                 "\u22121.5",
+                                 "\u00a01.5",
+                                 ",5",
+                                 "nan",
+                                 "#N/A",
+                                 "1.#QNAN",
+                                 "n/a",
+                                 "1.5eV",
+                                 "-Infinity",
+                                 "1o0",
+                                 "\uff11\uff0e\uff15"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         char *text = allocate_text("%s\n2\n", texts[i]);
         Problem outcome = read_text(text, 0);
