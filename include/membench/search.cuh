@@ -14,7 +14,7 @@
 // BucketIndexSet and InterpolatingTableSet do the same for many tables in one array.
 //
 // Keys      float, double, or integers of 32 or 64 bits, in ascending order, at most 2^31 - 1 in
-//           all. Duplicates, infinities and both zeros are fine. No key or query may be NaN.
+//           all. Duplicates, infinities and both zeros are fine. Only interpolate takes a NaN.
 // Memory    An index owns nothing: keys and storage must outlive it, unchanged. The storage must be
 //           aligned to 16 bytes, as cudaMalloc's is.
 // build     Queues its work on `stream`, and never waits or allocates, so a graph can capture it.
@@ -39,9 +39,10 @@
 
 namespace membench {
 
-// What a build found wrong with its input: a bad offset if there is one, else the first bad key.
+// What a build found wrong: a bad offset, else the first bad key, else the first key at which a key
+// (BAD_RANGE) or a value (BAD_VALUE), or its difference from the one before, is not finite.
 struct KeyFault {
-    enum Kind : uint32_t { NOTHING_WRONG, BAD_OFFSET, NOT_A_NUMBER, OUT_OF_ORDER };
+    enum Kind { NOTHING_WRONG, BAD_OFFSET, NOT_A_NUMBER, OUT_OF_ORDER, BAD_RANGE, BAD_VALUE };
     Kind kind = NOTHING_WRONG;
     uint32_t position = 0; // in the array of offsets or of keys
 
@@ -302,9 +303,7 @@ template <typename Key, uint32_t Stride = 1> struct Keys {
     // together.
     template <Bound Side, size_t Count>
     __device__ void bisect(const Key (&queries)[Count], uint32_t (&positions)[Count]) const {
-        for (uint32_t &position : positions) {
-            position = 0;
-        }
+        memset(positions, 0, sizeof positions);
         for (uint32_t places = count + 1; places > 1; places -= places / 2) {
             for (size_t i = 0; i < Count; i++) {
                 uint32_t next = positions[i] + places / 2;
@@ -339,13 +338,12 @@ constexpr FaultCode NO_FAULT = ~FaultCode{0};
 constexpr size_t FAULT_BYTES = 32;
 
 __device__ inline FaultCode encode(KeyFault::Kind kind, uint32_t position) {
-    return FaultCode{kind != KeyFault::BAD_OFFSET} << 63 | FaultCode{position} << 2 | kind;
+    return FaultCode{kind / 2U} << 62 | FaultCode{position} << 3 | kind; // kinds rank in pairs
 }
 
 __host__ __device__ inline KeyFault decode(FaultCode code) {
-    return code == NO_FAULT
-               ? KeyFault{}
-               : KeyFault{static_cast<KeyFault::Kind>(code & 3), static_cast<uint32_t>(code >> 2)};
+    KeyFault fault = {static_cast<KeyFault::Kind>(code & 7), static_cast<uint32_t>(code >> 3)};
+    return code == NO_FAULT ? KeyFault{} : fault;
 }
 
 constexpr uint32_t CHECKS_PER_ITEM = 8;
@@ -370,18 +368,16 @@ template <typename Key, typename Offset> struct FindFaults {
     }
 
     __device__ void operator()(size_t item) const {
-        for (uint32_t i = 0; i < CHECKS_PER_ITEM; i++) {
-            check(static_cast<uint32_t>(item) * CHECKS_PER_ITEM + i);
-        }
-    }
-
-    __device__ void check(uint32_t i) const {
-        if (i <= packing.table_count && !is_good_offset(i)) {
-            lower_to(fault, encode(KeyFault::BAD_OFFSET, i));
-        } else if (i < packing.key_count && std::isnan(static_cast<double>(keys[i]))) {
-            lower_to(fault, encode(KeyFault::NOT_A_NUMBER, i));
-        } else if (i && i < packing.key_count && less(keys[i], keys[i - 1]) && !starts_a_table(i)) {
-            lower_to(fault, encode(KeyFault::OUT_OF_ORDER, i));
+        auto first = static_cast<uint32_t>(item) * CHECKS_PER_ITEM;
+        for (uint32_t i = first; i < first + CHECKS_PER_ITEM; i++) {
+            bool is_key = i < packing.key_count;
+            if (i <= packing.table_count && !is_good_offset(i)) {
+                lower_to(fault, encode(KeyFault::BAD_OFFSET, i));
+            } else if (is_key && std::isnan(static_cast<double>(keys[i]))) {
+                lower_to(fault, encode(KeyFault::NOT_A_NUMBER, i));
+            } else if (i && is_key && less(keys[i], keys[i - 1]) && !starts_a_table(i)) {
+                lower_to(fault, encode(KeyFault::OUT_OF_ORDER, i));
+            }
         }
     }
 };
@@ -481,9 +477,8 @@ struct Place {
 
 // What the build has learnt about one table.
 struct alignas(16) Plan {
-    uint64_t lowest,
-        highest; // in ordered bits. For STRAIGHT_LINE, the bits of an origin and of a factor
-    uint32_t first, count; // of its keys
+    uint64_t lowest, highest; // in ordered bits. For STRAIGHT_LINE, an origin's and a factor's
+    uint32_t first, count;    // of its keys
     uint32_t first_cell;
     Route route;
     uint8_t cell_bits;  // a map has 2^cell_bits cells, and there are so many quantiles
@@ -636,14 +631,6 @@ template <typename Key, uint32_t Stride> struct Table {
     }
 };
 
-// Records that overflow L2 would push their own index out of it. So only a third of L2 keeps them.
-inline float share_to_keep(size_t record_bytes, size_t l2_bytes) {
-    return record_bytes <= l2_bytes
-               ? 1
-               : std::fmax(static_cast<float>(l2_bytes / 3) / static_cast<float>(record_bytes),
-                           1.0F / 16);
-}
-
 // A table whose keys are each followed by their values.
 template <typename Real, uint32_t Values> struct Records : Table<Real, Values + 1> {
     static_assert(std::is_floating_point_v<Real> && Values >= 1);
@@ -676,10 +663,15 @@ template <typename Real, uint32_t Values> struct Records : Table<Real, Values + 
         uint32_t i = this->interval(x);
         read(i, left);
         read(smaller(i + 1, this->keys.count - 1), right);
-        Real share = less(left[0], x) ? smaller<Real>((x - left[0]) / (right[0] - left[0]), 1) : 0;
+        if (less(left[0], x) || std::isnan(x)) { // on a key, an infinite neighbour must not count
+            Real share = (x - left[0]) / (right[0] - left[0]); // fast math can make 0 / 0 of floats
+            share = sizeof share == 4 && !std::isnan(x) ? smaller<Real>(share, 1) : share;
+            for (uint32_t at = 1; at <= Values; at++) {
+                left[at] += share * (right[at] - left[at]);
+            }
+        }
         for (uint32_t at = 1; at <= Values; at++) {
-            values[at - 1] =
-                less(x, right[0]) ? left[at] + share * (right[at] - left[at]) : right[at];
+            values[at - 1] = less(x, right[0]) || std::isnan(x) ? left[at] : right[at];
         }
     }
 
@@ -978,13 +970,19 @@ template <typename Key, uint32_t Stride> struct FillBuckets {
     }
 };
 
-template <typename Real, uint32_t Values> struct FillRecords {
-    const Real *keys, *values;
+template <typename Real, uint32_t Values, typename Offset> struct FillRecords {
+    FindFaults<Real, Offset> input;
+    const Real *values;
     Real *records;
 
     __device__ void operator()(size_t item) const {
-        size_t i = item / (Values + 1), at = item % (Values + 1);
-        records[item] = at == 0 ? keys[i] : values[i * Values + at - 1];
+        uint32_t i = static_cast<uint32_t>(item / (Values + 1)), at = item % (Values + 1);
+        const Real *key = input.keys + i, *own = at ? values + size_t{i} * Values + at - 1 : key;
+        Real rise = i && less(key[-1], *key) ? *own - *(own - (at ? Values : 1)) : 0;
+        if (!std::isfinite(*own) || (!std::isfinite(rise) && !input.starts_a_table(i))) {
+            lower_to(input.fault, encode(at ? KeyFault::BAD_VALUE : KeyFault::BAD_RANGE, i));
+        }
+        records[item] = *own;
     }
 };
 
@@ -1022,7 +1020,8 @@ template <typename Key, uint32_t Values> class Bucketed : public Checked {
         Queue queue = begin_build(keys, packing, storage, stream);
         if constexpr (Values > 0) {
             auto *records = reinterpret_cast<Key *>(storage_ + All::bytes_for(key_count, count));
-            queue.add(key_count * Stride, FillRecords<Key, Values>{keys, values, records});
+            queue.add(key_count * Stride, FillRecords<Key, Values, Offset>{
+                                              {keys, packing, fault_code()}, values, records});
             keys = records;
         }
         keys_ = keys;
@@ -1048,8 +1047,11 @@ template <typename Key, uint32_t Values> class Bucketed : public Checked {
         return All::lay_out({keys_, key_count_}, count, storage_);
     }
 
+    // Records that overflow L2 would push their own index out of it, so a third of L2 keeps them.
     float share_of_records_to_keep() const {
-        return share_to_keep(size_t{key_count_} * Stride * sizeof(Key), l2_bytes());
+        size_t bytes = size_t{key_count_} * Stride * sizeof(Key), l2 = l2_bytes();
+        float third = static_cast<float>(l2 / 3) / static_cast<float>(bytes);
+        return bytes <= l2 ? 1 : std::fmax(third, 1.0F / 16);
     }
 
     const Key *keys_ = nullptr;
@@ -1186,7 +1188,7 @@ template <typename Key> class BucketIndex : public detail::OneTable<BucketIndex<
 };
 
 // A BucketIndex that stores each key beside its values, so that one more read gets all that a
-// linear interpolation needs. Real is float or double, and keys and values must be finite.
+// linear interpolation needs. Real is float or double. `check` reports what is not finite.
 template <typename Real, uint32_t Values = 1>
 class InterpolatingTable : public detail::OneTable<InterpolatingTable<Real, Values>, Real, Values> {
   public:
@@ -1201,7 +1203,7 @@ class InterpolatingTable : public detail::OneTable<InterpolatingTable<Real, Valu
     }
 
     // Beyond either end, it gives that end's values. Equal keys make a step, and at the step itself
-    // the last of them counts.
+    // the last of them counts. On a key, it gives exactly that key's values, and for NaN, NaN.
     __device__ void interpolate(Real x, Real (&values)[Values]) const {
         detail::Records<Real, Values>{this->table(), kept_share_}.interpolate(x, values);
     }
@@ -1227,9 +1229,8 @@ template <typename Key> class BucketIndexSet : public detail::Bucketed<Key, 0> {
     template <typename Offset>
     cudaError_t build(const Key *keys, size_t key_count, const Offset *offsets, size_t table_count,
                       void *storage, cudaStream_t stream = nullptr) {
-        return offsets ? this->build_all(keys, nullptr, key_count, offsets, table_count, storage,
-                                         stream)
-                       : cudaErrorInvalidValue;
+        return this->build_all(offsets ? keys : nullptr, nullptr, key_count, offsets, table_count,
+                               storage, stream);
     }
 
     // Has lower_bound, upper_bound and interval, which count from the table's own first key.
@@ -1249,9 +1250,8 @@ class InterpolatingTableSet : public detail::Bucketed<Real, Values> {
     template <typename Offset>
     cudaError_t build(const Real *keys, const Real *values, size_t key_count, const Offset *offsets,
                       size_t table_count, void *storage, cudaStream_t stream = nullptr) {
-        cudaError_t error = offsets ? this->build_all(keys, values, key_count, offsets, table_count,
-                                                      storage, stream)
-                                    : cudaErrorInvalidValue;
+        cudaError_t error = this->build_all(offsets ? keys : nullptr, values, key_count, offsets,
+                                            table_count, storage, stream);
         kept_share_ = this->share_of_records_to_keep();
         return error;
     }

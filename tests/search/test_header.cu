@@ -224,6 +224,16 @@ bool is_interpolated(Real found, const Real *keys, const Real *values, size_t st
 
 template <typename Real, uint32_t VALUES> struct Result { Real at[VALUES]; };
 
+template <typename Values, typename Table, typename Real>
+std::vector<Values> interpolate_all(const Table &table, const Array<Real> &queries) {
+    const Real *asked = queries.at;
+    return on_device<Values>(queries.count, [=] __device__(size_t i) {
+        Values found;
+        table.interpolate(asked[i], found.at);
+        return found;
+    });
+}
+
 template <typename Real, uint32_t VALUES> void test_interpolation() {
     std::snprintf(current_case, sizeof current_case, "%d values of %zu bytes", int{VALUES},
                   sizeof(Real));
@@ -267,14 +277,87 @@ template <typename Real, uint32_t VALUES> void test_interpolation() {
         set[i / Tables::PER_TABLE].interpolate(asked[i], found.at);
         return found;
     });
-    auto of_one = on_device<Values>(queries.count, [=] __device__(size_t i) {
-        Values found;
-        one.interpolate(asked[i], found.at);
-        return found;
-    });
+    auto of_one = interpolate_all<Values>(one, queries);
     for (size_t i = 0; i < queries.count; i++) {
         require_values(of_set[i], i / Tables::PER_TABLE, packed.queries[i]);
         require_values(of_one[i], LARGE, packed.queries[i]);
+    }
+}
+
+template <typename Real> bool is_same(Real a, Real b) {
+    return a == b || (std::isnan(a) && std::isnan(b));
+}
+
+// A small table is bisected, and a large one has buckets.
+template <typename Real, uint32_t VALUES> void test_unbounded_numbers(uint32_t count) {
+    std::snprintf(current_case, sizeof current_case, "NaN and infinity in %d keys of %zu bytes",
+                  static_cast<int>(count), sizeof(Real));
+    using Values = Result<Real, VALUES>;
+    using Fault = std::pair<KeyFault::Kind, uint32_t>;
+    constexpr Real INF = std::numeric_limits<Real>::infinity(),
+                   MAX = std::numeric_limits<Real>::max();
+    std::vector<Real> sound_keys(count), sound_values(count * VALUES);
+    std::iota(sound_keys.begin(), sound_keys.end(), 0);
+    std::iota(sound_values.begin(), sound_values.end(), 100);
+
+    // Whatever the fault, a query on a key gives that key's values, and NaN gives NaN.
+    auto fault_after = [&](auto damage) {
+        std::vector<Real> keys = sound_keys, values = sound_values;
+        damage(keys, [&](size_t key) -> Real & { return values[key * VALUES + VALUES - 1]; });
+        std::vector<Real> queries = keys;
+        queries.insert(queries.end(), {Real{NAN}, -Real{NAN}});
+        Array<Real> given_keys(keys), given_values(values), asked(queries);
+        InterpolatingTable<Real, VALUES> table;
+        Array<char> storage(table.storage_bytes(count));
+        REQUIRE(table.build(given_keys.at, given_values.at, count, storage.at) == cudaSuccess);
+        KeyFault fault = fault_of(table);
+        auto found = interpolate_all<Values>(table, asked);
+        for (size_t i = 0; fault.kind != KeyFault::OUT_OF_ORDER && i < queries.size() * VALUES;
+             i++) {
+            size_t query = i / VALUES, at = i % VALUES;
+            size_t key =
+                std::upper_bound(keys.begin(), keys.end(), queries[query]) - keys.begin() - 1;
+            REQUIRE(is_same<Real>(found[query].at[at],
+                                  query < count ? values[key * VALUES + at] : NAN));
+        }
+        return Fault(fault.kind, fault.position);
+    };
+    REQUIRE(fault_after([](auto &, auto) {}) == Fault());
+    for (uint32_t i : {0U, 3U, count - 1}) {
+        for (Real bad : {INF, -INF, Real{NAN}}) {
+            REQUIRE(fault_after([&](auto &, auto value) { value(i) = bad; }) ==
+                    Fault(KeyFault::BAD_VALUE, i));
+        }
+    }
+    auto leap = [&](auto &, auto value) { value(2) = -MAX, value(3) = MAX; };
+    REQUIRE(fault_after(leap) == Fault(KeyFault::BAD_VALUE, 3));
+    REQUIRE(fault_after([&](auto &keys, auto value) { leap(keys, value), keys[3] = keys[2]; }) ==
+            Fault());
+    REQUIRE(fault_after([&](auto &keys, auto value) { leap(keys, value), keys[5] = 0; }) ==
+            Fault(KeyFault::OUT_OF_ORDER, 5));
+    REQUIRE(fault_after([&](auto &keys, auto) { keys[0] = -INF; }) ==
+            Fault(KeyFault::BAD_RANGE, 0));
+    REQUIRE(fault_after([&](auto &keys, auto) { keys.back() = INF; }) ==
+            Fault(KeyFault::BAD_RANGE, count - 1));
+    REQUIRE(fault_after([&](auto &keys, auto) {
+                std::fill(keys.begin(), keys.end(), MAX);
+                keys[0] = -MAX;
+            }) == Fault(KeyFault::BAD_RANGE, 1));
+}
+
+// Nothing is interpolated from one table to the next.
+void test_far_apart_tables() {
+    std::snprintf(current_case, sizeof current_case, "tables that lie far apart");
+    Array<float> numbers(std::vector<float>{-3e38F, -2e38F, 2e38F, 3e38F});
+    for (int split : {2, 1}) {
+        Array<int> offsets(std::vector<int>{0, split, 4});
+        InterpolatingTableSet<float> set;
+        Array<char> storage(set.storage_bytes(4, 2));
+        REQUIRE(set.build(numbers.at, numbers.at, 4, offsets.at, 2, storage.at) == cudaSuccess);
+        KeyFault fault = fault_of(set);
+        REQUIRE(split == 2 ? !fault : fault.kind == KeyFault::BAD_RANGE && fault.position == 2);
+        REQUIRE(std::isnan(
+            on_device<float>(1, [=] __device__(size_t) { return set[1].interpolate(NAN); })[0]));
     }
 }
 
@@ -392,6 +475,12 @@ int main() {
     test_interpolation<float, 1>();
     test_interpolation<double, 2>();
     test_interpolation<float, 5>();
+    for (uint32_t count : {6, 3000}) {
+        test_unbounded_numbers<float, 1>(count);
+        test_unbounded_numbers<double, 1>(count);
+        test_unbounded_numbers<double, 2>(count);
+    }
+    test_far_apart_tables();
     test_bad_keys<BucketIndex<double>>();
     test_bad_keys<BTree<double>>();
     test_bad_arguments<BucketIndex<float>>();
