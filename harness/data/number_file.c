@@ -12,6 +12,11 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#define EXPORT_HDF5                                                                                \
+    "Find your dataset with h5ls -r, export it, and pass keys.npy:\n"                              \
+    "  python3 -c \"import h5py, numpy; keys = h5py.File('FILE')['DATASET'][...]; "                \
+    "numpy.save(open('keys.npy', 'xb'), keys)\""
+
 // A pipe's size is known only once it is read, so its limit is what takes about a second.
 enum { LARGEST_FILE_GIB = 16, LARGEST_PIPE_MIB = 512 };
 
@@ -73,32 +78,13 @@ void numbers_free(Numbers *numbers) {
     free(numbers->places);
 }
 
-static bool read_bytes(const char *bytes, size_t size, const NumberFileRequest *request,
-                       Numbers *numbers, Problem *problem) {
-    if (strncmp(bytes, "\x89HDF\r\n", 6) == 0) {
-        return problem_set(
-            problem,
-            "%s is an HDF5 file. Find your dataset with h5ls -r, export it, and pass keys.npy:\n"
-            "  python3 -c \"import h5py, numpy; keys = h5py.File('FILE')['DATASET'][...]; "
-            "numpy.save(open('keys.npy', 'xb'), keys)\"",
-            request->path);
-    }
-    if (strncmp(bytes, "\x93NUMPY", 6) == 0) {
-        return read_npy(bytes, size, request, numbers, problem);
-    }
-    if (strlen(bytes) < size) {
-        return problem_set(problem, "%s is UTF-16 or binary. Save it as UTF-8 text or as .npy",
-                           request->path);
-    }
-    return read_number_text(bytes, size, request, numbers, problem);
-}
-
 bool number_file_read(const NumberFileRequest *request, Numbers *numbers, Problem *problem) {
     *numbers = (Numbers){0};
-    FILE *file = fopen(request->path, "r");
+    const char *path = request->path;
+    FILE *file = fopen(path, "r");
     struct stat status;
     if (!file || fstat(fileno(file), &status) != 0) {
-        return problem_set(problem, "cannot read %s: %s", request->path, strerror(errno));
+        return problem_set(problem, "cannot read %s: %s", path, strerror(errno));
     }
     size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
     size_t limit = size ? (size_t)LARGEST_FILE_GIB << 30 : (size_t)LARGEST_PIPE_MIB << 20;
@@ -111,12 +97,19 @@ bool number_file_read(const NumberFileRequest *request, Numbers *numbers, Proble
               (!size || mmap(bytes, size, PROT_READ, over, fileno(file), 0) == bytes);
     size = ok && !size ? fread(bytes, 1, room, file) : size;
     if (!ok || ferror(file)) {
-        ok = problem_set(problem, "cannot read %s: %s", request->path, strerror(errno));
+        ok = problem_set(problem, "cannot read %s: %s", path, strerror(errno));
     } else if (size > limit) {
         ok = problem_set(problem, "%s is over the limit of %d GiB for a file, or %d MiB for a pipe",
-                         request->path, LARGEST_FILE_GIB, LARGEST_PIPE_MIB);
+                         path, LARGEST_FILE_GIB, LARGEST_PIPE_MIB);
+    } else if (strncmp(bytes, "\x89HDF\r\n", 6) == 0) {
+        ok = problem_set(problem, "%s is an HDF5 file. " EXPORT_HDF5, path);
+    } else if (strncmp(bytes, "\x93NUMPY", 6) == 0) {
+        ok = read_npy(bytes, size, request, numbers, problem);
+    } else if (strlen(bytes) < size) {
+        ok = problem_set(problem, "%s is UTF-16 or binary. Save it as UTF-8 text or as .npy", path);
+    } else {
+        ok = read_number_text(bytes, size, request, numbers, problem);
     }
-    ok = ok && read_bytes(bytes, size, request, numbers, problem);
     munmap(bytes, room);
     fclose(file);
     return ok;

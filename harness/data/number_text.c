@@ -16,7 +16,7 @@
 static const char DAMAGED_NUMBER[] =
     "^(-?nan|[-+]?inf(inity)?|n/?a|#.*|.?[0-9]*\\.[0-9#][^ ]*|.{0,3}\xEF\xBC[\x90-\x99].*|"
     "[^a-z0-9]{0,3}[0-9][0-9.,'_ ]*([^0-9][-+]?[0-9.]+)?[^0-9]{0,2})$";
-static const char DECIMALS[] = "^ *[-+]?[0-9]+,[0-9]+(e[-+]?[0-9]+)? *$";
+static const char DECIMALS[] = "^([^,]* )?[-+]?[0-9]+,[0-9]+(e[-+]?[0-9]+)?( .*)?$";
 static const char THOUSANDS[] = "^ *[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\\.[0-9]*)? *$";
 
 enum { SHOWN_LINES = 4, SHOWN_BYTES = 40, LONGEST_LINE_MIB = 256 };
@@ -34,6 +34,7 @@ typedef struct {
     size_t count, filled; // of cells; the latter without the empty ones at the end
     size_t numbers, run;  // how many cells hold one: in all, and without a gap from the key on
     bool has_label, parts_digits; // the first cell is no number; a later one starts with a digit
+    bool has_commas;              // in a number
 } Line;
 
 typedef struct {
@@ -73,9 +74,8 @@ static bool refuse(const Reader *reader, size_t line, Cell cell, Phrase cause) {
 
 // For a line with no key above it.
 static Phrase advise_skipping(const Reader *reader, size_t line) {
-    return phrase(". If line %zu holds no data, %s", line,
-                  reader->request->is_companion ? "put # before it"
-                                                : phrase("use --skip %zu", line).text);
+    Phrase how = phrase(reader->request->is_companion ? "put # before it" : "use --skip %zu", line);
+    return phrase(". If line %zu holds no data, %s", line, how.text);
 }
 
 static Cell make_cell(CsvField field) {
@@ -115,46 +115,54 @@ static Line split_row(Reader *reader, const char *start, const char *end, char s
             }
         }
         if (row.count == reader->room) {
-            reader->room = 2 * reader->room + 16;
-            reader->cells = must_have(reallocarray(reader->cells, reader->room, sizeof cell));
+            reader->cells = grow_by_one(reader->cells, reader->room++, sizeof cell);
         }
         row.parts_digits |= row.count && isdigit((unsigned char)cell.text[*cell.text == '-']);
         reader->cells[row.count++] = cell;
         row.filled = cell.bytes ? row.count : row.filled;
         row.numbers += !isnan(cell.value);
+        row.has_commas |= !isnan(cell.value) && memchr(cell.text, ',', cell.bytes);
         row.has_label = isnan(reader->cells[0].value);
     }
     return row;
 }
 
-// Each line with a digit votes for the separator that finds the most numbers in it. Blanks come
-// last, unless they part numbers with decimal commas. Lines that may be titles only break a tie.
+// The separator that finds the most numbers in a line. Blanks come last, except that "1,5 2,5" has
+// decimal commas, and so has "a 2,5" below a line like "b 3".
+static char find_separator(Reader *reader, Cell line, bool is_below_blanks, Line *best) {
+    const char *remark = memmem(line.text, line.bytes, " # ", 3);
+    const char *end = remark ? remark : line.text + line.bytes;
+    const char *next = memmem(line.text, line.bytes, ",\t", 2) ? ";, " : ";\t, "; // a padding tab
+    *best = split_row(reader, line.text, end, '\0');
+    char choice = '\0';
+    for (; *next && !(reader->request->has_decimal_commas && !choice && best->numbers); next++) {
+        Line row = split_row(reader, line.text, end, *next);
+        bool is_better = *next == ' ' ? choice == ',' && row.has_commas &&
+                                            (is_below_blanks || row.numbers == row.filled)
+                                      : row.numbers > best->numbers && !best->parts_digits;
+        if ((isblank(*next) ? row.filled : row.count) > 1 && (!choice || is_better)) {
+            choice = *next;
+            *best = row;
+        }
+    }
+    return choice;
+}
+
+// The lines that have a digit vote. Those that may be titles count only if there are no others.
 static char choose_separator(Reader *reader, const char *text) {
-    size_t votes[128] = {0};
-    char winner = '\0';
-    for (size_t voters = 0; *(text += strspn(text, " \t\r\n")) && voters < VOTING_LINES;
-         text += strcspn(text, "\r\n")) {
+    size_t votes[128] = {0}, voters = 0;
+    char winner = '\0', choice = '\0';
+    for (Line row = {0}; *(text += strspn(text, " \t\r\n")) && voters < VOTING_LINES;) {
         size_t bytes = strcspn(text, "\r\n");
-        const char *end = text + (bytes < VOTING_BYTES ? bytes : VOTING_BYTES);
-        Line best = split_row(reader, text, end, '\0');
-        if (!best.count || strcspn(text, DIGITS "\r\n") == bytes) {
-            continue;
+        Cell line = {text, bytes < VOTING_BYTES ? bytes : VOTING_BYTES};
+        choice = find_separator(reader, line, choice == ' ' && row.numbers, &row);
+        if (row.count && strcspn(text, DIGITS "\r\n") < bytes) {
+            bool is_sure = choice && row.numbers && !(choice == ' ' && row.has_label);
+            votes[(int)choice] += is_sure ? VOTING_LINES : 1;
+            winner = (char)(votes[(int)choice] > votes[(int)winner] ? choice : winner);
+            voters++;
         }
-        char choice = '\0';
-        const char *next = memmem(text, bytes, ",\t", 2) ? ";, " : ";\t, "; // that tab is padding
-        for (; *next && !(reader->request->has_decimal_commas && !choice && best.numbers); next++) {
-            Line row = split_row(reader, text, end, *next);
-            bool is_better = *next == ' ' ? choice == ',' && row.numbers == row.filled
-                                          : row.numbers > best.numbers && !best.parts_digits;
-            if ((isblank(*next) ? row.filled : row.count) > 1 && (!choice || is_better)) {
-                choice = *next;
-                best = row;
-            }
-        }
-        bool is_sure = choice && best.numbers && !(choice == ' ' && best.has_label);
-        votes[(int)choice] += is_sure ? VOTING_LINES : 1;
-        winner = (char)(votes[(int)choice] > votes[(int)winner] ? choice : winner);
-        voters++;
+        text += bytes;
     }
     return winner;
 }
@@ -190,10 +198,12 @@ static bool take_number(Reader *reader, size_t line, Cell cell) {
     }
     bool is_long = cell.bytes > 15 || fabs(cell.value) >= 0x1p53; // for a double
     long double exact = is_long ? parse_decimal_part(cell.text, cell.bytes, true) : cell.value;
+    bool may_be_title = isnan(cell.value) && line == reader->first.line;
     Problem cause;
-    return (numbers_add(reader->numbers, cell.value, exact, line, reader->request, &cause) &&
-            check_decimal_mark(&reader->mark, form.text, line, &cause)) ||
-           refuse(reader, line, cell, phrase("%s", cause.text));
+    bool ok = numbers_add(reader->numbers, cell.value, exact, line, reader->request, &cause) &&
+              check_decimal_mark(&reader->mark, form.text, line, &cause);
+    Phrase advice = may_be_title ? advise_skipping(reader, line) : no_phrase;
+    return ok || refuse(reader, line, cell, phrase("%s%s", cause.text, advice.text));
 }
 
 // With more or fewer cells than the first, a row may have its number split or moved. Remarks behind
@@ -210,12 +220,10 @@ static Phrase find_fault(const Reader *reader, const Line *row, int column) {
         return phrase("is a total, not a key. Put # before it");
     }
     if (!column && row->filled > 1) {
-        bool has_text = row->numbers < row->filled;
+        Phrase skip = row->line == first->line ? advise_skipping(reader, row->line) : no_phrase;
         return phrase("has several columns%s. Pick one with --column N%s",
                       reader->separator == ',' ? ", or commas in a number (save it plain)" : "",
-                      !has_text                  ? OR_ALL_COLUMNS
-                      : row->line == first->line ? advise_skipping(reader, row->line).text
-                                                 : "");
+                      row->numbers < row->filled ? skip.text : OR_ALL_COLUMNS);
     }
     if (!is_even && column > 0 && row->numbers == first->numbers &&
         row->has_label != first->has_label) {
@@ -237,14 +245,13 @@ static bool take_row(Reader *reader, Line row, int column) {
     Numbers *numbers = reader->numbers;
     const Line *above = &reader->above;
     bool takes_all = column == ALL_COLUMNS;
-    size_t at =
-        column < 0 ? row.filled + (size_t)column : (size_t)(takes_all || !column ? 0 : column - 1);
+    long from_left = column < 0 ? (long)row.filled + column : column - 1;
+    size_t at = takes_all || !column ? 0 : (size_t)from_left;
     row.key = at < row.count ? reader->cells[at] : row.key;
     for (size_t i = at; i < row.count && !isnan(reader->cells[i].value); i++) {
         row.run++;
     }
-    if (!numbers->count &&
-        (takes_all || !reader->separator ? !row.numbers : isnan(row.key.value))) {
+    if (!numbers->count && !(takes_all || !reader->separator ? row.numbers : row.run)) {
         if (numbers->header_count++ < SHOWN_LINES) {
             append_text(numbers->header, sizeof numbers->header, "%sline %zu '%s'",
                         *numbers->header ? ", " : "", row.line, shown(row.whole).text);
@@ -301,8 +308,7 @@ static bool take_rows(Reader *reader, CsvCursor cursor) {
     return true;
 }
 
-// What only the whole file can show.
-static bool check_doubts(const Reader *reader) {
+static bool check_whole_file(const Reader *reader) {
     Numbers *numbers = reader->numbers;
     const Line *first = &reader->first, *last = &reader->last, *above = &reader->above;
     if (!numbers->count) {
@@ -340,7 +346,7 @@ static bool check_doubts(const Reader *reader) {
 bool read_number_text(const char *text, size_t size, const NumberFileRequest *request,
                       Numbers *numbers, Problem *problem) {
     Reader reader = {request, numbers, problem};
-    bool ok = take_rows(&reader, (CsvCursor){text, text + size, 1}) && check_doubts(&reader);
+    bool ok = take_rows(&reader, (CsvCursor){text, text + size, 1}) && check_whole_file(&reader);
     free(reader.cells);
     return ok;
 }

@@ -99,6 +99,9 @@ UNIT_TEST(cells_are_split_as_in_csv_with_one_separator) {
         {"\"two\r\nlines, 9\",1.5\r\nb,2.5\r\n", 2, "1.5 2.5"},
         {"a\tb,1.5,7\nc,2.5,8\n", 2, "1.5 2.5"},
         {"a;b,1.5,7\nc;d,2.5,8\n", 2, "1.5 2.5"},
+        {"a 7\nb 8,5\nc 9,25\n", 2, "7 8.5 9.25"},
+        {"Run 7\nname,key\nLot 1,10\nLot 2,20\n", 2, "10 20"},
+        {"a 7 # hot, 3\nb 8 # cold, 4\n", 2, "7 8"},
         {"Run 3, 2024\n1 0.5\n2 1.5\n", 2, "0.5 1.5"},
         {"Gain: 5\nRate: 7\nBias: 9\n1,0.5\n", 2, "0.5"},
         {"1 \"\n2 \"\n3 \"\n", 1, "1 2 3"},
@@ -133,8 +136,10 @@ UNIT_TEST(all_columns_are_taken_in_reading_order) {
         {"1.5, 2.5,\n,3.5\n", ALL_COLUMNS, "1.5 2.5 3.5"},
         {"1,5;2,5\n3,5\n", ALL_COLUMNS, "1.5 2.5 3.5"},
         {"1 2\n3 x\n", ALL_COLUMNS, ":2: 'x' is not a number"},
-        {"1 x\n3 4\n", ALL_COLUMNS, ":1: 'x' is not a number"},
-        {"E = 1, 2\n3\n", ALL_COLUMNS, ":1: 'E = 1' is not a number"},
+        {"1 x\n3 4\n", ALL_COLUMNS,
+         ":1: 'x' is not a number. If line 1 holds no data, use --skip 1"},
+        {"E = 1, 2\n3\n", ALL_COLUMNS,
+         ":1: 'E = 1' is not a number. If line 1 holds no data, use --skip 1"},
         {"9 8\n7 6\n", 0, ":1: '9 8' has several columns. " CHOOSE_COLUMNS},
     };
     assert_all_read(examples, COUNT_OF(examples));

@@ -99,6 +99,7 @@ class Tables(FakeCase):
             ("E mu\nK 0.5 90\n1.5 20\n2.5 40\n", "--column 2"),
             ("0.5 1.5\n2.5\n", "--column 1"),
             ("3\n0.5 1.5\n2.5\n", "--column all"),
+            ("Demo 3 groups\n0.5 1.5\n2.5\n", "--column all"),
             ("v1.2\n0.5\n1.5\n2.5\n", ""),
             ("26 groups\n0.5\n1.5\n2.5\n", ""),
         ]:
@@ -252,6 +253,7 @@ class Tables(FakeCase):
         for table, doubtful in {
             "E\n0,5\n1,25\n": True,
             "id;E\n0,5\n": True,
+            "E name\n0,5 a\n": True,
             "id,E\n0,5\n": False,
             "0,5\n1,2.5\n": False,
         }.items():
