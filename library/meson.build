@@ -1,6 +1,6 @@
 # libmembench.a: the harness and all of bench's commands, without any experiment.
 helper_objects = []
-foreach name : ['helper_kernels', 'random']
+foreach name : ['helper_kernels', 'random', 'survey']
   helper_objects += custom_target(
     input: '../harness/cuda' / name + '.cu',
     output: name + '.o',

@@ -8,6 +8,7 @@ subdir('support')
 subdir('results')
 subdir('measure')
 subdir('scripts')
+subdir('verify')
 if cuda_found
   subdir('cuda')
   subdir('gpu')

@@ -116,8 +116,8 @@ List list_exclusions(const Sweep *sweep) {
 }
 
 static void describe_flags(List *caveats, const Sweep *sweep) {
-    static const char *const flags[] = {"contended", "throttled", "noisy", "placement",
-                                        "host-bound"};
+    static const char *const flags[] = {"contended", "throttled",  "noisy",
+                                        "placement", "host-bound", "single"};
     char line[1024] = "";
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         Rows flagged = {0};

@@ -7,7 +7,6 @@ results_sources += files(
   'comparison.c',
   'contests.c',
   'curves.c',
-  '../data/extent.c',
   'filter.c',
   'finding.c',
   'fleet.c',

@@ -1,6 +1,7 @@
 #include "harness/measure/gpu.h"
 
 #include "harness/cuda/device.h"
+#include "harness/cuda/driver.h"
 #include "harness/cuda/helper_kernels.h"
 #include "harness/support/clock.h"
 
@@ -10,10 +11,16 @@
 
 static struct {
     Mailbox *mailbox;
-    cudaEvent_t start, stop;
+    cudaEvent_t start, stop, all_streams, all_stopped;
+    double event_gap_us; // between two events with nothing between them
+    cudaStream_t side_stream;
+    CUcontext context;
+    __typeof__(&cuCtxWaitEvent) hold_streams; // both NULL in drivers before CUDA 12.5
+    __typeof__(&cuCtxRecordEvent) record_streams;
+    bool has_persisting_lines;
     void *flush_scratch;
     size_t flush_bytes;
-    bool is_integrated;
+    bool is_gated, is_integrated;
     double wiped_bytes_per_second;
     double wiped_at; // when freed memory will have been wiped, in seconds_now's time
 } gpu;
@@ -25,18 +32,41 @@ static double wiped_bytes_per_second(const MbDevice *device) {
     return device->dram_peak_gbs > 3000 ? 300e9 : 100e9;
 }
 
+static void set_up_timer(const MbDevice *device) {
+    const unsigned version = 12050;
+    DRIVER(cuCtxGetCurrent)(&gpu.context);
+    if (device->driver_version >= (int)version) {
+        cudaGetDriverEntryPointByVersion("cuCtxWaitEvent", (void **)&gpu.hold_streams, version,
+                                         cudaEnableDefault, NULL);
+        cudaGetDriverEntryPointByVersion("cuCtxRecordEvent", (void **)&gpu.record_streams, version,
+                                         cudaEnableDefault, NULL);
+    }
+    double least_us = INFINITY;
+    for (int i = 0; i < 8; i++) {
+        gpu_start_timer(true);
+        least_us = fmin(least_us, gpu_stop_timer().microseconds);
+    }
+    gpu.event_gap_us = least_us;
+}
+
 bool begin_measuring(const MbDevice *device, Problem *problem) {
     // Replacement is not strictly by age, so one L2's worth would leave some lines behind.
     gpu.flush_bytes = 3 * device->l2_bytes;
     cudaMalloc(&gpu.flush_scratch, gpu.flush_bytes);
     cudaHostAlloc((void **)&gpu.mailbox, sizeof *gpu.mailbox, cudaHostAllocMapped);
+    cudaStreamCreateWithFlags(&gpu.side_stream, cudaStreamNonBlocking);
     cudaEventCreate(&gpu.start);
     cudaEventCreate(&gpu.stop);
+    cudaEventCreate(&gpu.all_stopped);
+    cudaEventCreateWithFlags(&gpu.all_streams, cudaEventDisableTiming);
     Problem cause;
     if (gpu_finish(&cause) != GPU_FINE) {
         return problem_set(problem, "cannot use %s: %s", device->name, cause.text);
     }
     cudaMemset(gpu.flush_scratch, 0, gpu.flush_bytes);
+    gpu.has_persisting_lines = cudaCtxResetPersistingL2Cache() == cudaSuccess;
+    cudaGetLastError();
+    set_up_timer(device);
     gpu.is_integrated = device->is_integrated;
     gpu.wiped_bytes_per_second = wiped_bytes_per_second(device);
     return true;
@@ -54,6 +84,10 @@ GpuStatus gpu_finish(Problem *problem) {
         return GPU_LOST;
     }
     return error == cudaErrorMemoryAllocation ? GPU_OUT_OF_MEMORY : GPU_ERROR;
+}
+
+void gpu_wait(void) {
+    cudaDeviceSynchronize();
 }
 
 // Unlike a stream that is created, this one is ordered with both kinds of default stream, and
@@ -86,25 +120,30 @@ void gpu_poison(void *memory, size_t bytes) {
     cudaMemsetAsync(memory, 0xFF, bytes, NULL);
 }
 
-void gpu_download(void *to_host, const void *from, size_t bytes) {
-    cudaMemcpy(to_host, from, bytes, cudaMemcpyDefault);
+void gpu_copy(void *to, const void *from, size_t bytes) {
+    cudaMemcpy(to, from, bytes, cudaMemcpyDefault);
 }
 
 void gpu_flush_l2(void) {
+    if (gpu.has_persisting_lines) {
+        cudaCtxResetPersistingL2Cache();
+    }
     queue_l2_flush(gpu.flush_scratch, gpu.flush_bytes);
 }
 
-void gpu_begin_graph(void) {
+void *gpu_capture_graph(MbKernel (*launch)(MbCase *c), MbCase *c, int launches) {
     cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeThreadLocal);
-}
-
-void *gpu_end_graph(void) {
+    for (int i = 0; i < launches; i++) {
+        launch(c);
+    }
     cudaGraph_t captured = NULL;
     cudaGraphExec_t graph = NULL;
     if (cudaStreamEndCapture(cudaStreamPerThread, &captured) != cudaSuccess) {
         return NULL;
     }
-    if (cudaGraphInstantiate(&graph, captured, 0) == cudaSuccess) {
+    size_t nodes = 0;
+    cudaGraphGetNodes(captured, NULL, &nodes);
+    if (nodes && cudaGraphInstantiate(&graph, captured, 0) == cudaSuccess) {
         cudaGraphUpload(graph, NULL); // or else the first sample would pay for it
     }
     cudaGraphDestroy(captured);
@@ -126,24 +165,79 @@ void gpu_await_wipe(void) {
     }
 }
 
-void gpu_start_timer(bool gated) {
-    gpu_await_wipe();
+void gpu_close_gate(void) {
     gpu.mailbox->gate_is_open = gpu.mailbox->gate_timed_out = 0;
-    if (gated) {
-        queue_gate(gpu.mailbox);
-    }
-    cudaEventRecord(gpu.start, NULL);
+    gpu.is_gated = true;
+    queue_gate(gpu.mailbox);
 }
 
-Timing gpu_stop_timer(void) {
-    cudaEventRecord(gpu.stop, NULL);
-    // Some drivers hold queued work back until they are asked about it.
-    cudaEventQuery(gpu.stop);
+bool gpu_open_gate(void) {
+    bool has_held = gpu.is_gated && !gpu.mailbox->gate_timed_out;
     gpu.mailbox->gate_is_open = 1;
-    cudaEventSynchronize(gpu.stop);
+    gpu.is_gated = false;
+    return has_held;
+}
+
+Tally gpu_survey(const Survey *survey) {
+    return survey_in_stream(survey, gpu.is_gated ? gpu.side_stream : cudaStreamPerThread);
+}
+
+void gpu_start_timer(bool gated) {
+    gpu_await_wipe();
+    if (gated) {
+        gpu_close_gate();
+    }
+    cudaEventRecord(gpu.start, NULL);
+    if (gpu.hold_streams) {
+        gpu.hold_streams(gpu.context, gpu.start);
+    }
+}
+
+// It costs the GPU nothing while the other streams are idle.
+static void join_streams(void) {
+    if (gpu.record_streams) {
+        gpu.record_streams(gpu.context, gpu.all_streams);
+        cudaStreamWaitEvent(NULL, gpu.all_streams, 0);
+    }
+}
+
+static double microseconds_between(cudaEvent_t first, cudaEvent_t second) {
     float milliseconds = 0;
-    cudaEventElapsedTime(&milliseconds, gpu.start, gpu.stop);
-    return (Timing){milliseconds * 1e3, gpu.mailbox->gate_timed_out};
+    cudaEventElapsedTime(&milliseconds, first, second);
+    return milliseconds * 1e3;
+}
+
+// Where the streams cannot be joined, only the host sees them go on, and only if that takes long.
+static double wait_for_other_streams(void) {
+    const double host_jitter_us = 200;
+    double began = seconds_now();
+    cudaDeviceSynchronize();
+    double waited_us = 1e6 * (seconds_now() - began);
+    return !gpu.record_streams && waited_us > host_jitter_us ? waited_us : 0;
+}
+
+// Behind the gate, the end of the stream is told from that of all streams. Without it, the host's
+// own time would lie between the two.
+Timing gpu_stop_timer(void) {
+    bool was_gated = gpu.is_gated;
+    if (was_gated) {
+        cudaEventRecord(gpu.stop, NULL);
+    }
+    join_streams();
+    cudaEventRecord(gpu.all_stopped, NULL);
+    // Some drivers hold queued work back until they are asked about it.
+    cudaEventQuery(gpu.all_stopped);
+    bool has_held = gpu_open_gate();
+    cudaEventSynchronize(gpu.all_stopped);
+    double all_us = wait_for_other_streams() + microseconds_between(gpu.start, gpu.all_stopped);
+    if (!has_held) {
+        return (Timing){all_us, .gate_timed_out = was_gated};
+    }
+    double own_us = microseconds_between(gpu.start, gpu.stop), gap_us = gpu.event_gap_us;
+    double tail_us = all_us - own_us - gap_us;
+    // The driver's own streams, which serve copies, can end a few microseconds late.
+    return (Timing){tail_us > gap_us / 2 ? own_us + tail_us : own_us,
+                    .is_unjoined = own_us < 1.4 * gap_us || tail_us > 5 * gap_us};
 }
 
 Probe gpu_probe(void) {

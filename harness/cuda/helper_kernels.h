@@ -1,8 +1,7 @@
-// The harness's own kernels. Each is queued on the default stream.
+// The harness's own kernels. They are queued on the default stream.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "harness/measure/survey.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -21,6 +20,8 @@ void queue_probe(Mailbox *mailbox);
 
 // Reads `scratch`. That leaves L2 full of clean lines, which cost nothing to evict.
 void queue_l2_flush(void *scratch, size_t bytes);
+
+Tally survey_in_stream(const Survey *survey, MbStream stream);
 
 // The compute capability that the code for the current GPU was written for, or 0 if there is none.
 int compiled_sm_version(void);

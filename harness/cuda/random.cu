@@ -1,5 +1,8 @@
 #include <membench/reference.cuh>
 
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
 using namespace membench;
 
 void *mb_allocate_words(MbCase *c, size_t bytes, uint32_t seed) {
@@ -11,14 +14,26 @@ void *mb_allocate_words(MbCase *c, size_t bytes, uint32_t seed) {
     return words;
 }
 
-float *mb_allocate_floats(MbCase *c, size_t count, uint32_t seed) {
-    auto *floats = static_cast<float *>(mb_allocate(c, count * sizeof(float)));
-    if (floats) {
+template <typename Number> static Number *allocate_numbers(MbCase *c, size_t count, uint32_t seed) {
+    auto *numbers = static_cast<Number *>(mb_allocate(c, count * sizeof(Number)));
+    if (numbers) {
         for_each_index(count, [=] __device__(size_t i) {
-            floats[i] = (mb_random_bits(seed, i) >> 40) * 0x1p-23F - 1;
+            numbers[i] = Number((mb_random_bits(seed, i) >> 40) * 0x1p-23F - 1);
         });
     }
-    return floats;
+    return numbers;
+}
+
+float *mb_allocate_floats(MbCase *c, size_t count, uint32_t seed) {
+    return allocate_numbers<float>(c, count, seed);
+}
+
+void *mb_allocate_halves(MbCase *c, size_t count, uint32_t seed) {
+    return allocate_numbers<__half>(c, count, seed);
+}
+
+void *mb_allocate_bfloat16s(MbCase *c, size_t count, uint32_t seed) {
+    return allocate_numbers<__nv_bfloat16>(c, count, seed);
 }
 
 void mb_fill_rows(void *rows, size_t width, size_t height, size_t pitch_bytes, uint32_t seed) {

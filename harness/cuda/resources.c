@@ -2,6 +2,7 @@
 
 #include "harness/measure/case_memory.h"
 #include "harness/measure/gpu.h"
+#include "harness/measure/guards.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 
@@ -15,10 +16,12 @@ static struct cudaChannelFormatDesc texel_of(int floats) {
 void *mb_allocate_pitched(MbCase *c, size_t row_bytes, size_t rows, size_t *pitch_bytes) {
     void *memory = NULL;
     size_t usual_pitch_bytes = (row_bytes + 511) / 512 * 512;
-    if (mb_claim(c, usual_pitch_bytes * rows)) {
-        cudaMallocPitch(&memory, pitch_bytes, row_bytes, rows);
+    size_t all_rows = rows + 2 * GUARD_BYTES / (row_bytes ? row_bytes : 1) + 1;
+    if (mb_claim(c, usual_pitch_bytes * all_rows)) {
+        cudaMallocPitch(&memory, pitch_bytes, row_bytes, all_rows);
     }
-    return mb_hold(c, memory, gpu_release);
+    return between_guards(c, mb_hold(c, memory, gpu_release), memory ? *pitch_bytes * rows : 0,
+                          false);
 }
 
 void *mb_allocate_rest_aligned(MbCase *c, size_t *bytes) {
@@ -38,9 +41,9 @@ static void release_pinned(void *memory) {
 void *mb_allocate_pinned(MbCase *c, size_t bytes) {
     void *memory = NULL;
     if (case_claim_on_host(c, bytes)) {
-        cudaHostAlloc(&memory, bytes, cudaHostAllocMapped);
+        cudaHostAlloc(&memory, bytes + 2 * GUARD_BYTES, cudaHostAllocMapped);
     }
-    return mb_hold(c, memory, release_pinned);
+    return between_guards(c, mb_hold(c, memory, release_pinned), bytes, true);
 }
 
 static void release_array(void *array) {

@@ -4,6 +4,7 @@ results_sources += files(
   'csv_record.c',
   'csv_write.c',
   'decimal.c',
+  'extent.c',
   'legacy.c',
   'meaning.c',
   'npy.c',

@@ -2,12 +2,12 @@
 
 #include "harness/measure/case_memory.h"
 #include "harness/measure/gpu.h"
+#include "harness/measure/verification.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 ActivePoint *active_point_create(SharedState *shared, const Plan *plan, const PlannedPoint *planned,
                                  uint32_t seed) {
@@ -45,9 +45,11 @@ void active_point_free(ActivePoint *point) {
     allocations_release(&point->data.allocations);
     FOR_EACH_CASE(c, point) {
         list_free(&c->shapes);
+        free(c->outputs);
         free(c->state);
     }
-    free(point->baseline.data);
+    free(point->baseline.references);
+    free(point->data.guarded);
     free(point->data.state);
     free(point);
 }
@@ -83,59 +85,37 @@ void active_case_blame(ActivePoint *point, MbCase *c) {
     work_on(point, c, 1);
 }
 
-void active_case_restore_state(ActivePoint *point, MbCase *c) {
-    active_case_blame(point, c);
-    if (c->point->experiment->prepare) {
-        c->point->experiment->prepare(c, gpu_stream());
+void active_case_forget_others(MbCase *c) {
+    if (c->point->experiment->caches != MB_CACHES_COLD) {
+        gpu_flush_l2();
     }
 }
 
 void active_case_prepare(ActivePoint *point, MbCase *c) {
-    active_case_restore_state(point, c);
+    active_case_blame(point, c);
+    case_prepare_sample(c);
     MbCaches caches = c->point->experiment->caches;
     if (caches == MB_CACHES_COLD) {
         gpu_flush_l2();
     } else if (caches == MB_CACHES_WARM && c->launch_us < SELF_WARMING_US) {
         case_launch(c);
+        if (point->data.is_timed_singly) {
+            case_restore(c);
+            case_prepare_sample(c);
+        }
     }
 }
 
-// Runs a step, which may be NULL, unless the case has ended.
-static bool take_step(ActivePoint *point, MbCase *c, void (*step)(MbCase *c)) {
-    if (!step || point->is_postponed || !case_is_open(c)) {
+bool active_case_goes_on(const ActivePoint *point, const MbCase *c) {
+    return !point->is_postponed && case_is_open(c);
+}
+
+bool active_case_step(ActivePoint *point, MbCase *c, void (*step)(MbCase *c)) {
+    if (!step || !active_case_goes_on(point, c)) {
         return true;
     }
-    work_on(point, c, 1);
+    active_case_blame(point, c);
     step(c);
-    return active_case_settle(point, c);
-}
-
-// It is not gated: a kernel's first launch loads its module, which can wait for the GPU to idle.
-static void launch_on_poison(MbCase *c) {
-    if (c->output_on_host) {
-        memset(c->output, 0xFF, c->output_bytes);
-    } else if (c->output) {
-        gpu_poison(c->output, c->output_bytes);
-    }
-    if (c->point->experiment->prepare) {
-        c->point->experiment->prepare(c, gpu_stream());
-    }
-    MbKernel kernel = case_launch(c);
-    case_restore(c);
-    if (kernel && case_is_open(c)) {
-        gpu_describe_kernel(kernel, &c->measurement->row);
-    }
-}
-
-bool active_case_verify(ActivePoint *point, MbCase *c) {
-    const MbExperiment *experiment = c->point->experiment;
-    if (!take_step(point, c, launch_on_poison) || !take_step(point, c, experiment->verify)) {
-        return false;
-    }
-    if (!experiment->match_baseline.element || point->is_postponed || !case_is_open(c)) {
-        return true;
-    }
-    match_baseline(c, &point->baseline);
     return active_case_settle(point, c);
 }
 
@@ -153,9 +133,7 @@ static void skip_if_too_old(MbCase *c) {
 static void inherit(MbCase *c, const MbCase *all) {
     measurement_copy(c->measurement, all->measurement);
     c->work = all->work;
-    c->output = all->output;
-    c->output_bytes = all->output_bytes;
-    c->output_on_host = all->output_on_host;
+    outputs_inherit(c, all);
     c->footprint_bytes = all->footprint_bytes;
     c->placements = all->placements;
     for (size_t i = 0; i < all->shapes.count; i++) {
@@ -186,6 +164,7 @@ static bool set_up_shared_inputs(ActivePoint *point) {
         }
     }
     list_free(&all.shapes);
+    free(all.outputs);
     return alive;
 }
 
@@ -201,13 +180,13 @@ bool active_point_set_up(ActivePoint *point, bool may_postpone) {
         // Without the baseline beside it, a case that is matched against it could not be verified.
         point->may_defer =
             allocations->count > shared_count && !point->data.experiment->match_baseline.element;
-        if (!take_step(point, c, point->data.experiment->set_up_case)) {
+        if (!active_case_step(point, c, point->data.experiment->set_up_case)) {
             return false;
         }
-        if (!point->is_postponed && case_is_open(c) && !(c->work > 0 && isfinite(c->work))) {
+        if (active_case_goes_on(point, c) && !(c->work > 0 && isfinite(c->work))) {
             mb_fail(c, "its set-up declared no work: see mb_set_work");
         }
-        if (!active_case_verify(point, c)) {
+        if (!verify_first_launch(point, c)) {
             return false;
         }
         // What one variant could not have must not count against the next.

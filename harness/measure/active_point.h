@@ -12,7 +12,7 @@ typedef struct {
     SharedState *shared;
     const PlannedPoint *planned;
     PointData data;
-    BaselineOutput baseline;
+    Baseline baseline;
     bool is_postponed; // it did not fit, and may once other points are released
     bool may_defer;    // earlier variants hold memory that the one being set up may not need
     size_t case_count;
@@ -30,13 +30,19 @@ void active_point_free(ActivePoint *point);
 // skipped, or with `may_postpone` leaves the point postponed. A case may also be deferred.
 bool active_point_set_up(ActivePoint *point, bool may_postpone);
 
-// Launches an open case on poisoned output, and fails it if the result is wrong.
-bool active_case_verify(ActivePoint *point, MbCase *c);
+bool active_case_goes_on(const ActivePoint *point, const MbCase *c); // open, and not postponed
 
-// Each does what the one before it does, and more. They blame the case for what follows, run its
-// `prepare` hook, and put the caches as the experiment asks.
+// Blames the case for what follows.
 void active_case_blame(ActivePoint *point, MbCase *c);
-void active_case_restore_state(ActivePoint *point, MbCase *c);
+
+// Runs a step, which may be NULL, if the case goes on, and settles it.
+bool active_case_step(ActivePoint *point, MbCase *c, void (*step)(MbCase *c));
+
+// Empties L2 of what other cases left there, unless the case starts cold anyway. Streaming accesses
+// hit such lines but would never bring them in, so no number of the case's own launches does this.
+void active_case_forget_others(MbCase *c);
+
+// Blames the case, runs its `prepare` hook, and puts the caches as the experiment asks.
 void active_case_prepare(ActivePoint *point, MbCase *c);
 
 // Waits for the GPU, and on an error abandons the case.

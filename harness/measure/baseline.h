@@ -1,13 +1,23 @@
-// Holds each variant's output against the baseline's, for experiments with `match_baseline`.
+// Holds each variant's outputs against the baseline's, for experiments with `match_baseline`.
+// Each function may fail or skip the case.
 #pragma once
 
+#include "harness/data/wording.h"
 #include "harness/measure/case.h"
 
-// A copy of the baseline's output on the host. Begins as {0}; the owner frees `data`.
+// Begins as {0}; the owner frees `references`.
 typedef struct {
-    void *data;
-    size_t bytes;
-} BaselineOutput;
+    Reference *references;
+    size_t count, inherited_count;
+    bool is_known;  // the references hold its results
+    bool has_rival; // another variant was held against them
+    Phrase doubt;   // why a match would prove nothing, or ""
+} Baseline;
 
-// Keeps the baseline's first output, and fails any later one that does not match it.
-void match_baseline(MbCase *c, BaselineOutput *baseline);
+// Gives each output its reference, before the case's first launch.
+void baseline_pair(Baseline *baseline, MbCase *c);
+
+// Takes the baseline's results after a launch on poison, and then after one on numbers.
+void baseline_learn(Baseline *baseline, MbCase *c, Start start);
+
+void baseline_match(Baseline *baseline, MbCase *c, Start start);

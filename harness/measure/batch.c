@@ -6,6 +6,7 @@
 #include "harness/plan/descriptor.h"
 #include "harness/support/memory.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 // Keeps a run from crowding out others on a shared card.
@@ -80,6 +81,7 @@ bool batch_is_worth_counting(const Batch *batch, const MbExperiment *next) {
 
 static void prepare_case(void *context, size_t index) {
     const OpenCase *open = context;
+    active_case_forget_others(open[index].c);
     active_case_prepare(open[index].point, open[index].c);
 }
 
@@ -99,15 +101,53 @@ static void record_counter(void *context, size_t index, const char *name, double
     }
 }
 
+static bool collect(const List *names, OpenCase *open, size_t count, Problem *problem) {
+    CountedLaunches launches = {count,       open,           prepare_case,
+                                launch_case, record_counter, restore_case};
+    return counters_collect(names, &launches, problem) && gpu_finish(problem) == GPU_FINE;
+}
+
+// Those that are asked for, and have not been refused. The caller frees them.
+static List list_counters(const Batch *batch) {
+    List asked = list_split(USUAL_COUNTERS, ","), names = {0};
+    add_counters(&asked, batch);
+    for (size_t i = 0; i < asked.count; i++) {
+        if (!list_has(&batch->refused, asked.items[i])) {
+            list_add_once(&names, asked.items[i]);
+        }
+    }
+    list_free(&asked);
+    return names;
+}
+
+// A chip may list a metric that it cannot count beside the others, and CUPTI does not say which.
+// So ever more of the names are tried, the usual ones first. False if none is to blame.
+static bool drop_first_refused(Batch *batch, const List *names, OpenCase *open) {
+    Problem unused;
+    for (List tried = {names->items, 1}; tried.count <= names->count; tried.count++) {
+        const char *last = tried.items[tried.count - 1];
+        if (collect(&tried, open, 1, &unused)) {
+            continue;
+        }
+        if (tried.count > 1) {
+            fprintf(stderr, "bench: %s is left out: CUPTI refuses it beside the others\n", last);
+            list_add_once(&batch->refused, last);
+        }
+        return tried.count > 1;
+    }
+    return false;
+}
+
 bool batch_count(Batch *batch, Problem *problem) {
     size_t count;
     OpenCase *open = find_open_cases(batch, &count);
-    List names = list_split(USUAL_COUNTERS, ",");
-    add_counters(&names, batch);
-    CountedLaunches launches = {count,       open,           prepare_case,
-                                launch_case, record_counter, restore_case};
-    bool counted =
-        !count || (counters_collect(&names, &launches, problem) && gpu_finish(problem) == GPU_FINE);
+    List names = list_counters(batch);
+    bool counted = !count || collect(&names, open, count, problem);
+    while (!counted && drop_first_refused(batch, &names, open)) {
+        list_free(&names);
+        names = list_counters(batch);
+        counted = collect(&names, open, count, problem);
+    }
     for (size_t i = 0; counted && i < count; i++) {
         if (open[i].c->point->experiment->expect && case_is_open(open[i].c)) {
             open[i].c->point->experiment->expect(open[i].c);

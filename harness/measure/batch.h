@@ -9,6 +9,7 @@ enum { MAX_BATCH_POINTS = 512 };
 typedef struct {
     ActivePoint *points[MAX_BATCH_POINTS];
     size_t count;
+    List refused; // counters that this card does not give; kept for later batches
 } Batch;
 
 // Takes over the point.

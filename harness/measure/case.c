@@ -17,6 +17,36 @@ const MbVariant *case_variant(const MbCase *c) {
     return &c->point->experiment->variants.items[c->variant];
 }
 
+bool case_repeats_launches(const MbCase *c) {
+    const MbExperiment *experiment = c->point->experiment;
+    return experiment->caches == MB_CACHES_WARM && !experiment->read_value &&
+           !c->point->is_timed_singly;
+}
+
+void case_prepare(MbCase *c) {
+    if (c->point->experiment->prepare) {
+        c->point->experiment->prepare(c, gpu_stream());
+    }
+}
+
+void case_prepare_afresh(MbCase *c, Start start) {
+    if (c->prepare_leaves == LEAVES_RESULT) {
+        case_prepare(c);
+        outputs_reset(c, start);
+    } else {
+        outputs_reset(c, start);
+        case_prepare(c);
+    }
+}
+
+void case_prepare_sample(MbCase *c) {
+    if (c->point->is_timed_singly || has_output_in_place(c)) {
+        case_prepare_afresh(c, ON_POISON);
+    } else {
+        case_prepare(c);
+    }
+}
+
 MbKernel case_launch(MbCase *c) {
     return c->point->experiment->launch(c, gpu_stream());
 }
@@ -89,30 +119,6 @@ double mb_work(const MbCase *c) {
     return c->work;
 }
 
-void *mb_allocate_output(MbCase *c, size_t bytes) {
-    mb_set_output(c, mb_allocate(c, bytes), bytes);
-    return c->output;
-}
-
-void mb_set_output(MbCase *c, void *on_device, size_t bytes) {
-    c->output = on_device;
-    c->output_bytes = bytes;
-    c->output_on_host = false;
-}
-
-void mb_set_host_output(MbCase *c, void *on_host, size_t bytes) {
-    mb_set_output(c, on_host, bytes);
-    c->output_on_host = true;
-}
-
-void *mb_output(const MbCase *c) {
-    return c->output;
-}
-
-size_t mb_output_bytes(const MbCase *c) {
-    return c->output_bytes;
-}
-
 void mb_set_footprint(MbCase *c, size_t bytes) {
     c->footprint_bytes = bytes;
 }
@@ -170,10 +176,8 @@ double mb_time_us(MbCase *c, void (*queue)(MbCase *c, MbStream stream)) {
     return gpu_stop_timer().microseconds;
 }
 
-// Unlike gpu_finish, the timer waits without taking the hook's errors.
 void mb_note_progress(MbCase *c) {
-    gpu_start_timer(false);
-    gpu_stop_timer();
+    gpu_wait();
     ++*c->point->heartbeat;
 }
 

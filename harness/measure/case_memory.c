@@ -2,13 +2,20 @@
 
 #include "harness/data/wording.h"
 #include "harness/measure/gpu_memory.h"
+#include "harness/measure/guards.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 
 #include <stdlib.h>
 
+static const size_t PAGE_BYTES = 2 * MB_MIB;
+
+// The driver gives all but small allocations whole pages.
 void *mb_allocate(MbCase *c, size_t bytes) {
-    return mb_claim(c, bytes) ? mb_hold(c, gpu_allocate(bytes), gpu_release) : NULL;
+    size_t all_bytes = bytes + 2 * GUARD_BYTES;
+    size_t unused_bytes = all_bytes > PAGE_BYTES / 2 ? -all_bytes % PAGE_BYTES : 0;
+    void *memory = mb_claim(c, all_bytes + unused_bytes) ? gpu_allocate(all_bytes) : NULL;
+    return between_guards(c, mb_hold(c, memory, gpu_release), bytes, false);
 }
 
 bool case_claim_on_host(MbCase *c, size_t bytes) {
@@ -16,7 +23,8 @@ bool case_claim_on_host(MbCase *c, size_t bytes) {
 }
 
 void *mb_allocate_pageable(MbCase *c, size_t bytes) {
-    return mb_hold(c, case_claim_on_host(c, bytes) ? malloc(bytes ? bytes : 1) : NULL, free);
+    void *memory = case_claim_on_host(c, bytes) ? malloc(bytes + 2 * GUARD_BYTES) : NULL;
+    return between_guards(c, mb_hold(c, memory, free), bytes, true);
 }
 
 // The driver clears memory before it hands it out. For all of a GB200's at once, that can take half

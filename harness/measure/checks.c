@@ -9,6 +9,11 @@ void mb_require_shared_bytes(MbCase *c, size_t bytes) {
     }
 }
 
+void case_fail_as_unjoined(MbCase *c) {
+    mb_fail(c, "its work is not on the stream that it is given. Launch it there, or fork and join "
+               "other streams with cudaStreamWaitEvent");
+}
+
 void mb_require_no_mismatch(MbCase *c, MbMismatches mismatches) {
     if (mismatches.wrong) {
         mb_fail(c, "wrong answer in %zu of %zu elements, first at %zu", mismatches.wrong,

@@ -26,6 +26,8 @@ typedef enum {
 // Waits for all work, and reports any error since the last call.
 GpuStatus gpu_finish(Problem *problem);
 
+void gpu_wait(void); // for all work, and leaves any error to gpu_finish
+
 MbStream gpu_stream(void);
 
 size_t gpu_free_bytes(void);
@@ -33,24 +35,30 @@ void *gpu_allocate(size_t bytes); // NULL if it does not fit
 void gpu_release(void *memory);
 void gpu_note_freed(size_t bytes); // for memory that is freed in another way
 void gpu_poison(void *memory, size_t bytes);
-void gpu_download(void *to_host, const void *from, size_t bytes); // from the GPU or the host
-void gpu_flush_l2(void);
+void gpu_copy(void *to, const void *from, size_t bytes); // between any kinds of memory
+void gpu_flush_l2(void);                                 // of persisting lines too
 
-// Work that is queued between these two does not run, and becomes a graph. NULL on an error.
-void gpu_begin_graph(void);
-void *gpu_end_graph(void);
+// So many launches, which do not run. NULL on an error, or if they queue nothing on gpu_stream.
+void *gpu_capture_graph(MbKernel (*launch)(MbCase *c), MbCase *c, int launches);
 void gpu_launch_graph(void *graph);
 void gpu_release_graph(void *graph);
 
 // Waits until memory that was freed no longer takes bandwidth. gpu_start_timer does so too.
 void gpu_await_wipe(void);
 
-// With `gated`, the GPU waits until gpu_stop_timer, so that the cost of launching is not timed.
+// Holds back gpu_stream alone, for up to 10 ms. A survey still runs meanwhile. Opening says whether
+// the stream was held all that time.
+void gpu_close_gate(void);
+bool gpu_open_gate(void);
+
+// Times the work of all streams. With `gated`, the GPU waits until gpu_stop_timer, so that the cost
+// of launching is not timed.
 void gpu_start_timer(bool gated);
 
 typedef struct {
     double microseconds;
     bool gate_timed_out;
+    bool is_unjoined; // gpu_stream did not wait for the gated work
 } Timing;
 
 Timing gpu_stop_timer(void);

@@ -110,6 +110,20 @@ static void flag_if_over_limit(MbCase *c) {
     }
 }
 
+// This holds for any quantity. Half of the count may be the profiler's, or come of colder caches.
+static void flag_if_traffic_is_over_limit(MbCase *c) {
+    const Row *row = &c->measurement->row;
+    const MbDevice *device = c->point->device;
+    double bytes = sectors_from_dram(row) * MB_SECTOR_BYTES;
+    double most_bytes = device->dram_peak_gbs * 1000 * row->time_us;
+    if (!c->point->experiment->read_value && !is_over_limit(row) &&
+        bytes > 2 * most_bytes + (double)device->l2_bytes) {
+        Phrase reason = phrase("the %s that were counted in DRAM cannot move in %s us",
+                               format_bytes(bytes).text, format_figure(row->time_us).text);
+        measurement_flag(c->measurement, "over-limit", reason.text);
+    }
+}
+
 void attribute_level(MbCase *c) {
     MbQuantity quantity = c->point->experiment->quantity;
     Row *row = &c->measurement->row;
@@ -130,5 +144,8 @@ void attribute_level(MbCase *c) {
     if (quantity == MB_BANDWIDTH) {
         row->peak_pct = 100 * share_of_limit(c);
         flag_if_over_limit(c);
+    }
+    if (counts_caches && counts_dram) {
+        flag_if_traffic_is_over_limit(c);
     }
 }

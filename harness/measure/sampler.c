@@ -5,28 +5,44 @@
 
 #include <math.h>
 
-static void queue_launches(MbCase *c, int launches) {
-    for (int i = 0; i < launches; i++) {
+void sampler_queue(const Sampler *sampler, MbCase *c) {
+    if (sampler->graph) {
+        gpu_launch_graph(sampler->graph);
+        return;
+    }
+    for (int i = 0; i < sampler->launches; i++) {
         case_launch(c);
     }
 }
 
-static Timing time_launches(const Sampler *sampler, MbCase *c) {
-    gpu_start_timer(!case_variant(c)->host_bound && !c->point->experiment->read_value);
-    if (sampler->graph) {
-        gpu_launch_graph(sampler->graph);
-    } else {
-        queue_launches(c, sampler->launches);
+// Once or twice, it may be another process that came between the events.
+static void require_joined(MbCase *c, Timing timing) {
+    c->unjoined_timings = timing.is_unjoined ? c->unjoined_timings + 1 : 0;
+    if (c->unjoined_timings == 3) {
+        case_fail_as_unjoined(c);
     }
+}
+
+static Timing time_queue(const Sampler *sampler, MbCase *c) {
+    gpu_start_timer(!case_variant(c)->host_bound && !c->point->experiment->read_value);
+    sampler_queue(sampler, c);
     Timing timing = gpu_stop_timer();
+    require_joined(c, timing);
+    return timing;
+}
+
+double time_one_launch(MbCase *c) {
+    return time_queue(&(Sampler){.launches = 1}, c).microseconds;
+}
+
+static Timing time_launches(const Sampler *sampler, MbCase *c) {
+    Timing timing = time_queue(sampler, c);
     c->launch_us = timing.microseconds / sampler->launches;
     return timing;
 }
 
 static void capture_graph(Sampler *sampler, MbCase *c) {
-    gpu_begin_graph();
-    queue_launches(c, sampler->launches);
-    sampler->graph = gpu_end_graph();
+    sampler->graph = gpu_capture_graph(case_launch, c, sampler->launches);
     if (sampler->graph) {
         mb_hold(c, sampler->graph, gpu_release_graph);
     }
@@ -36,7 +52,8 @@ static void capture_graph(Sampler *sampler, MbCase *c) {
 // timed again, as cold caches may have been most of its time.
 static Timing calibrate(Sampler *sampler, ActivePoint *point, MbCase *c) {
     const Sampler one = {.launches = 1};
-    active_case_restore_state(point, c);
+    active_case_blame(point, c);
+    case_prepare_sample(c);
     Timing timing = time_launches(&one, c);
     if (timing.microseconds < sampler->sample_us) {
         timing = time_launches(&one, c);
@@ -44,7 +61,7 @@ static Timing calibrate(Sampler *sampler, ActivePoint *point, MbCase *c) {
     case_restore(c);
     sampler->launches = launches_per_sample(c->launch_us, sampler->sample_us);
     if (c->point->experiment->is_timed_as_graph && !c->placements && sampler->launches > 1 &&
-        !case_variant(c)->host_bound) {
+        !case_variant(c)->host_bound && !timing.is_unjoined) {
         capture_graph(sampler, c);
     }
     return timing;
@@ -69,8 +86,12 @@ static bool add_sample(Sampler *sampler, ActivePoint *point, MbCase *c, Timing t
 
 bool sampler_take(Sampler *sampler, ActivePoint *point, MbCase *c, bool follows_own) {
     const MbExperiment *experiment = c->point->experiment;
-    bool can_repeat = experiment->caches == MB_CACHES_WARM && !experiment->read_value;
-    follows_own &= !experiment->prepare || experiment->does_prepare_last;
+    bool can_repeat = case_repeats_launches(c);
+    if (!follows_own && case_is_open(c)) {
+        active_case_forget_others(c);
+    }
+    follows_own &=
+        (!experiment->prepare || experiment->does_prepare_last) && !has_output_in_place(c);
     double began = seconds_now();
     if (can_repeat && !sampler->launches && case_is_open(c)) {
         Timing timing = calibrate(sampler, point, c);

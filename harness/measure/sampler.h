@@ -14,6 +14,9 @@ typedef struct {
     size_t gate_timeouts;
 } Sampler;
 
+void sampler_queue(const Sampler *sampler, MbCase *c); // the launches of one sample, untimed
+double time_one_launch(MbCase *c);
+
 // If the GPU's last work was this sampler's last sample, say so with `follows_own`: warm caches
 // then need no untimed launch. Does nothing to a case that has ended. False if the GPU is lost.
 bool sampler_take(Sampler *sampler, ActivePoint *point, MbCase *c, bool follows_own);

@@ -1,10 +1,12 @@
 #include "harness/measure/timing.h"
 
 #include "harness/data/wording.h"
+#include "harness/measure/audit.h"
 #include "harness/measure/gpu.h"
 #include "harness/measure/monitor.h"
 #include "harness/measure/sampler.h"
 #include "harness/measure/tuning.h"
+#include "harness/measure/verification.h"
 #include "harness/support/clock.h"
 #include "harness/support/memory.h"
 
@@ -65,6 +67,7 @@ static void record_figures(MbCase *c, const Sampler *sampler, const Conditions *
     row->high = estimate.high;
     row->samples = (double)sampler->samples.count;
     row->clock_mhz = round(conditions->clock_mhz);
+    row->throttle = text_or(conditions->throttle_reason, "");
     row->pcie_generation = conditions->link.pcie_generation;
     row->pcie_width = conditions->link.pcie_width;
     if (quantity == MB_LATENCY) {
@@ -83,6 +86,11 @@ static void record_flags(MbCase *c, const Sampler *sampler, const Conditions *co
         measurement_flag(measurement, "host-bound", NULL);
     } else if (sampler->gate_timeouts * 2 > sampler->samples.count) {
         measurement_flag(measurement, "host-bound", "the host could not queue the work in time");
+    }
+    if (c->point->is_timed_singly) {
+        measurement_flag(measurement, "single",
+                         "a repeated launch of one variant does other work "
+                         "than the first, so each was timed on its own");
     }
     if (conditions->lost_share > CONTENDED_SHARE) {
         measurement_flag(measurement, "contended", "another process was using the GPU");
@@ -129,6 +137,7 @@ static bool time_cases(ActivePoint *point, Sampler *samplers, Probe *last) {
     FOR_EACH_CASE(c, point) {
         samplers[c - point->cases] =
             (Sampler){.sample_us = SAMPLE_US, .self_warming_us = SELF_WARMING_US};
+        c->placement = 0;
         if (!tune_case(point, c)) {
             return false;
         }
@@ -151,28 +160,32 @@ static bool time_cases(ActivePoint *point, Sampler *samplers, Probe *last) {
     };
     // The link slows down when idle, so it is read while the GPU is still busy.
     monitor_describe_link(&conditions.link);
+    bool was_timed_singly = point->data.is_timed_singly;
     FOR_EACH_CASE(c, point) {
+        const Sampler *sampler = &samplers[c - point->cases];
         if (case_is_open(c)) {
-            record_figures(c, &samplers[c - point->cases], &conditions);
+            record_figures(c, sampler, &conditions);
+            c->placement = worst_placement(c, &sampler->samples);
+            if (!audit_samples(point, c, sampler)) {
+                return false;
+            }
+        }
+    }
+    FOR_EACH_CASE(c, point) {
+        if (case_is_open(c) && point->data.is_timed_singly == was_timed_singly) {
             record_flags(c, &samplers[c - point->cases], &conditions);
-            c->placement = worst_placement(c, &samplers[c - point->cases].samples);
-        }
-        // A card may go wrong only once it is hot, and a kernel only when it is repeated.
-        if (!active_case_verify(point, c)) {
-            return false;
-        }
-        if (case_is_open(c)) {
+            flag_if_unverified(point, c);
             c->measurement->stage = STAGE_TIMED;
         }
     }
     return true;
 }
 
+// If one variant must be timed singly, all are, so that their figures can be compared.
 bool time_point(ActivePoint *point, Probe *last) {
     Sampler *samplers = allocate_zeroed(point->case_count, sizeof *samplers);
-    bool alive = time_cases(point, samplers, last);
+    bool alive = time_cases(point, samplers, last) &&
+                 (!point->data.is_timed_singly || time_cases(point, samplers, last));
     free(samplers);
-    free(point->baseline.data); // the point may now wait long for its counters
-    point->baseline = (BaselineOutput){0};
     return alive;
 }

@@ -1,6 +1,7 @@
 #include "harness/measure/tuning.h"
 
 #include "harness/measure/sampler.h"
+#include "harness/measure/verification.h"
 
 #include <math.h>
 
@@ -45,7 +46,7 @@ static bool is_settled(const MbCase *c, const Samples *samples, bool is_first) {
 static bool try_shape(ActivePoint *point, MbCase *c, double least, double *cost) {
     Sampler sampler = {.sample_us = TRIAL_US, .self_warming_us = LONG_TRIAL_US};
     do {
-        if (!sampler_take(&sampler, point, c, true)) {
+        if (!sampler_take(&sampler, point, c, sampler.samples.count > 0)) {
             return false;
         }
         *cost = cost_of(c, &sampler);
@@ -64,7 +65,8 @@ bool tune_case(ActivePoint *point, MbCase *c) {
     c->placements = 0; // all shapes are tried at the first
     for (size_t i = 0; i < count && case_is_open(c); i++) {
         use_shape(c, i);
-        if ((i > 0 && !active_case_verify(point, c)) || !try_shape(point, c, least, &costs[i])) {
+        if ((i > 0 && !verify_launch(point, c, ON_POISON)) ||
+            !try_shape(point, c, least, &costs[i])) {
             return false;
         }
         least = fmin(least, costs[i]);

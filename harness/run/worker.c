@@ -118,17 +118,6 @@ static void note_long_launches(Worker *worker, ActivePoint *point) {
     }
 }
 
-static void note_throttle(ActivePoint *point) {
-    const char *reason = NULL;
-    FOR_EACH_CASE(c, point) {
-        if (c->measurement->stage == STAGE_TIMED &&
-            has_word(c->measurement->row.flags, "throttled")) {
-            reason = reason ? reason : text_or(monitor_throttle_reason(), "");
-            c->measurement->row.throttle = reason;
-        }
-    }
-}
-
 static bool time_in_turn(Worker *worker, ActivePoint *point) {
     LinkTurn *turn = NULL;
     FOR_EACH_CASE(c, point) {
@@ -136,7 +125,6 @@ static bool time_in_turn(Worker *worker, ActivePoint *point) {
     }
     double lease = turn ? link_turn_begin(turn, worker->shared) : 0;
     bool alive = time_point(point, &worker->last_probe);
-    note_throttle(point);
     if (turn) {
         link_turn_end(turn, lease);
     }

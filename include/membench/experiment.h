@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 // Raised when a struct below gains a field. Fields are only ever added at the end.
-#define MB_INTERFACE_VERSION 3
+#define MB_INTERFACE_VERSION 4
 
 #ifdef __cplusplus
 #define MB_EXTERN_C extern "C"
@@ -107,7 +107,8 @@ typedef enum {
 typedef enum { MB_EXACT = 1, MB_HALF, MB_BFLOAT16, MB_FLOAT, MB_DOUBLE } MbElement;
 
 // An element matches the baseline's b if it is within absolute + relative * |b| of it. MB_EXACT
-// compares the bytes, whatever their type.
+// compares the bytes, whatever their type. If both are left 0, MB_HALF and MB_BFLOAT16 allow for a
+// few roundings. An `absolute` is lowered to an eighth of the results' mean size.
 typedef struct {
     MbElement element;
     double relative, absolute;
@@ -163,7 +164,7 @@ typedef struct {
     // For launches of a few microseconds, whose gaps are steady only in a graph. Unless the variant
     // is host-bound, `launch` may then only queue work on its stream, and never wait or allocate.
     bool is_timed_as_graph;
-    // Holds each variant's output against the first variant's, which then always runs. This or
+    // Holds each variant's outputs against the first variant's, which then always runs. This or
     // `verify` is required.
     MbTolerance match_baseline;
     size_t state_bytes, case_state_bytes; // of mb_state and mb_case_state
@@ -191,6 +192,8 @@ typedef struct {
     bool runs_on_request; // only in `bench health`, or if --suite or --experiment selects it
     // No launch undoes what `prepare` did, so on warm caches one call may serve several samples.
     bool does_prepare_last;
+    // The right result may be all zeros, or lie within the absolute tolerance of them.
+    bool may_write_zeros;
 } MbExperiment;
 
 // Adds an experiment to the program, after those of the files that are linked before this one.
@@ -278,12 +281,17 @@ MB_EXTERN_C void *mb_hold(MbCase *c, void *resource, void (*release)(void *resou
 MB_EXTERN_C void mb_set_work(MbCase *c, double work);
 MB_EXTERN_C double mb_work(const MbCase *c);
 
-// The output is filled with 0xFF bytes before each launch that is verified.
+// Each call adds an output, and mb_output gives the last. Before a launch that is verified, and its
+// `prepare`, outputs are filled with 0xFF bytes. With `match_baseline`, one that the baseline also
+// reads gets what the set-up left in it, or else seeded numbers.
 MB_EXTERN_C void *mb_allocate_output(MbCase *c, size_t bytes);
 MB_EXTERN_C void mb_set_output(MbCase *c, void *on_device, size_t bytes);
 MB_EXTERN_C void mb_set_host_output(MbCase *c, void *on_host, size_t bytes);
 MB_EXTERN_C void *mb_output(const MbCase *c);
 MB_EXTERN_C size_t mb_output_bytes(const MbCase *c);
+
+// For an output of another type than `match_baseline` names.
+MB_EXTERN_C void mb_set_tolerance(MbCase *c, const void *output, MbTolerance tolerance);
 
 // The size of the data that a launch touches. With it, the harness names the memory level that
 // served the case. An experiment names a level that the harness cannot see, such as "shared".

@@ -35,6 +35,9 @@ MB_EXTERN_C void *mb_allocate_words(MbCase *c, size_t bytes, uint32_t seed);
 
 // The same with floats that are spread evenly from -1 to 1, for arithmetic.
 MB_EXTERN_C float *mb_allocate_floats(MbCase *c, size_t count, uint32_t seed);
+// Likewise for __half and __nv_bfloat16. Words that are read as those may be NaN or infinite.
+MB_EXTERN_C void *mb_allocate_halves(MbCase *c, size_t count, uint32_t seed);
+MB_EXTERN_C void *mb_allocate_bfloat16s(MbCase *c, size_t count, uint32_t seed);
 
 // Word (x, y) has the index y * width + x, whatever the pitch.
 MB_EXTERN_C void mb_fill_rows(void *rows, size_t width, size_t height, size_t pitch_bytes,

@@ -21,9 +21,10 @@ static void set_up_case(MbCase *c) {
     set_up_search(c, search);
 }
 
-// No counter sees the TLB. These show that the step is not that of a cache.
+// No counter sees the TLB. These show that the step is not that of a cache. The first of twelve
+// laps finds L2 empty.
 static void expect(MbCase *c) {
-    mb_expect_at_least(c, "percent of L2 hits", mb_counter(c, "l2_hit_pct"), 90);
+    mb_expect_at_least(c, "percent of L2 hits", mb_counter(c, "l2_hit_pct"), 85);
 }
 
 static const MbAxis axes[] = {

@@ -32,7 +32,9 @@ static void set_up_case(MbCase *c) {
     field->salt = mb_seed(c) + (uint32_t)mb_variant(c);
     field->read = mb_variant(c) < TEX2D ? (FieldRead)mb_variant(c) : READ_BY_TEX2D;
     mb_set_work(c, 1);
-    mb_set_output(c, field->out, state->row_bytes * field->width);
+    if (mb_variant(c) != COPY_ALONE) { // which writes only the array
+        mb_set_output(c, field->out, state->row_bytes * field->width);
+    }
     if (mb_variant(c) == TEX1D) {
         field->texture = mb_linear_texture(c, field->rows, field->pitch_bytes * field->width, 1);
     } else if (mb_variant(c) == TEX2D) {

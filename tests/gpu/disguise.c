@@ -30,6 +30,7 @@ bool __wrap_gpu_open(const char *choice, MbDevice *device, Problem *problem) {
     device->sm_version = (int)setting("SM_VERSION", (size_t)device->sm_version);
     device->sm_count = (unsigned)setting("SM_COUNT", device->sm_count);
     device->threads_per_sm = (unsigned)setting("THREADS_PER_SM", device->threads_per_sm);
+    device->memory_bytes = setting("MEMORY_BYTES", device->memory_bytes);
     device->l2_bytes = setting("L2_BYTES", device->l2_bytes);
     device->shared_bytes_per_block = setting("SHARED_BYTES", device->shared_bytes_per_block);
     return true;

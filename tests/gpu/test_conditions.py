@@ -75,11 +75,12 @@ class OtherCards(GpuCase):
             THREADS_PER_SM=1024,
             L2_BYTES=2 * MIB,
             SHARED_BYTES=64 << 10,
+            MEMORY_BYTES=3072 * MIB,
             FREE_BYTES=2560 * MIB,
         )
         self.assert_sound(rows)
         notes = {name_of(row).strip(): row["note"] for row in rows if row["status"] == "skipped"}
-        self.assertIn("needs 3 GiB", notes[f"global/stream triad {1 << 30}"])
+        self.assertIn("needs 3.01 GiB", notes[f"global/stream triad {1 << 30}"])
         self.assertIn("capability 9.0", notes["sync/iterate dependent-graph 65536"])
         self.assertIn("capability 9.0", notes["shared/cluster other-block 2"])
 

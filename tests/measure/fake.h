@@ -16,6 +16,8 @@ typedef struct {
     int card; // the one that is open
     GpuStatus status;
     bool is_timing, is_counting;
+    bool is_unjoined;              // a launch has left work on another stream
+    bool runs_ahead;               // or has done work there, without waiting for its own
     double elapsed_us;             // since the timer was started. No real time passes
     double l2_sectors, dram_bytes; // of the last launch
     char event[4096];

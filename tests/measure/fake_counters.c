@@ -1,8 +1,11 @@
-// FAKE_OBSTACLE is the number of the CounterFault that keeps the counters shut.
+// FAKE_OBSTACLE is the number of the CounterFault that keeps the counters shut. A session that asks
+// for FAKE_REFUSED_METRIC fails.
 #include "harness/measure/counters.h"
 #include "harness/measure/diagnostics.h"
 #include "harness/support/text.h"
 #include "tests/measure/fake.h"
+
+#include <stdlib.h>
 
 enum { PASSES = 2 };
 
@@ -35,7 +38,8 @@ static bool count_launch(const List *names, const CountedLaunches *launches, siz
 
 bool counters_collect(const List *names, const CountedLaunches *launches, Problem *problem) {
     fake_event("session %zu", launches->count);
-    bool ok = true;
+    bool ok = !list_has(names, text_or(getenv("FAKE_REFUSED_METRIC"), "")) ||
+              explain_no_counters(problem, COUNTERS_UNSUPPORTED, "error 43");
     for (size_t i = 0; ok && i < PASSES * launches->count; i++) {
         ok = count_launch(names, launches, i % launches->count, problem);
     }

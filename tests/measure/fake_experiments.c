@@ -31,7 +31,7 @@ static void begin(MbCase *c, const MbExperiment *experiment, double work, size_t
     fake_event("set_up %s %zu seed=%" PRIu32, experiment->name, mb_axis(c, 0), mb_seed(c));
     *(State *)mb_state(c) = (State){experiment, 0};
     mb_set_work(c, work);
-    mb_set_output(c, mb_allocate(c, bytes), sizeof(uint64_t));
+    mb_set_output(c, mb_allocate(c, bytes < 8 ? 8 : bytes), sizeof(uint64_t));
 }
 
 static void set_up_copy(MbCase *c) {

@@ -13,12 +13,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-// However large an allocation is, only its first word exists.
-typedef struct {
-    // cppcheck-suppress unusedStructMember ; the experiments write it through their own pointer
-    uint64_t word;
-    size_t bytes;
-} Allocation;
+// An allocation takes host memory only where it is touched. Its size is kept before it.
+enum { HEADER_BYTES = 4096 };
 
 static size_t allocated_bytes, neighbour_bytes;
 
@@ -64,22 +60,28 @@ static void give_back(size_t bytes) {
     allocated_bytes -= bytes;
 }
 
+static void *reserve(size_t bytes, int protection) {
+    void *first = mmap(NULL, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return must_have(first == MAP_FAILED ? NULL : first);
+}
+
 void *gpu_allocate(size_t bytes) {
     fake_event("allocate %zu", bytes);
     if (fake.status == GPU_ERROR || !take(bytes)) {
         fake.status = GPU_OUT_OF_MEMORY;
         return NULL;
     }
-    Allocation *allocation = allocate_zeroed(1, sizeof *allocation);
-    allocation->bytes = bytes;
-    return allocation;
+    size_t *header = reserve(HEADER_BYTES + bytes, PROT_READ | PROT_WRITE);
+    *header = bytes;
+    return (char *)header + HEADER_BYTES;
 }
 
 void gpu_release(void *memory) {
-    Allocation *allocation = memory;
-    fake_event("release %zu", allocation->bytes);
-    give_back(allocation->bytes);
-    free(allocation);
+    void *header = (char *)memory - HEADER_BYTES;
+    size_t bytes = *(size_t *)header;
+    fake_event("release %zu", bytes);
+    give_back(bytes);
+    munmap(header, HEADER_BYTES + bytes);
 }
 
 // None of it can be touched.
@@ -88,8 +90,7 @@ void *gpu_reserve_addresses(size_t bytes, Problem *problem) {
         problem_set(problem, "operation not supported");
         return NULL;
     }
-    void *first = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return must_have(first == MAP_FAILED ? NULL : first);
+    return reserve(bytes, PROT_NONE);
 }
 
 void gpu_release_addresses(void *first, size_t bytes) {

@@ -1,4 +1,5 @@
 #include "harness/measure/baseline.h"
+#include "harness/measure/gpu.h"
 #include "tests/unit.h"
 
 #include <stdlib.h>
@@ -7,15 +8,24 @@
 static const char *note_of(MbTolerance tolerance, const void *first, const void *second,
                            size_t bytes) {
     static Measurement measurement;
-    PointData point = {.experiment = &(MbExperiment){.match_baseline = tolerance}};
-    BaselineOutput baseline = {0};
+    const MbDevice device = {.memory_bytes = 16 * MB_GIB};
+    PointData point = {&(MbExperiment){.match_baseline = tolerance}, &device,
+                       .allocations = allocations_begin(&device)};
+    Baseline baseline = {0};
     measurement_reset(&measurement);
     for (int variant = 0; variant < 2; variant++) {
-        MbCase c = {&point, &measurement, variant, .output = (void *)(variant ? second : first),
-                    .output_bytes = bytes};
-        match_baseline(&c, &baseline);
+        MbCase c = {&point, &measurement, variant};
+        mb_allocate_output(&c, bytes);
+        baseline_pair(&baseline, &c);
+        gpu_copy(mb_output(&c), variant ? second : first, bytes);
+        for (Start start = ON_POISON; start <= ON_NUMBERS; start++) {
+            (variant ? baseline_match : baseline_learn)(&baseline, &c, start);
+        }
+        free(c.outputs);
     }
-    free(baseline.data);
+    allocations_release(&point.allocations);
+    free(point.guarded);
+    free(baseline.references);
     return measurement.row.note;
 }
 
@@ -37,6 +47,42 @@ UNIT_TEST(each_type_is_read_as_its_numbers) {
     assert_contains(NOTE(int, MB_EXACT, 0, 0, 7, 8), "1 of 8 bytes differ");
 }
 
+UNIT_TEST(every_half_has_its_value) {
+    for (unsigned bits = 0; bits <= UINT16_MAX; bits++) {
+        int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
+        double size = exponent == 31 ? (fraction ? NAN : INFINITY)
+                      : exponent     ? ldexp(1024 + fraction, exponent - 25)
+                                     : ldexp(fraction, -24);
+        double value = value_of_bits(bits, MB_HALF);
+        assert_true(isnan(size) ? isnan(value) : value == (bits >> 15 ? -size : size));
+    }
+}
+
+UNIT_TEST(seeded_numbers_are_ordinary_and_never_poison) {
+    for (MbElement element = MB_HALF; element <= MB_DOUBLE; element++) {
+        for (size_t i = 0; i < 10000; i++) {
+            double size = fabs(value_of_bits(number_bits(element, i), element));
+            assert_true(size >= 0.0625 && size < 1);
+            assert_true(number_bits(MB_EXACT, i) < 0xFF);
+        }
+    }
+}
+
+UNIT_TEST(sixteen_bit_types_allow_three_last_places_by_default) {
+    assert_string_equal(NOTE(uint16_t, MB_BFLOAT16, 0, 0, 0x4000, 0x4003), "");
+    assert_contains(NOTE(uint16_t, MB_BFLOAT16, 0, 0, 0x4000, 0x4007), "differ");
+    assert_string_equal(NOTE(uint16_t, MB_HALF, 0, 0, 0x4000, 0x4003), "");
+    assert_contains(NOTE(uint16_t, MB_HALF, 0, 0, 0x4000, 0x4007), "differ");
+    assert_contains(NOTE(uint32_t, MB_FLOAT, 0, 0, 0x40000000, 0x40000001), "differ");
+}
+
+UNIT_TEST(masked_scores_do_not_widen_the_default_tolerance) {
+    const uint16_t masked = 0xFF7F, one = 0x3F80, two = 0x4000;
+    assert_contains(note_of((MbTolerance){MB_BFLOAT16}, (uint16_t[]){masked, masked, one, one},
+                            (uint16_t[]){masked, masked, one, two}, 4 * sizeof one),
+                    "1 of 4 elements differ");
+}
+
 UNIT_TEST(infinity_and_nan_match_only_themselves) {
     assert_string_equal(NOTE(float, MB_FLOAT, 0, 0, 0.0F, -0.0F), "");
     assert_string_equal(NOTE(float, MB_FLOAT, 1, 0, NAN, -NAN), "");
@@ -49,13 +95,15 @@ UNIT_TEST(poison_is_a_result_only_among_integers) {
                     "1 of 2 elements were not written");
     assert_contains(NOTE(uint32_t, MB_FLOAT, 0, 0, 0x7FFFFFFF, UINT32_MAX), "not written");
     assert_string_equal(NOTE(int, MB_EXACT, 0, 0, -1, -1), "");
-    assert_contains(note_of((MbTolerance){MB_EXACT}, &(int){-1}, &(int){-1}, sizeof(int)),
-                    "not written");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_type_is_read_as_its_numbers),
+        cmocka_unit_test(every_half_has_its_value),
+        cmocka_unit_test(seeded_numbers_are_ordinary_and_never_poison),
+        cmocka_unit_test(sixteen_bit_types_allow_three_last_places_by_default),
+        cmocka_unit_test(masked_scores_do_not_widen_the_default_tolerance),
         cmocka_unit_test(infinity_and_nan_match_only_themselves),
         cmocka_unit_test(poison_is_a_result_only_among_integers),
     };

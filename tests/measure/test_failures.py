@@ -36,7 +36,7 @@ class Faults(FakeCase):
         self.assert_says(run.stderr, "illegal memory")
 
     def test_a_crash_between_cases_does_not_end_the_run(self) -> None:
-        run = self.measure("--counters off", crash="release 400000000")
+        run = self.measure("--counters off", crash="release 40000????")
         self.assertEqual(run.column("status"), ["ok"] * CASES)
         self.assert_says(run.stderr, "the measuring process died")
 

@@ -177,7 +177,7 @@ class Faults(HealthCase):
 
     def test_a_card_that_is_lost_in_or_after_a_case(self) -> None:
         self.one_of_eight("fail", "an illegal memory access", fault="check region 4")
-        self.one_of_eight("fail", "global/read", "process died", crash="release 268435456")
+        self.one_of_eight("fail", "global/read", "process died", crash="release 2684?????")
         self.one_of_eight("fail", "health/memory", "process died", crash="release 1??????????")
 
     def test_a_card_that_cannot_be_opened(self) -> None:

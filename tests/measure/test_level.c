@@ -162,8 +162,21 @@ UNIT_TEST(a_latency_has_no_share_of_a_limit) {
     assert_true(isnan(row->peak_pct));
 }
 
+UNIT_TEST(counted_traffic_that_cannot_move_in_the_time_is_over_the_limit) {
+    for (int is_possible = 0; is_possible < 2; is_possible++) {
+        MbCase c = counted_case(1, 1);
+        experiment.quantity = MB_RATE;
+        row->dram_read_bytes = 2e9;
+        row->l1_sectors = row->l2_sectors = 2e9 / MB_SECTOR_BYTES;
+        row->time_us = is_possible ? 500 : 200;
+        attribute_level(&c);
+        assert_string_equal(row->flags, is_possible ? "" : "over-limit");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(counted_traffic_that_cannot_move_in_the_time_is_over_the_limit),
         cmocka_unit_test(counters_name_each_level_that_served_a_fair_share),
         cmocka_unit_test(reads_merged_on_the_way_to_l2_are_not_credited_to_l1),
         cmocka_unit_test(dram_traffic_that_served_no_miss_names_no_level),

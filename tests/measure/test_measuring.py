@@ -77,9 +77,17 @@ class Figures(FakeCase):
 
 
 class Order(FakeCase):
+    def sampling(self, options: str, **fake: str) -> list[str]:
+        """The events of a point's samples: from the probe before them to the first check after."""
+        events = self.measure(f"{options} --counters off", **fake).events
+        first = next(i for i, event in enumerate(events) if event.startswith("start"))
+        return events[
+            first - 3 : events.index("poison", first) if "poison" in events[first:] else None
+        ]
+
     def last_sample(self, variant: str, sizes: str = "--quick") -> list[str]:
         """Its events without the case's name, from `prepare` to the end of the timing."""
-        events = self.measure(f"--variant {variant} {sizes} --counters off").events
+        events = self.sampling(f"--variant {variant} {sizes}")
         words = [" ".join(event.split()[: 2 if "gated" in event else 1]) for event in events]
         words.reverse()
         last = words.index("stop")
@@ -90,9 +98,22 @@ class Order(FakeCase):
         self.assertEqual(self.last_sample("plain"), expected)
 
     def test_a_long_launch_is_never_timed_on_the_state_that_another_left(self) -> None:
-        run = self.measure(f"--variant plain {ONE_SIZE} --counters off", slowdown="100")
-        steps = [event.split()[0] for event in run.starting("prepare", "timed")]
-        self.assertEqual(steps[1:-1], ["prepare", "timed"] * 4)
+        events = self.sampling(f"--variant plain {ONE_SIZE}", slowdown="100")
+        steps = [event.split()[0] for event in events if event.startswith(("prepare", "timed"))]
+        self.assertEqual(steps[:8], ["prepare", "timed"] * 4)
+        self.assertEqual(steps.count("timed"), 4)
+
+    def test_each_turn_and_each_count_begins_with_an_empty_cache(self) -> None:
+        events = self.sampling(f"{COPY} {ONE_SIZE}")
+        steps = [
+            e.split()[2] if " " in e else e for e in events if e.startswith(("flush", "timed"))
+        ]
+        turns = [step for step, _ in groupby(steps)]
+        self.assertEqual(turns, ["flush", "plain", "flush", "wide", "flush", "bulk"] * 2)
+        events = self.measure(f"{COPY} {ONE_SIZE}").events
+        counted = events.index("counted global/copy wide 200000000")
+        before = [event.split()[0] for event in events[counted - 3 : counted]]
+        self.assertEqual(before, ["flush", "prepare", "launch"])
 
     def test_a_graph_is_captured_once_and_replayed_behind_the_gate(self) -> None:
         expected = ["prepare", "launch"] + ["start gated", "replay", "stop"] * 3
@@ -121,7 +142,7 @@ class Order(FakeCase):
         self.assertEqual(self.last_sample("host-sync"), expected)
 
     def test_variants_take_turns(self) -> None:
-        timed = self.measure(f"{COPY} {ONE_SIZE}").starting("timed")
+        timed = [event for event in self.sampling(f"{COPY} {ONE_SIZE}") if "timed" in event]
         turns = [variant for variant, _ in groupby(event.split()[2] for event in timed)]
         self.assertEqual(turns, ["plain", "wide", "bulk"] * 2)
 
@@ -179,6 +200,12 @@ class Checks(FakeCase):
         self.assertEqual(run.column("peak_pct"), ["25", "", "75"])
         self.assertEqual(run.row(variant="wide")["value"], "2000")
         self.assert_says(run.stderr, "wide at bytes=200M is refuted", "refute 1 of the cases")
+
+    def test_a_counter_that_is_refused_is_named_and_the_others_are_kept(self) -> None:
+        run = self.measure("--quick --counters on", refused_metric="texture_sectors")
+        self.assertEqual(run.stderr.count("texture_sectors is left out: CUPTI refuses it"), 1)
+        self.assertEqual(set(run.column("texture_sectors")), {""})
+        self.assertEqual(set(run.column("evidence")), {"confirmed"})
 
     def test_without_counters_the_level_is_inferred(self) -> None:
         run = self.measure(f"{COPY} --quick --counters off")
