@@ -106,7 +106,10 @@ static void count_partitions(MapEntry *first, const MapEntry *last, List *notes)
     if (isnan(near.low + whole.low)) {
         return;
     }
-    Range range = {fmax(2, ceil(whole.low / near.high)), floor(whole.high / near.low)};
+    // The step to DRAM is the lower of the two, so the curve shows it later after misses begin.
+    const double lateness = 1.15;
+    Range range = {fmax(2, ceil(whole.low / lateness / near.high)),
+                   fmax(2, floor(whole.high / near.low))};
     if (last == first) {
         first->partitions = whole.high == near.high ? 1 : NAN;
     } else if (last->step > 1 || last->cycles < first->cycles * LEAST_FAR_RATIO) {
@@ -117,8 +120,9 @@ static void count_partitions(MapEntry *first, const MapEntry *last, List *notes)
         list_add(notes, "The brackets of %s L2 allow %.0f to %.0f partitions, so none are counted.",
                  first->space, range.low, range.high);
     } else {
-        first->partitions = fmax(2, round(bracket_middle(whole) / bracket_middle(near)));
-        first->partitions_range = range;
+        // The brackets cannot choose between two counts, and chips are divided in halves.
+        first->partitions = fmod(range.low, 2) == 0 ? range.low : range.high;
+        first->partitions_range = (Range){fmin(range.low, range.high), fmax(range.low, range.high)};
     }
 }
 

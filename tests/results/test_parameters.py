@@ -1,6 +1,7 @@
 """The parameters that findings name, and the picture of the chip."""
 
 import json
+import math
 import random
 
 from bench_case import BenchCase, main
@@ -42,6 +43,29 @@ class Parameters(BenchCase):
     def found(self, rows: list[Row], name: str = "p") -> tuple[float, ...] | None:
         found = self.map(rows)["parameters"].get(name)
         return found and (found["low"], found["value"], found["high"])
+
+    def test_two_partitions_are_never_counted_as_three(self) -> None:
+        def latency(size: float, whole: float) -> str:
+            """Misses begin at each size, but slowly, so that a coarse curve sees them late."""
+            near, far = (
+                min(max(math.log(size / start, 1.3), 0), 1) ** 2 for start in (whole / 2, whole)
+            )
+            return str(40 if size < 200 * KI else 280 + 240 * near + 160 * far)
+
+        generator, counts = random.Random(1), []
+        for _ in range(100):
+            whole, spacing = generator.uniform(40, 128) * MI, generator.uniform(1.1, 1.4)
+            sizes = (round(KI * spacing**step) for step in range(int(math.log(2e6, spacing))))
+            rows = [
+                RUN[0]
+                | dict.fromkeys(("value", "low", "high"), latency(size, whole))
+                | {"x": str(size), "level": "", "l2_bytes": f"{whole:.0f}"}
+                for size in sizes
+            ]
+            found = self.found(rows, "l2.partitions")
+            counts += [found[1]] if found else []
+        self.assertEqual(set(counts), {2})
+        self.assertGreater(len(counts), 50)
 
     def test_a_knee_is_the_first_point_near_the_best(self) -> None:
         knee = "knee margin 5% as p"
