@@ -120,7 +120,8 @@ static bool plan_health(Plan *plan, const RunOptions *options, Problem *problem)
         return problem_set(problem,
                            "the verdicts take standard output: give --out a file or folder");
     }
-    return plan_make(plan, &(Selection){.is_for_health = true}, registered_experiments(),
+    return result_file_check(options->out, problem) &&
+           plan_make(plan, &(Selection){.is_for_health = true}, registered_experiments(),
                      problem) &&
            (plan->case_count ||
             problem_set(problem, "no experiment of this program names .health_cases"));

@@ -74,6 +74,9 @@ static ExitStatus measure_all_devices(const Plan *plan, const RunOptions *option
 }
 
 static ExitStatus plan_and_measure(RunOptions *options, Problem *problem) {
+    if (!result_file_check(options->out, problem)) {
+        return EXIT_USAGE;
+    }
     BoundPlan bound = {0};
     bool planned = plan_with_inputs(&bound, &options->selection, &options->inputs,
                                     registered_experiments(), problem);

@@ -38,9 +38,9 @@ class WithoutGpu(BenchCase):
 
     def test_an_earlier_file_survives(self) -> None:
         earlier = self.folder / "run.csv"
-        earlier.write_text("earlier")
+        earlier.write_text(self.EARLIER)
         self.bench("--out", "run.csv", status=NO_GPU)
-        self.assertEqual(earlier.read_text(), "earlier")
+        self.assertEqual(earlier.read_text(), self.EARLIER)
 
     def test_list_and_help_work(self) -> None:
         listing = self.bench("list", status=0).stdout

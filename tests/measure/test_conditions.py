@@ -265,10 +265,12 @@ class Cards(FakeCase):
             ("3", {}, ["--device 3 matches no GPU"]),
         ]:
             with self.subTest(parts[0]):
-                earlier = self.folder / self.save("earlier.csv", "earlier\n")
+                earlier = self.folder / self.save("earlier.csv", self.EARLIER)
                 run = self.command("--device", device, "--out", earlier.name, status=3, **fake)
                 self.assert_says(run.stderr, *parts)
-                self.assertEqual((earlier.read_text(), self.files()), ("earlier\n", [earlier.name]))
+                self.assertEqual(
+                    (earlier.read_text(), self.files()), (self.EARLIER, [earlier.name])
+                )
 
     def test_hidden_gpus_are_pointed_out(self) -> None:
         env = os.environ | {"CUDA_VISIBLE_DEVICES": "7"}

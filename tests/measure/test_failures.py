@@ -110,11 +110,11 @@ class Signals(FakeCase):
         self.assertEqual(len(self.finish(process, status=1).rows), CASES)
 
     def test_an_interruption_before_the_first_row_spares_the_earlier_file(self) -> None:
-        earlier = self.folder / self.save("earlier.csv", "earlier\n")
+        earlier = self.folder / self.save("earlier.csv", self.EARLIER)
         process = self.start_hanging("--out", earlier.name, event="set_up *")
         process.terminate()
         self.finish(process, status=1)
-        self.assertEqual(earlier.read_text(), "earlier\n")
+        self.assertEqual(earlier.read_text(), self.EARLIER)
 
     def test_an_interruption_does_not_go_on_to_the_next_gpu(self) -> None:
         process = self.start_hanging("--device=all")
@@ -153,9 +153,9 @@ class WriteErrors(FakeCase):
         self.assert_says(run.stderr, "cannot write out.csv: File too large")
 
     def test_a_disk_that_is_full_spares_the_earlier_file(self) -> None:
-        earlier = self.folder / self.save("earlier.csv", "earlier\n")
+        earlier = self.folder / self.save("earlier.csv", self.EARLIER)
         self.finish(self.start_with_room(100, earlier.name), status=1)
-        self.assertEqual((earlier.read_text(), self.files()), ("earlier\n", [earlier.name]))
+        self.assertEqual((earlier.read_text(), self.files()), (self.EARLIER, [earlier.name]))
 
     def test_a_path_that_cannot_be_written_is_named(self) -> None:
         run = self.command("--out", self.save("file", "") + "/out.csv", status=1)

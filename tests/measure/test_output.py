@@ -58,6 +58,22 @@ class Destinations(FakeCase):
 
 
 class Replacing(FakeCase):
+    def test_any_other_file_is_refused_before_the_gpu_is_touched(self) -> None:
+        comparison = self.bench("compare", "--csv", *self.save_all([make_run(0), make_run(1)]))
+        (self.folder / "link").symlink_to("mine")
+        for content in ["int main() {}\n", "\n", b"\x93NUMPY\0", comparison.stdout]:
+            before = (self.folder / self.save("mine", content)).read_bytes()
+            for command, name in [("run", "mine"), ("map", "link"), ("health", "mine")]:
+                with self.subTest(command=command, content=content[:20]):
+                    self.assert_refused(command, "--out", name, saying=f"{name} is not a result")
+                    self.assertEqual((self.folder / "mine").read_bytes(), before)
+
+    def test_any_other_file_in_the_place_of_the_backup_is_refused(self) -> None:
+        self.save("a.csv", EARLIER)
+        backup = self.folder / self.save("a.csv~", "notes")
+        self.assert_refused("--out", "a.csv", saying="a.csv~, where the earlier results would be")
+        self.assertEqual(backup.read_text(), "notes")
+
     def test_each_run_keeps_the_one_before(self) -> None:
         for label in "abc":
             run = self.command("--quick", "--out=out.csv", "--label", label)

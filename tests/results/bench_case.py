@@ -25,6 +25,9 @@ def read(path: Path) -> list[Row]:
 
 
 class BenchCase(unittest.TestCase):
+    # The least that --out takes for an earlier result file.
+    EARLIER = "format,run,gpu,experiment,variant,x_name,x,params,value,unit,status,role\n"
+
     def setUp(self) -> None:
         self.folder = Path(tempfile.mkdtemp())
         self.addCleanup(shutil.rmtree, self.folder)
