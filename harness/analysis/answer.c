@@ -101,11 +101,7 @@ static void add_reservations(Answer *answer, Rows sorted) {
 Answer answer_of(Rows rows) {
     Rows sorted = rows_in_standard_order(rows);
     Answer answer = {sorted.at[0], allocate_text("%s", "")};
-    const char *usual =
-        measures(answer.any, MB_ERROR_RATE)
-            ? "errors"
-            : "ranking|else plateaus|else values|detail cost margin 50%|costs: {a:name} goes from "
-              "{b:value} {a:unit} at {b:at} to {a:value} at {a:x}.";
+    const char *usual = measures(answer.any, MB_ERROR_RATE) ? "errors" : USUAL_ANALYSIS;
     Script script;
     Problem problem;
     bool is_understood = script_parse(&script, text_or(answer.any->analysis, usual), &problem);

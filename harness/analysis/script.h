@@ -4,6 +4,11 @@
 
 #include "harness/analysis/analyses.h"
 
+// For an experiment that declares none.
+#define USUAL_ANALYSIS                                                                             \
+    "ranking|else plateaus|else values|detail cost margin 50%|costs: {a:name} goes from "          \
+    "{b:value} {a:unit} at {b:at} to {a:value} at {a:x}."
+
 typedef enum {
     PLACE_ANSWER, // a sentence of the answer
     PLACE_ELSE,   // stands in if the finding before it gave nothing

@@ -17,7 +17,6 @@ static struct {
     CUcontext context;
     __typeof__(&cuCtxWaitEvent) hold_streams; // both NULL in drivers before CUDA 12.5
     __typeof__(&cuCtxRecordEvent) record_streams;
-    bool has_persisting_lines;
     void *flush_scratch;
     size_t flush_bytes;
     bool is_gated, is_integrated;
@@ -41,12 +40,12 @@ static void set_up_timer(const MbDevice *device) {
         cudaGetDriverEntryPointByVersion("cuCtxRecordEvent", (void **)&gpu.record_streams, version,
                                          cudaEnableDefault, NULL);
     }
-    double least_us = INFINITY;
+    gpu.event_gap_us = INFINITY;
     for (int i = 0; i < 8; i++) {
         gpu_start_timer(true);
-        least_us = fmin(least_us, gpu_stop_timer().microseconds);
+        Timing empty = gpu_stop_timer();
+        gpu.event_gap_us = fmin(gpu.event_gap_us, empty.microseconds);
     }
-    gpu.event_gap_us = least_us;
 }
 
 bool begin_measuring(const MbDevice *device, Problem *problem) {
@@ -64,8 +63,6 @@ bool begin_measuring(const MbDevice *device, Problem *problem) {
         return problem_set(problem, "cannot use %s: %s", device->name, cause.text);
     }
     cudaMemset(gpu.flush_scratch, 0, gpu.flush_bytes);
-    gpu.has_persisting_lines = cudaCtxResetPersistingL2Cache() == cudaSuccess;
-    cudaGetLastError();
     set_up_timer(device);
     gpu.is_integrated = device->is_integrated;
     gpu.wiped_bytes_per_second = wiped_bytes_per_second(device);
@@ -124,10 +121,12 @@ void gpu_copy(void *to, const void *from, size_t bytes) {
     cudaMemcpy(to, from, bytes, cudaMemcpyDefault);
 }
 
+// cudaCtxResetPersistingL2Cache would also do, but lengthens the gap between launches by 0.2 us.
+void gpu_stop_persisting(void *memory, size_t bytes) {
+    queue_normal_priority(memory, bytes);
+}
+
 void gpu_flush_l2(void) {
-    if (gpu.has_persisting_lines) {
-        cudaCtxResetPersistingL2Cache();
-    }
     queue_l2_flush(gpu.flush_scratch, gpu.flush_bytes);
 }
 
@@ -236,8 +235,10 @@ Timing gpu_stop_timer(void) {
     double own_us = microseconds_between(gpu.start, gpu.stop), gap_us = gpu.event_gap_us;
     double tail_us = all_us - own_us - gap_us;
     // The driver's own streams, which serve copies, can end a few microseconds late.
-    return (Timing){tail_us > gap_us / 2 ? own_us + tail_us : own_us,
-                    .is_unjoined = own_us < 1.4 * gap_us || tail_us > 5 * gap_us};
+    bool was_outlasted = tail_us > 4 * gap_us + 3;
+    bool was_empty = !gpu.record_streams && own_us < gap_us + 0.3;
+    return (Timing){tail_us > fmax(gap_us, 1) ? own_us + tail_us : own_us,
+                    .is_unjoined = was_outlasted || was_empty};
 }
 
 Probe gpu_probe(void) {

@@ -51,6 +51,17 @@ __global__ void read_sectors(uint32_t *scratch, size_t sector_count) {
     }
 }
 
+constexpr size_t LINE_BYTES = 128;
+
+__global__ void normalise_lines(char *lines, size_t count) {
+#if __CUDA_ARCH__ >= 800
+    if (size_t i = membench::thread_index(); i < count) {
+        asm volatile(
+            "applypriority.global.L2::evict_normal [%0], 128;" ::"l"(lines + i * LINE_BYTES));
+    }
+#endif
+}
+
 } // namespace
 
 void queue_gate(Mailbox *mailbox) {
@@ -65,6 +76,11 @@ void queue_l2_flush(void *scratch, size_t bytes) {
     size_t sector_count = bytes / 32;
     read_sectors<<<(sector_count + 255) / 256, 256>>>(static_cast<uint32_t *>(scratch),
                                                       sector_count);
+}
+
+void queue_normal_priority(void *memory, size_t bytes) {
+    size_t count = bytes / LINE_BYTES + 1;
+    normalise_lines<<<membench::blocks_for(count, 256), 256>>>(static_cast<char *>(memory), count);
 }
 
 int compiled_sm_version(void) {

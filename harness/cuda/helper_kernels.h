@@ -21,6 +21,9 @@ void queue_probe(Mailbox *mailbox);
 // Reads `scratch`. That leaves L2 full of clean lines, which cost nothing to evict.
 void queue_l2_flush(void *scratch, size_t bytes);
 
+// Gives the lines that L2 holds of this memory the normal eviction priority.
+void queue_normal_priority(void *memory, size_t bytes);
+
 Tally survey_in_stream(const Survey *survey, MbStream stream);
 
 // The compute capability that the code for the current GPU was written for, or 0 if there is none.

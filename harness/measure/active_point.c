@@ -85,7 +85,14 @@ void active_case_blame(ActivePoint *point, MbCase *c) {
     work_on(point, c, 1);
 }
 
+// Of a large buffer, L2 can keep too little to matter.
 void active_case_forget_others(MbCase *c) {
+    for (size_t i = 0; i < c->point->guarded_count; i++) {
+        Buffer buffer = c->point->guarded[i];
+        if (!buffer.on_host && !mb_is_far_beyond_l2(c->point->device, buffer.bytes)) {
+            gpu_stop_persisting(buffer.memory, buffer.bytes);
+        }
+    }
     if (c->point->experiment->caches != MB_CACHES_COLD) {
         gpu_flush_l2();
     }

@@ -36,7 +36,8 @@ void gpu_release(void *memory);
 void gpu_note_freed(size_t bytes); // for memory that is freed in another way
 void gpu_poison(void *memory, size_t bytes);
 void gpu_copy(void *to, const void *from, size_t bytes); // between any kinds of memory
-void gpu_flush_l2(void);                                 // of persisting lines too
+void gpu_flush_l2(void);
+void gpu_stop_persisting(void *memory, size_t bytes); // so that a flush evicts those lines too
 
 // So many launches, which do not run. NULL on an error, or if they queue nothing on gpu_stream.
 void *gpu_capture_graph(MbKernel (*launch)(MbCase *c), MbCase *c, int launches);

@@ -1,5 +1,6 @@
 #include "harness/plan/input_types.h"
 
+#include "harness/analysis/script.h"
 #include "harness/plan/axis.h"
 #include "harness/plan/input_order.h"
 #include "harness/support/memory.h"
@@ -125,7 +126,7 @@ char *add_type_findings(const char *analysis, const MbAxis *axis, const Input *i
     char *text;
     size_t bytes;
     FILE *out = must_have(open_memstream(&text, &bytes));
-    fputs(text_or(analysis, "ranking|else values"), out);
+    fputs(text_or(analysis, USUAL_ANALYSIS), out);
     for (NumberType type = AS_F32; type < NUMBER_TYPES; type++) {
         const char *name = number_type_names[type];
         if (axis ? !fits(input, type, text_or(axis->categories, ""))

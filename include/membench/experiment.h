@@ -60,9 +60,12 @@ typedef struct {
     const char *count_axis;
     bool repeats;
     const char *replaces_axis; // one that says how to make up the data that the file now gives
-    const char *type_axis;     // the numbers must fit its values f32, i32, u32, i64 and u64
-    const char *needs;         // an earlier input, without which this one is refused
-    bool is_sorted;            // the harness sorts the numbers if they are not in ascending order
+    // Has values among f32, i32, u32, i64, u64 and f64. If its default would merge numbers, the
+    // narrowest that does not is used.
+    const char *type_axis;
+    const char *needs; // an earlier input, without which this one is refused
+    // The harness sorts the numbers, and refuses an order that suggests a count or a second block.
+    bool is_sorted;
 } MbInput;
 
 typedef enum {
@@ -99,9 +102,9 @@ typedef enum {
 typedef enum { MB_HIGHER = 1, MB_LOWER } MbDirection;
 
 typedef enum {
-    MB_CACHES_WARM,     // each sample comes right after another launch of the same case
+    MB_CACHES_WARM,     // L2 holds what earlier launches of the same case have brought in
     MB_CACHES_COLD,     // L2 is flushed
-    MB_CACHES_PREPARED, // as the `prepare` hook leaves them
+    MB_CACHES_PREPARED, // as the `prepare` hook leaves them, after a flush of other cases' data
 } MbCaches;
 
 typedef enum { MB_EXACT = 1, MB_HALF, MB_BFLOAT16, MB_FLOAT, MB_DOUBLE } MbElement;
@@ -267,6 +270,7 @@ MB_EXTERN_C const uint64_t *mb_input_integers(const MbCase *c, const char *name)
 MB_EXTERN_C void *mb_allocate(MbCase *c, size_t bytes);
 MB_EXTERN_C void *mb_allocate_pageable(MbCase *c, size_t bytes); // on the host
 // Nearly all the memory that is free, once no other point holds any. Allocate all else first.
+// On a card that others use, the case is skipped.
 MB_EXTERN_C void *mb_allocate_rest(MbCase *c, size_t *bytes);
 MB_EXTERN_C bool mb_fits(const MbCase *c);
 

@@ -48,6 +48,10 @@ void gpu_write_numbers(void *memory, MbElement element, size_t count) {
     }
 }
 
+void gpu_stop_persisting(void *memory, size_t bytes) {
+    (void)memory, (void)bytes;
+}
+
 void gpu_flush_l2(void) {
     fake_event("flush");
 }
