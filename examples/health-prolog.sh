@@ -15,10 +15,16 @@ export CUDA_DEVICE_ORDER=PCI_BUS_ID # as Slurm numbers them
 cards=$(printf '%s\n' "$CUDA_VISIBLE_DEVICES" | tr , '\n' | grep -c .)
 case $CUDA_VISIBLE_DEVICES in *MIG-*) cards=1 ;; esac
 
-# Each set of GPUs keeps only its latest rows.
-verdicts=$(bench health --expect "$cards" --out "$folder/gpus-$CUDA_VISIBLE_DEVICES.csv" 2>&1)
-status=$?
-[ $status -eq 0 ] || printf '%s\n' "$verdicts" | logger -t "membench-job-$SLURM_JOB_ID"
+test_cards() {
+    verdicts=$(bench health --expect "$cards" --out "$1" 2>&1)
+    status=$?
+    [ $status -eq 0 ] || printf '%s\n' "$verdicts" | logger -t "membench-job-$SLURM_JOB_ID"
+}
+
+# Each set of GPUs keeps only its last two runs. Status 2 means that another file is in their way,
+# which says nothing of the cards.
+test_cards "$folder/gpus-$CUDA_VISIBLE_DEVICES.csv"
+[ $status -ne 2 ] || test_cards /dev/null
 
 # A card that is merely busy is `incomplete`, with status 1, and must not drain the node.
 [ $status -le 1 ] && ! printf '%s\n' "$verdicts" | grep -q -e '^FAIL' -e '^Expected'

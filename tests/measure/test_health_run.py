@@ -361,11 +361,28 @@ class Usage(HealthCase):
 
 
 class Prolog(HealthCase):
-    def test_it_drains_the_node_for_a_fault_and_not_for_a_neighbour(self) -> None:
-        script = (ROOT / "examples/health-prolog.sh").read_text()
-        script = script.replace("/usr/local/bin", str(self.folder)).replace("/var/log/", "")
+    def setUp(self) -> None:
+        super().setUp()
         (self.folder / "bench").symlink_to(BENCH)
         (self.folder / self.save("logger", "#!/bin/sh\ncat\n")).chmod(0o755)
+
+    def assert_ends(self, setting: str, status: int, logged: str) -> None:
+        script = (ROOT / "examples/health-prolog.sh").read_text()
+        script = script.replace("/usr/local/bin", str(self.folder)).replace("/var/log/", "")
+        words = shlex.split(f"CUDA_VISIBLE_DEVICES=0,1 FAKE_GPUS=2 {setting}")
+        job = dict(word.split("=", 1) for word in words)
+        result = subprocess.run(
+            ["/bin/sh", "-c", script],
+            cwd=self.folder,
+            env=os.environ | job,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertEqual((result.returncode, bool(result.stdout)), (status, bool(logged)))
+        self.assert_says(result.stdout, logged)
+
+    def test_it_drains_the_node_for_a_fault_and_not_for_a_neighbour(self) -> None:
         for setting, status, logged in [
             ("FAKE_GPUS=2", 0, ""),
             ("FAKE_GPUS=1", 1, "Expected 2 cards"),
@@ -385,19 +402,14 @@ class Prolog(HealthCase):
             ("FAKE_GPUS=0", 1, "no GPU"),
             ("CUDA_VISIBLE_DEVICES= FAKE_GPUS=0", 0, ""),
         ]:
-            words = shlex.split(f"CUDA_VISIBLE_DEVICES=0,1 FAKE_GPUS=2 {setting}")
-            job = dict(word.split("=", 1) for word in words)
-            result = subprocess.run(
-                ["/bin/sh", "-c", script],
-                cwd=self.folder,
-                env=os.environ | job,
-                capture_output=True,
-                text=True,
-                check=False,
-            )
-            self.assertEqual((result.returncode, bool(result.stdout)), (status, bool(logged)))
-            self.assert_says(result.stdout, logged)
+            self.assert_ends(setting, status, logged)
         self.assertIn("membench/gpus-0,1.csv", self.files())
+
+    def test_another_file_at_its_log_path_leaves_the_verdict_to_the_cards(self) -> None:
+        stray = self.folder / self.save("membench/gpus-0,1.csv", "notes")
+        self.assert_ends("", 0, "is not a result file")
+        self.assert_ends("FAKE_FLIPPED_BIT=9", 1, "wrong answer")
+        self.assertEqual(stray.read_text(), "notes")
 
 
 main()
