@@ -39,13 +39,24 @@ static Phrase name_y_axis(const Row *any) {
     return phrase("%s (%s)", name, measures(any, MB_TIME) ? "µs" : any->unit);
 }
 
+static bool is_of_unfinished_run(const Row *row) {
+    return row->extent.is_unfinished;
+}
+
+// A chart is often shown without the page and its warnings.
+static Phrase name_reservations(Rows measured) {
+    return phrase("%s%s%s", first_where(measured, is_of_unfinished_run) ? "; unfinished run" : "",
+                  first_where(measured, is_over_limit) ? "; has rates over a hardware limit" : "",
+                  first_where(measured, is_unverified) ? "; has unverified cases" : "");
+}
+
 static Phrase name_subtitle(Rows measured, const ChartContext *context) {
     const Row *any = measured.at[0];
     bool one_gpu = count_groups(measured, BY_LABEL) == 1;
     return phrase(
-        "%s%s%s; %s%s%s", any->experiment, one_gpu ? " on " : "", one_gpu ? any->label : "",
+        "%s%s%s; %s%s%s%s", any->experiment, one_gpu ? " on " : "", one_gpu ? any->label : "",
         context->report->models ? "median and range of the runs" : "median and 95% interval",
-        *context->note ? "; " : "", context->note);
+        name_reservations(measured).text, *context->note ? "; " : "", context->note);
 }
 
 static void write_axis(FILE *out, const char *name, const Axis *axis, Phrase label) {

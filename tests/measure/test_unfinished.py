@@ -48,6 +48,16 @@ class Unfinished(FakeCase):
         chosen = self.bench("compare", "--experiment=global/copy", "out.csv", "whole.csv").stdout
         self.assert_says(chosen, COUNTED)
 
+    def test_a_chart_by_itself_says_what_cannot_be_trusted(self) -> None:
+        rows = self.measure("--experiment global/copy").rows
+        words = ["unfinished run", "over a hardware limit", "unverified cases"]
+        flagged = [[rows[0] | {"flags": flag}, *rows[1:]] for flag in ("over-limit", "unverified")]
+        for edited, said in zip([rows[:-1], *flagged, rows], [*words, None], strict=True):
+            name = self.save("edited.csv", edited)
+            self.bench("report", name, "--out", "page", status=1, env={"PATH": "."})
+            chart = (self.folder / "page/data/global-copy.tsv").read_text()
+            self.assertEqual([word for word in words if word in chart], [said] if said else [])
+
     def test_check_passes_none_though_all_stopped_at_one_case(self) -> None:
         self.cut_off(signal.SIGKILL)
         cards = self.save_all([[row | {"uuid": n} for row in self.last.rows] for n in "abc"])
