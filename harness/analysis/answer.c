@@ -55,7 +55,7 @@ static bool has_room_for(const List *details, const char *sentence) {
     return !details->count || lines <= MOST_LINES;
 }
 
-static void run_script(const Script *script, Rows rows, Answer *answer) {
+static void run_script(const Script *script, Rows rows, Answer *answer, List *notes) {
     bool is_detail = false, is_said = false;
     for (const Finding *finding = script->at; finding < script->at + script->count; finding++) {
         if (finding->placement != PLACE_ELSE) {
@@ -64,7 +64,9 @@ static void run_script(const Script *script, Rows rows, Answer *answer) {
         }
         Phrase verdict = no_phrase;
         char *sentence = is_said ? NULL : evaluate(finding, rows, &verdict);
-        if (sentence && !is_detail) {
+        if (sentence && finding->placement == PLACE_NOTE) {
+            list_add_once(notes, sentence);
+        } else if (sentence && !is_detail) {
             append_sentence(&answer->text, sentence);
             if (*verdict.text) {
                 list_add(&answer->verdicts, "%td=%s", finding - script->at, verdict.text);
@@ -105,8 +107,13 @@ Answer answer_of(Rows rows) {
     Script script;
     Problem problem;
     bool is_understood = script_parse(&script, text_or(answer.any->analysis, usual), &problem);
-    run_script(&script, sorted, &answer);
+    List notes = {0};
+    run_script(&script, sorted, &answer, &notes);
     add_reservations(&answer, sorted);
+    for (size_t i = 0; i < notes.count; i++) {
+        append_sentence(&answer.text, notes.items[i]);
+    }
+    list_free(&notes);
     Sweep sweep = sweep_of(rows);
     answer.caveats = list_caveats(&sweep);
     answer.doubt = name_doubt(rows);

@@ -46,14 +46,15 @@ static bool parse_operands(Finding *finding, const char **word, Problem *problem
     return true;
 }
 
-// [and | else | detail | map] ANALYSIS, and its operands.
+// [and | else | detail | note | map] ANALYSIS, and its operands.
 static bool parse_finding(Finding *finding, Problem *problem) {
     const char **word = finding->words.items, **end = word + finding->words.count;
     finding->placement = same_text(*word, "else")     ? PLACE_ELSE
                          : same_text(*word, "detail") ? PLACE_DETAIL
+                         : same_text(*word, "note")   ? PLACE_NOTE
                          : same_text(*word, "map")    ? PLACE_MAP
                                                       : PLACE_ANSWER;
-    word += word + 1 < end && has_word("and else detail map", *word);
+    word += word + 1 < end && has_word("and else detail note map", *word);
     const Question *question = &finding->question;
     if (!find_analysis(*word, &finding->analysis, problem) ||
         !parse_operands(finding, word + 1, problem)) {

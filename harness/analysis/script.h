@@ -13,7 +13,8 @@ typedef enum {
     PLACE_ANSWER, // a sentence of the answer
     PLACE_ELSE,   // stands in if the finding before it gave nothing
     PLACE_DETAIL,
-    PLACE_MAP, // says nothing, and only gives its parameter
+    PLACE_NOTE, // ends the answer, but does not answer the question
+    PLACE_MAP,  // says nothing, and only gives its parameter
 } Placement;
 
 typedef struct {

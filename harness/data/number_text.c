@@ -225,8 +225,12 @@ static Phrase find_fault(const Reader *reader, const Line *row, int column) {
                       reader->separator == ',' ? ", or commas in a number (save it plain)" : "",
                       row->numbers < row->filled ? skip.text : OR_ALL_COLUMNS);
     }
+    if (!row->numbers && row->count == 1 && first->filled > 1) {
+        return phrase("holds no number. If it is no data, put # before it");
+    }
+    bool ends_in_number = !isnan(reader->cells[row->filled - 1].value);
     if (!is_even && column > 0 && row->numbers == first->numbers &&
-        row->has_label != first->has_label) {
+        (row->has_label != first->has_label || (row->has_label && ends_in_number))) {
         return phrase("differs from line %zu by a label. Use --column -%zu to count from the right",
                       first->line, first->filled + 1 - (size_t)column);
     }

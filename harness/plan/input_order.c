@@ -8,6 +8,10 @@
 // In a shorter list, a break at each end is as likely to come from a shuffle.
 enum { FEWEST_FOR_TWO_BREAKS = 7 };
 
+// Up to so many counts or totals may stand at an end of a list that is otherwise too long to be in
+// order by chance.
+enum { MOST_AT_AN_END = 4, FEWEST_BESIDE_THEM = 7 };
+
 // The steps from one number to the next that go one way, by the index that they lead to.
 typedef struct {
     size_t count, first, last;
@@ -35,7 +39,12 @@ bool check_order(const NumberFileRequest *request, const Numbers *numbers, Probl
     bool is_at_ends = breaks.count == 1 ? is_first || is_last
                                         : breaks.count == 2 && is_first && is_last &&
                                               numbers->count >= FEWEST_FOR_TWO_BREAKS;
-    if (!breaks.count || !(takes_all || is_at_ends || breaks.count == 1)) {
+    size_t tail = numbers->count - breaks.first;
+    bool has_head = breaks.count > 1 && breaks.last <= MOST_AT_AN_END &&
+                    numbers->count - breaks.last >= FEWEST_BESIDE_THEM;
+    bool has_tail =
+        breaks.count > 1 && tail <= MOST_AT_AN_END && breaks.first >= FEWEST_BESIDE_THEM;
+    if (!breaks.count || !(takes_all || is_at_ends || has_head || has_tail || breaks.count == 1)) {
         return true;
     }
     size_t place = numbers->places[breaks.first];
@@ -55,6 +64,14 @@ bool check_order(const NumberFileRequest *request, const Numbers *numbers, Probl
         // Sorting would hide that rows and columns hold different things.
         otherwise =
             numbers->column_count > 1 && numbers->count > numbers->column_count ? "" : otherwise;
+    } else if (has_head) {
+        place = numbers->places[breaks.last - 1];
+        cause = phrase("the numbers up to here are out of order, and are probably counts or "
+                       "titles. Use --skip %zu to leave them out",
+                       place + numbers->is_array);
+    } else if (has_tail) {
+        cause = phrase("the numbers at the end are out of order, and are probably totals. Take "
+                       "them out");
     }
     return problem_set(problem, "%s%s%zu: %s%s", request->path,
                        numbers->is_array ? ", index " : ":", place, cause.text, otherwise);

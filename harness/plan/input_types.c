@@ -133,8 +133,8 @@ char *add_type_findings(const char *analysis, const MbAxis *axis, const Input *i
                  : type != AS_F64 || !input->merged[type]) {
             continue;
         }
-        fprintf(out,
-                "|values%s|measured: ", axis ? phrase(" where %s=%s", axis->name, name).text : "");
+        fprintf(out, "|note values%s|measured: ",
+                axis ? phrase(" where %s=%s", axis->name, name).text : "");
         if (input->merged[type]) {
             fprintf(out, "Warning: %s. Its figures are not those of your data.",
                     describe_merging(input, type).text);

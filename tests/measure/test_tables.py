@@ -60,6 +60,8 @@ class Tables(FakeCase):
             (lines("3 30 20 10"), "", "mesh.txt:1: the first number"),
             (lines("5 1 2 3 4 4.5 0"), "", "mesh.txt:1: the first number"),
             (lines("-3 -2 -1 -6"), "", "mesh.txt:4: the last number"),
+            (lines("99 8 1 2 3 4 5 6 7"), "", "mesh.txt:2: the numbers up to here"),
+            (lines("1 2 3 4 5 6 7 4 2"), "", "mesh.txt:8: the numbers at the end"),
             (lines("4 3 2 9"), "", "mesh.txt:4: the last number"),
             ("1\n2\n3\n\n1\n2\n3\n", "", "mesh.txt:5: the order breaks here, where a second"),
             ("1 2 3\n1 2 3\n", "--column=all", "mesh.txt:2: the order breaks"),
@@ -72,6 +74,21 @@ class Tables(FakeCase):
                 numbers = sorted(re.findall(r"-?[\d.]+", keys), key=float)
                 run = self.search(keys, f"{options} --sort")
                 self.assertEqual(run.starting("keys"), ["keys " + " ".join(numbers)])
+
+    def test_several_counts_above_a_table_are_skipped_as_advised(self) -> None:
+        run = self.follow_advice("2031\n\n1\n70\n9\n" + lines("1 2 3 4 5 6 7"), "")
+        self.assertEqual(run.starting("keys"), ["keys 1 2 3 4 5 6 7"])
+
+    def test_a_closing_word_is_not_taken_for_a_short_row(self) -> None:
+        table = self.save("mesh.txt", "1,2\n3,4\nEND\n")
+        self.assert_refused("--table", table, "--column=1", saying=":3: 'END' holds no number")
+
+    def test_naming_the_type_is_no_answer(self) -> None:
+        rows = self.search("1\n2\n", "--variant btree").rows
+        analysis = re.sub(r"^.*?(?=\|note values)", "duel btree global", rows[0]["analysis"])
+        name = self.save("lone.csv", [row | {"analysis": analysis} for row in rows])
+        report = self.command("report", name, "--text").stdout
+        self.assert_says(report, "would decide it. Your numbers were stored as f32.")
 
     def test_an_array_with_a_suspect_order_is_refused_too(self) -> None:
         (self.folder / "keys").write_bytes(npy("'<i2'", (4,), struct.pack("<4h", 9, 1, 2, 3)))
@@ -97,6 +114,7 @@ class Tables(FakeCase):
             ("3 1\n0.5 7 9\n1.5 7 9\n2.5 7 9\n", "--column 1"),
             ("E mu\n0.5 90\nK 1.5 20\n2.5 40\n", "--column 1"),
             ("E mu\nK 0.5 90\n1.5 20\n2.5 40\n", "--column 2"),
+            ("New York 0.5 90\nParis 1.5 20\nSan Jose 2.5 40\n", "--column 3"),
             ("0.5 1.5\n2.5\n", "--column 1"),
             ("3\n0.5 1.5\n2.5\n", "--column all"),
             ("Demo 3 groups\n0.5 1.5\n2.5\n", "--column all"),
