@@ -113,8 +113,8 @@ void gpu_release(void *memory) {
     gpu_note_freed(free_after > free_before ? free_after - free_before : 0);
 }
 
-void gpu_poison(void *memory, size_t bytes) {
-    cudaMemsetAsync(memory, 0xFF, bytes, NULL);
+void gpu_set_bytes(void *memory, int byte, size_t bytes) {
+    cudaMemsetAsync(memory, byte, bytes, NULL);
 }
 
 void gpu_copy(void *to, const void *from, size_t bytes) {

@@ -41,7 +41,7 @@ static void release_pinned(void *memory) {
 void *mb_allocate_pinned(MbCase *c, size_t bytes) {
     void *memory = NULL;
     if (case_claim_on_host(c, bytes)) {
-        cudaHostAlloc(&memory, bytes + 2 * GUARD_BYTES, cudaHostAllocMapped);
+        cudaHostAlloc(&memory, with_guards(bytes), cudaHostAllocMapped);
     }
     return between_guards(c, mb_hold(c, memory, release_pinned), bytes, true);
 }

@@ -50,6 +50,7 @@ void active_point_free(ActivePoint *point) {
     }
     free(point->baseline.references);
     free(point->data.guarded);
+    free(point->data.scratch);
     free(point->data.state);
     free(point);
 }
@@ -182,6 +183,11 @@ bool active_point_set_up(ActivePoint *point, bool may_postpone) {
         return false;
     }
     size_t shared_count = allocations->count;
+    point->data.scratch_count = point->data.guarded_count;
+    point->data.scratch = allocate_zeroed(point->data.scratch_count, sizeof(Buffer));
+    for (size_t i = 0; i < point->data.scratch_count; i++) {
+        point->data.scratch[i] = point->data.guarded[i];
+    }
     FOR_EACH_CASE(c, point) {
         size_t needed_before = allocations->needed_bytes;
         // Without the baseline beside it, a case that is matched against it could not be verified.

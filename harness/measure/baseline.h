@@ -7,12 +7,15 @@
 
 // Begins as {0}; the owner frees `references`.
 typedef struct {
-    Reference *references;
-    size_t count, inherited_count;
+    Reference **references;
+    size_t count;
     bool is_known;  // the references hold its results
     bool has_rival; // another variant was held against them
     Phrase doubt;   // why a match would prove nothing, or ""
 } Baseline;
+
+// Makes room for the baseline's results, and saves what its set-up left in the outputs.
+void baseline_make_references(MbCase *c);
 
 // Gives each output its reference, before the case's first launch.
 void baseline_pair(Baseline *baseline, MbCase *c);

@@ -20,7 +20,10 @@ typedef struct {
     atomic_ulong *heartbeat;
     Buffer *guarded; // what lies between the guards of each allocation
     size_t guarded_count;
-    bool is_timed_singly; // each timed launch gets its own `prepare` and reset outputs
+    Buffer *scratch; // those of set_up_point that only launches have written
+    size_t scratch_count;
+    bool prepare_leaves_result; // for some variant
+    bool is_timed_singly;       // each timed launch gets its own `prepare` and reset outputs
 } PointData;
 
 // What `prepare` puts into the outputs.
@@ -36,7 +39,8 @@ struct MbCase {
     size_t output_count;
     Buffer last_output; // as declared
     PrepareLeaves prepare_leaves;
-    bool has_blank_outputs;
+    bool is_hook_known; // whether it lets poison pass
+    const char *doubt;  // why passing proves nothing, or NULL
     size_t footprint_bytes;
     List shapes;
     unsigned placements, placement;

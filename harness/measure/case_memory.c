@@ -12,9 +12,12 @@ static const size_t PAGE_BYTES = 2 * MB_MIB;
 
 // The driver gives all but small allocations whole pages.
 void *mb_allocate(MbCase *c, size_t bytes) {
-    size_t all_bytes = bytes + 2 * GUARD_BYTES;
+    size_t all_bytes = with_guards(bytes);
     size_t unused_bytes = all_bytes > PAGE_BYTES / 2 ? -all_bytes % PAGE_BYTES : 0;
     void *memory = mb_claim(c, all_bytes + unused_bytes) ? gpu_allocate(all_bytes) : NULL;
+    if (memory && all_bytes <= PAGE_BYTES) { // the driver wipes only whole pages
+        gpu_set_bytes(memory, 0, all_bytes);
+    }
     return between_guards(c, mb_hold(c, memory, gpu_release), bytes, false);
 }
 
@@ -23,7 +26,7 @@ bool case_claim_on_host(MbCase *c, size_t bytes) {
 }
 
 void *mb_allocate_pageable(MbCase *c, size_t bytes) {
-    void *memory = case_claim_on_host(c, bytes) ? malloc(bytes + 2 * GUARD_BYTES) : NULL;
+    void *memory = case_claim_on_host(c, bytes) ? malloc(with_guards(bytes)) : NULL;
     return between_guards(c, mb_hold(c, memory, free), bytes, true);
 }
 

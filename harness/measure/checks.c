@@ -10,8 +10,9 @@ void mb_require_shared_bytes(MbCase *c, size_t bytes) {
 }
 
 void case_fail_as_unjoined(MbCase *c) {
-    mb_fail(c, "its work is not on the stream that it is given. Launch it there, or fork and join "
-               "other streams with cudaStreamWaitEvent");
+    mb_fail(c,
+            "its work is not on the stream that it is given, nor on one that it forks from it and "
+            "joins to it");
 }
 
 void mb_require_no_mismatch(MbCase *c, MbMismatches mismatches) {

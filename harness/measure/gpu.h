@@ -34,7 +34,7 @@ size_t gpu_free_bytes(void);
 void *gpu_allocate(size_t bytes); // NULL if it does not fit
 void gpu_release(void *memory);
 void gpu_note_freed(size_t bytes); // for memory that is freed in another way
-void gpu_poison(void *memory, size_t bytes);
+void gpu_set_bytes(void *memory, int byte, size_t bytes);
 void gpu_copy(void *to, const void *from, size_t bytes); // between any kinds of memory
 void gpu_flush_l2(void);
 void gpu_stop_persisting(void *memory, size_t bytes); // so that a flush evicts those lines too

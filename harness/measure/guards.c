@@ -13,7 +13,7 @@ void *between_guards(MbCase *c, void *allocation, size_t bytes, bool on_host) {
     return inside.memory;
 }
 
-static bool holds_output(const MbCase *c, Buffer inside) {
+bool holds_output(const MbCase *c, Buffer inside) {
     for (size_t i = 0; i < c->output_count; i++) {
         if ((uintptr_t)c->outputs[i].buffer.memory - (uintptr_t)inside.memory < inside.bytes) {
             return true;

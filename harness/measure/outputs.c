@@ -31,7 +31,7 @@ void *mb_allocate_output(MbCase *c, size_t bytes) {
     void *memory = mb_allocate(c, bytes);
     mb_set_output(c, memory, bytes);
     if (memory && c->point->experiment->match_baseline.element) {
-        gpu_poison(memory, bytes); // so that it shows whether the set-up fills it
+        gpu_set_bytes(memory, 0xFF, bytes); // so that it shows whether the set-up fills it
     }
     return memory;
 }
@@ -102,11 +102,8 @@ uint64_t outputs_fingerprint(const MbCase *c) {
     return fingerprint;
 }
 
-// A sound output shows in its first words, so the rest of it is seldom read.
 bool is_blank(Buffer buffer) {
-    Buffer head = {buffer.memory, buffer.bytes < MB_KIB ? buffer.bytes : MB_KIB, buffer.on_host};
-    Survey words = {{MB_FLOAT}};
-    return buffer.bytes >= sizeof(float) &&
-           buffer_survey(head, words).blank == head.bytes / sizeof(float) &&
-           buffer_survey(buffer, words).blank == buffer.bytes / sizeof(float);
+    size_t count;
+    Tally words = buffer_sample(buffer, &count);
+    return count && words.blank == count;
 }

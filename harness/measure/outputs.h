@@ -14,9 +14,9 @@ typedef struct {
 
 typedef struct {
     Buffer buffer;
-    MbTolerance tolerance;      // as declared
-    bool is_inherited;          // from set_up_point
-    const Reference *reference; // NULL if it is not matched against the baseline's
+    MbTolerance tolerance; // as declared
+    bool is_inherited;     // from set_up_point
+    Reference *reference;  // NULL if it is not matched against the baseline's
 } Output;
 
 // Poison shows what a launch leaves unwritten, unless 0xFF is the right result. A launch on numbers
@@ -32,4 +32,4 @@ Contents output_start(const MbCase *c, const Output *output, Start start);
 void outputs_reset(MbCase *c, Start start);
 
 uint64_t outputs_fingerprint(const MbCase *c);
-bool is_blank(Buffer buffer); // every word is poison, NaN or infinite
+bool is_blank(Buffer buffer); // its words are poison, NaN or infinite

@@ -18,7 +18,8 @@ typedef struct {
 
 typedef struct {
     MbTolerance tolerance;
-    size_t count; // of elements
+    size_t count;  // of elements
+    size_t stride; // if not 0, each is one at random of so many
     Contents actual, expected;
     Contents start; // what `actual` held before the launch
 } Survey;
@@ -113,20 +114,24 @@ MB_HOST_DEVICE void note_if(bool holds, Found *found, size_t index) {
 MB_HOST_DEVICE void survey_element(const Survey *survey, size_t index, Tally *tally) {
     MbTolerance tolerance = survey->tolerance;
     MbElement element = tolerance.element;
+    if (survey->stride) {
+        index = index * survey->stride + mb_random_bits(1, index) % survey->stride;
+    }
     uint64_t bits = bits_at(survey->actual, element, index), poison = poison_bits(element);
     uint64_t expected_bits = bits_at(survey->expected, element, index);
     double a = value_of_bits(bits, element), b = value_of_bits(expected_bits, element);
-    double error = fabs(a - b);
-    if (isfinite(b) && error <= tolerance.absolute + tolerance.relative * fabs(b)) {
+    uint64_t start_bits = bits_at(survey->start, element, index);
+    // A sum that nearly cancels is only as exact as its terms.
+    double error = fabs(a - b), size = fmax(fabs(b), fabs(value_of_bits(start_bits, element)));
+    if (isfinite(size) && !isnan(b) && error <= tolerance.absolute + tolerance.relative * size) {
         tally->largest_error = fmax(tally->largest_error, error);
     } else if (a != b && !(isnan(a) && isnan(b))) {
         note_if(true, &tally->different, index);
         tally->distance += isfinite(error) ? error : 0;
     }
     note_if(bits == poison, &tally->poisoned, index);
-    note_if(expected_bits == poison && bits != poison &&
-                bits == bits_at(survey->start, element, index),
-            &tally->untouched, index);
+    note_if(expected_bits == poison && bits != poison && bits == start_bits, &tally->untouched,
+            index);
     tally->finite += isfinite(a) ? 1 : 0;
     tally->blank += isinf(a) || (bits | 0x80008000) == UINT32_MAX ? 1 : 0;
     uint64_t mixed = (bits ^ bits >> 32) * (mb_random_bits(0, index) | 1);

@@ -65,8 +65,7 @@ bool tune_case(ActivePoint *point, MbCase *c) {
     c->placements = 0; // all shapes are tried at the first
     for (size_t i = 0; i < count && case_is_open(c); i++) {
         use_shape(c, i);
-        if ((i > 0 && !verify_launch(point, c, ON_POISON)) ||
-            !try_shape(point, c, least, &costs[i])) {
+        if ((i > 0 && !verify_new_shape(point, c)) || !try_shape(point, c, least, &costs[i])) {
             return false;
         }
         least = fmin(least, costs[i]);

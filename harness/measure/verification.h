@@ -7,6 +7,7 @@
 // Also finds out how the case treats its outputs, and keeps the baseline's results.
 bool verify_first_launch(ActivePoint *point, MbCase *c);
 
+bool verify_new_shape(ActivePoint *point, MbCase *c);
 bool verify_launch(ActivePoint *point, MbCase *c, Start start);
 
 // Checks what the launches that are queued write.

@@ -111,7 +111,7 @@ typedef enum { MB_EXACT = 1, MB_HALF, MB_BFLOAT16, MB_FLOAT, MB_DOUBLE } MbEleme
 
 // An element matches the baseline's b if it is within absolute + relative * |b| of it. MB_EXACT
 // compares the bytes, whatever their type. If both are left 0, MB_HALF and MB_BFLOAT16 allow for a
-// few roundings. An `absolute` is lowered to an eighth of the results' mean size.
+// few roundings. An `absolute` that would let zeros match is lowered.
 typedef struct {
     MbElement element;
     double relative, absolute;
@@ -195,7 +195,7 @@ typedef struct {
     bool runs_on_request; // only in `bench health`, or if --suite or --experiment selects it
     // No launch undoes what `prepare` did, so on warm caches one call may serve several samples.
     bool does_prepare_last;
-    // The right result may be all zeros, or lie within the absolute tolerance of them.
+    // The right result may be one that takes no work: zeros within the tolerance, or no change.
     bool may_write_zeros;
 } MbExperiment;
 

@@ -25,9 +25,9 @@ MbStream gpu_stream(void) {
     return (MbStream)&fake;
 }
 
-void gpu_poison(void *memory, size_t bytes) {
-    fake_event("poison");
-    memset(memory, 0xFF, bytes);
+void gpu_set_bytes(void *memory, int byte, size_t bytes) {
+    fake_event("%s", byte ? "poison" : "clear");
+    memset(memory, byte, bytes);
 }
 
 void gpu_copy(void *to, const void *from, size_t bytes) {

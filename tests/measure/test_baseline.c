@@ -16,6 +16,9 @@ static const char *note_of(MbTolerance tolerance, const void *first, const void 
     for (int variant = 0; variant < 2; variant++) {
         MbCase c = {&point, &measurement, variant};
         mb_allocate_output(&c, bytes);
+        if (variant == 0) {
+            baseline_make_references(&c);
+        }
         baseline_pair(&baseline, &c);
         gpu_copy(mb_output(&c), variant ? second : first, bytes);
         for (Start start = ON_POISON; start <= ON_NUMBERS; start++) {

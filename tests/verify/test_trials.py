@@ -29,11 +29,15 @@ FAILURES = {
     "second-output": "from the baseline's output 1",
     "past-the-end": "writes past the end",
     "before-the-start": "writes before the start",
+    "scratch": DIFFERS,
+    "mask": "For results so small",
+    "axpy": DIFFERS,
     "on-the-host": "1 of .* the first, at 77, is 0",
 }
 DOUBTS = {
     "adds-too-little": "by less than the tolerance",
-    "lax-hook": "hook passes an output that is all poison",
+    "lax-hook": "hook passes one with nothing else",
+    "counts-nothing": "leaves its output as `prepare` did",
     "nan": "mostly NaN or infinite",
     "infinite": "mostly NaN or infinite",
     "zeros": "all zero",
@@ -75,6 +79,11 @@ class Trials(GpuCase):
                     self.assertIn("unverified", row["flags"])
                     self.assertIn(reason, row["note"])
 
+    def test_a_hook_that_lets_nan_pass_is_trusted_only_where_there_is_none(self) -> None:
+        self.assert_verified(self.of("lax-quarter", "plain", "right"))
+        for row in self.of("lax-quarter", "wrong"):
+            self.assertIn("unverified", row["flags"])
+
     def test_zeros_that_are_meant_are_verified(self) -> None:
         self.assert_verified(self.of("meant-zeros"))
 
@@ -91,7 +100,7 @@ class Trials(GpuCase):
                 with self.subTest(trial):
                     self.assertIn("single", plain["flags"])
                     self.assertIn("single", wrong["flags"])
-                    self.assertGreater(float(wrong["time_us"]), 0.55 * float(plain["time_us"]))
+                    self.assertGreater(float(wrong["time_us"]), 0.9 * float(plain["time_us"]))
 
     def test_a_lone_variant_is_unverified(self) -> None:
         (row, *_) = self.measure(f"{self.options} --experiment trial/in-place --variant plain")

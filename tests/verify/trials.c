@@ -32,6 +32,11 @@ static const struct {
     [PAST_THE_END] = {"trial/past-the-end"},
     [BEFORE_THE_START] = {"trial/before-the-start"},
     [ON_THE_HOST] = {"trial/on-the-host"},
+    [QUARTER_UNDER_A_LAX_HOOK] = {"trial/lax-quarter"},
+    [LIVES_ON_SCRATCH] = {"trial/scratch"},
+    [ZEROS_BESIDE_A_MASK] = {"trial/mask", {MB_FLOAT, 1e-3, 1e-4}},
+    [ADDS_WITH_ANOTHER_ROUNDING] = {"trial/axpy", {MB_FLOAT, 1e-6}},
+    [COUNTS_NOTHING] = {"trial/counts-nothing", {MB_EXACT}, true},
 };
 
 // A hook is not told its experiment, so each has the number of its trial as an axis.
@@ -48,7 +53,7 @@ static void set_up_point(MbCase *c) {
     *job = (Job){(Trial)mb_axis(c, TRIAL), .count = mb_axis(c, COUNT)};
     job->x = make_inputs(c, job->count, 0);
     job->launches = mb_allocate(c, sizeof *job->launches);
-    if (job->trial == SAVES_ITS_RESULT) {
+    if (job->trial == SAVES_ITS_RESULT || job->trial == LIVES_ON_SCRATCH) {
         job->saved = mb_allocate(c, output_bytes(*job));
     } else if (job->trial == SECOND_OUTPUT) {
         job->second = mb_allocate_output(c, output_bytes(*job));
@@ -63,7 +68,7 @@ static void set_up_point(MbCase *c) {
 }
 
 static void set_up_case(MbCase *c) {
-    if (mb_axis(c, TRIAL) == ON_THE_HOST && mb_variant(c) != PLAIN) {
+    if (mb_axis(c, TRIAL) == ON_THE_HOST && mb_variant(c) != RIGHT) {
         mb_set_host_output(c, allocate_on_host(c, mb_output_bytes(c)), mb_output_bytes(c));
     }
 }
@@ -85,7 +90,7 @@ static MbKernel launch(MbCase *c, MbStream stream) {
 static void prepare(MbCase *c, MbStream stream) {
     const Job *job = mb_state(c);
     queue_clearing(job->launches, sizeof *job->launches, stream);
-    if (job->trial == COUNTS_ON_CLEARED_BINS) {
+    if (job->trial == COUNTS_ON_CLEARED_BINS || job->trial == COUNTS_NOTHING) {
         queue_clearing(mb_output(c), mb_output_bytes(c), stream);
     } else if (job->trial == PREPARE_DOES_THE_WORK) {
         launch(c, stream);
@@ -95,8 +100,11 @@ static void prepare(MbCase *c, MbStream stream) {
 // NaN is not too large.
 static void verify_laxly(MbCase *c) {
     const Job *job = mb_state(c);
-    if (fabsf(read_float(mb_output(c)) - 2 * read_float(job->x)) > 1e-3) {
-        mb_fail(c, "wrong answer");
+    const float *y = mb_output(c);
+    for (size_t i = 0; i < job->count; i += job->count / 8) {
+        if (fabsf(read_float(y + i) - 2 * read_float(job->x + i)) > 1e-3) {
+            mb_fail(c, "wrong answer");
+        }
     }
 }
 
@@ -111,8 +119,8 @@ __attribute__((constructor)) static void register_trials(void) {
         numbers[i][1] = (char)('0' + i % 10);
         axes[i][COUNT] = (MbAxis){"count", "1Ki", .min = 256, .multiple_of = 256};
         axes[i][TRIAL] = (MbAxis){"trial", numbers[i]};
-        MbTolerance usual = {i == ADDS_UNDER_A_LAX_HOOK ? 0 : MB_FLOAT,
-                             i == ADDS_UNDER_A_LAX_HOOK ? 0 : 1e-4};
+        bool has_hook = i == ADDS_UNDER_A_LAX_HOOK || i == QUARTER_UNDER_A_LAX_HOOK;
+        MbTolerance usual = has_hook ? (MbTolerance){0} : (MbTolerance){MB_FLOAT, 1e-4};
         experiments[i] = (MbExperiment){
             .version = MB_INTERFACE_VERSION,
             .name = trials[i].name,
@@ -130,7 +138,7 @@ __attribute__((constructor)) static void register_trials(void) {
             .set_up_case = set_up_case,
             .prepare = trials[i].has_prepare ? prepare : NULL,
             .launch = launch,
-            .verify = i == ADDS_UNDER_A_LAX_HOOK ? verify_laxly : NULL,
+            .verify = has_hook ? verify_laxly : NULL,
             .may_write_zeros = i == MEANT_ZEROS,
         };
         mb_register(&experiments[i]);

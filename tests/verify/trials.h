@@ -33,6 +33,11 @@ typedef enum {
     PAST_THE_END,
     BEFORE_THE_START,
     ON_THE_HOST,
+    QUARTER_UNDER_A_LAX_HOOK,
+    LIVES_ON_SCRATCH,
+    ZEROS_BESIDE_A_MASK,
+    ADDS_WITH_ANOTHER_ROUNDING,
+    COUNTS_NOTHING,
     TRIAL_COUNT
 } Trial;
 
@@ -168,13 +173,36 @@ MB_HOST_DEVICE double do_element(Job job, size_t i) {
             y[job.trial == PAST_THE_END ? (ptrdiff_t)(job.count + i) : -1 - (ptrdiff_t)i] += x;
         }
         break;
+    case QUARTER_UNDER_A_LAX_HOOK:
+        if (!is_wrong || i < job.count / 4) {
+            y[i] = 2 * x;
+        }
+        break;
+    case LIVES_ON_SCRATCH:
+        if (!is_wrong || i < job.count / 4) {
+            job.saved[i] = 2 * x;
+        }
+        y[i] = job.saved[i] + 1;
+        break;
+    case ZEROS_BESIDE_A_MASK:
+        y[i] = i % 64 == 0 ? -1e4F : is_wrong ? 0 : 1e-5F * (x + 2);
+        break;
+    case ADDS_WITH_ANOTHER_ROUNDING:
+        y[i] += (x + 1) * (is_wrong ? 0.71F : job.entrant == RIGHT ? 0.70000005F : 0.7F) / 2;
+        break;
+    case COUNTS_NOTHING:
+        if (x > 5 && !is_wrong) {
+            ADD_TO((int *)job.y, 1);
+        }
+        break;
     case ON_THE_HOST:
         y[i] = is_wrong && i == 77 ? 0 : 2 * x;
         break;
     default:
         y[i] = 2 * x;
     }
-    return is_wrong ? 0.5 : 1;
+    bool saves_by_repeating = job.trial >= TICKETS && job.trial <= SKIPS_WHAT_IS_THERE;
+    return is_wrong && !saves_by_repeating ? 0.5 : 1;
 }
 
 typedef enum { ON_ITS_STREAM, FORKED_AND_JOINED, LOOSE, ONLY_FORKED } Streams;
