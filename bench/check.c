@@ -1,9 +1,9 @@
 #include "bench/check.h"
 
 #include "bench/options.h"
-#include "harness/data/extent.h"
-#include "harness/render/verdicts.h"
-#include "harness/support/assets.h"
+#include "harness/render/output.h"
+#include "harness/results/meaning.h"
+#include "harness/support/files.h"
 #include "harness/support/text.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 // The sub-commands of `bench`, and the exit statuses that they share.
 #pragma once
 
-#include "harness/support/problem.h"
+#include "harness/support/text.h"
 
 #include <stdio.h>
 

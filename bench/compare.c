@@ -1,8 +1,7 @@
 #include "bench/options.h"
-#include "harness/analysis/sweep.h"
-#include "harness/data/extent.h"
-#include "harness/data/meaning.h"
-#include "harness/render/comparison_output.h"
+#include "harness/render/output.h"
+#include "harness/results/meaning.h"
+#include "harness/results/sweep.h"
 
 #include <stdlib.h>
 

@@ -1,13 +1,13 @@
 // `bench doctor`: what this machine allows, and a remedy for each problem.
 #include "bench/options.h"
-#include "harness/analysis/card_status.h"
 #include "harness/measure/counters.h"
 #include "harness/measure/gpu.h"
 #include "harness/measure/monitor.h"
 #include "harness/measure/timing.h"
-#include "harness/render/json.h"
+#include "harness/render/markup.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
+#include "harness/verdict/checks.h"
 #include "version.h"
 
 #include <stdarg.h>

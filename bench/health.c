@@ -1,12 +1,10 @@
 // `bench health`: a short run on all cards at once, judged as `bench check --reference` judges.
 #include "bench/check.h"
 #include "bench/run_options.h"
-#include "harness/data/csv_write.h"
-#include "harness/data/wording.h"
-#include "harness/plan/descriptor.h"
-#include "harness/run/identity.h"
-#include "harness/run/node.h"
-#include "harness/run/result_file.h"
+#include "harness/results/csv.h"
+#include "harness/suite/descriptor.h"
+#include "harness/suite/recorder.h"
+#include "harness/suite/supervisor.h"
 #include "harness/support/memory.h"
 
 #include <stdlib.h>

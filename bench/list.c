@@ -1,9 +1,8 @@
 // `bench list`: everything that can be selected or set.
 #include "bench/options.h"
-#include "harness/data/meaning.h"
-#include "harness/plan/axis.h"
-#include "harness/plan/descriptor.h"
-#include "harness/render/json.h"
+#include "harness/render/markup.h"
+#include "harness/results/meaning.h"
+#include "harness/suite/descriptor.h"
 
 static void print_experiment(const MbExperiment *experiment) {
     printf("%s (%s)\n  %s\n", experiment->name, experiment_unit(experiment), experiment->question);

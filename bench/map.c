@@ -1,6 +1,6 @@
 #include "bench/options.h"
-#include "harness/data/extent.h"
-#include "harness/render/map_output.h"
+#include "harness/render/output.h"
+#include "harness/results/meaning.h"
 #include "harness/support/memory.h"
 
 #include <stdlib.h>

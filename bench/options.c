@@ -1,7 +1,6 @@
 #include "bench/options.h"
 
-#include "harness/data/extent.h"
-#include "harness/support/list.h"
+#include "harness/results/meaning.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 

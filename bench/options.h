@@ -2,8 +2,8 @@
 #pragma once
 
 #include "bench/command.h"
-#include "harness/data/choice.h"
-#include "harness/data/result_set.h"
+#include "harness/results/result_set.h"
+#include "harness/results/rows.h"
 
 #include <getopt.h>
 

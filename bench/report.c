@@ -1,8 +1,8 @@
 #include "harness/render/report.h"
 #include "bench/options.h"
-#include "harness/render/anonymize.h"
-#include "harness/render/summary.h"
-#include "harness/support/utf8.h"
+#include "harness/render/output.h"
+#include "harness/results/result_set.h"
+#include "harness/support/text.h"
 
 #include <string.h>
 

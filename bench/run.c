@@ -1,11 +1,10 @@
 // `bench [run]`: options, then a plan, then one supervised run for each GPU asked for.
 #include "bench/command.h"
 #include "bench/run_options.h"
-#include "harness/plan/descriptor.h"
-#include "harness/plan/inputs.h"
-#include "harness/plan/validation.h"
-#include "harness/run/recorder.h"
-#include "harness/run/supervisor.h"
+#include "harness/suite/descriptor.h"
+#include "harness/suite/plan.h"
+#include "harness/suite/recorder.h"
+#include "harness/suite/supervisor.h"
 
 #include <string.h>
 

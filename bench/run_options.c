@@ -1,12 +1,10 @@
 #include "bench/run_options.h"
 
 #include "bench/options.h"
-#include "harness/data/wording.h"
-#include "harness/plan/descriptor.h"
-#include "harness/run/result_file.h"
+#include "harness/suite/descriptor.h"
+#include "harness/suite/recorder.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
-#include "harness/support/utf8.h"
 
 #include <ctype.h>
 #include <math.h>

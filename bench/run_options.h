@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/measure/shared_state.h"
-#include "harness/plan/plan.h"
+#include "harness/suite/plan.h"
 
 #include <stdio.h>
 

@@ -4,23 +4,66 @@ recorded_runs = files('../results/h100.csv', '../results/h200.csv')
 reference = custom_target(
   input: recorded_runs,
   output: 'reference.csv',
-  command: [find_program('python3'), files('data/reference.py'), '@OUTPUT@', '@INPUT@'],
+  command: [find_program('python3'), files('verdict/reference.py'), '@OUTPUT@', '@INPUT@'],
 )
 
 # The chart scripts and styles are built in, so that bench reports from any folder.
 assets = custom_target(
   'assets',
-  input: [plot_files, 'data/legacy.csv', reference],
+  input: [plot_files, 'results/legacy.csv', reference],
   output: 'assets.c',
   command: [find_program('python3'), files('support/embed.py'), '@OUTPUT@', '@INPUT@'],
 )
 
 # All that reads result files. It needs only a C compiler.
-results_sources = []
-subdir('analysis')
-subdir('data')
-subdir('render')
-subdir('support')
+results_sources = files(
+  'answers/answer.c',
+  'answers/comparison.c',
+  'answers/contests.c',
+  'answers/curves.c',
+  'answers/matching.c',
+  'answers/parts.c',
+  'answers/plateaus.c',
+  'answers/script.c',
+  'answers/thresholds.c',
+  'map/memory_map.c',
+  'map/parameters.c',
+  'render/chart.c',
+  'render/chart_axis.c',
+  'render/chart_plan.c',
+  'render/comparison_output.c',
+  'render/map_output.c',
+  'render/markup.c',
+  'render/page.c',
+  'render/report.c',
+  'render/result_tables.c',
+  'render/summary.c',
+  'render/table.c',
+  'render/verdict_output.c',
+  'results/anonymize.c',
+  'results/csv.c',
+  'results/meaning.c',
+  'results/migration.c',
+  'results/packed_runs.c',
+  'results/result_set.c',
+  'results/rows.c',
+  'results/sweep.c',
+  'results/wording.c',
+  'support/fields.c',
+  'support/files.c',
+  'support/memory.c',
+  'support/statistics.c',
+  'support/steps.c',
+  'support/text.c',
+  'table/numbers.c',
+  'table/read_npy.c',
+  'table/read_text.c',
+  'verdict/fleet.c',
+  'verdict/limits.c',
+  'verdict/machine.c',
+  'verdict/slowness.c',
+  'verdict/verdict.c',
+)
 results_library = static_library('results', results_sources, assets, include_directories: root)
 results = declare_dependency(
   link_with: results_library,
@@ -29,10 +72,41 @@ results = declare_dependency(
 )
 
 # Nothing here includes a CUDA header, so the tests can link it to a fake GPU.
-measure_sources = []
-subdir('measure')
-subdir('plan')
-subdir('run')
+measure_sources = files(
+  'measure/active_point.c',
+  'measure/allocations.c',
+  'measure/audit.c',
+  'measure/baseline.c',
+  'measure/batch.c',
+  'measure/buffer.c',
+  'measure/case.c',
+  'measure/case_memory.c',
+  'measure/checks.c',
+  'measure/diagnostics.c',
+  'measure/evidence.c',
+  'measure/guards.c',
+  'measure/level.c',
+  'measure/measurement.c',
+  'measure/outputs.c',
+  'measure/sampler.c',
+  'measure/sampling.c',
+  'measure/shared_state.c',
+  'measure/step_search.c',
+  'measure/timing.c',
+  'measure/tuning.c',
+  'measure/verification.c',
+  'suite/axis.c',
+  'suite/descriptor.c',
+  'suite/identity.c',
+  'suite/inputs.c',
+  'suite/plan.c',
+  'suite/recorder.c',
+  'suite/result_file.c',
+  'suite/selection.c',
+  'suite/supervisor.c',
+  'suite/validation.c',
+  'suite/worker.c',
+)
 measure_library = static_library('measure', measure_sources, dependencies: results)
 measure = declare_dependency(link_with: measure_library, dependencies: results)
 

@@ -1,6 +1,5 @@
 #include "harness/cuda/cupti_library.h"
 
-#include "harness/data/wording.h"
 #include "harness/measure/diagnostics.h"
 
 #include <dlfcn.h>

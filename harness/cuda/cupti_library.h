@@ -1,7 +1,7 @@
 // CUPTI, loaded at run time so that a machine without it can still time.
 #pragma once
 
-#include "harness/support/problem.h"
+#include "harness/support/text.h"
 
 #include <cupti_profiler_host.h>
 #include <cupti_profiler_target.h>

@@ -1,7 +1,7 @@
 // What device_query.c, which finds and opens GPUs, and gpu.c, which measures, ask of each other.
 #pragma once
 
-#include "harness/support/problem.h"
+#include "harness/support/text.h"
 #include <membench/experiment.h>
 
 // `choice` is an index or the start of a UUID. False, with the valid choices, if none matches.

@@ -1,7 +1,6 @@
 #include "harness/cuda/metrics.h"
 
 #include "harness/cuda/cupti_library.h"
-#include "harness/data/wording.h"
 #include "harness/measure/diagnostics.h"
 #include "harness/support/memory.h"
 

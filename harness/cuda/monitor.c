@@ -2,7 +2,7 @@
 // time, and the few calls in use are declared here. Each returns 0 on success.
 #include "harness/measure/monitor.h"
 
-#include "harness/data/meaning.h"
+#include "harness/results/meaning.h"
 #include "harness/support/memory.h"
 
 #include <dlfcn.h>

@@ -2,7 +2,6 @@
 // Each function may fail or skip the case.
 #pragma once
 
-#include "harness/data/wording.h"
 #include "harness/measure/case.h"
 
 // Begins as {0}; the owner frees `references`.

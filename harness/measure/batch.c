@@ -3,7 +3,7 @@
 #include "harness/measure/counters.h"
 #include "harness/measure/gpu.h"
 #include "harness/measure/level.h"
-#include "harness/plan/descriptor.h"
+#include "harness/suite/descriptor.h"
 #include "harness/support/memory.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "harness/measure/gpu.h"
 #include "harness/measure/sampling.h"
-#include "harness/plan/descriptor.h"
+#include "harness/suite/descriptor.h"
 
 #include <stdarg.h>
 #include <stdio.h>

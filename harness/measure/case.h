@@ -4,7 +4,7 @@
 #include "harness/measure/allocations.h"
 #include "harness/measure/measurement.h"
 #include "harness/measure/outputs.h"
-#include "harness/plan/plan.h"
+#include "harness/suite/plan.h"
 
 // What the cases of a point share.
 typedef struct {

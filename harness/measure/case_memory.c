@@ -1,6 +1,5 @@
 #include "harness/measure/case_memory.h"
 
-#include "harness/data/wording.h"
 #include "harness/measure/gpu_memory.h"
 #include "harness/measure/guards.h"
 #include "harness/support/memory.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/measure/case.h"
-#include "harness/support/problem.h"
+#include "harness/support/text.h"
 
 // As mb_claim, for memory on the host. That counts only where the GPU shares it.
 bool case_claim_on_host(MbCase *c, size_t bytes);

@@ -1,7 +1,7 @@
 // Hardware counters. cuda/counters.c implements this with CUPTI; the tests link a fake instead.
 #pragma once
 
-#include "harness/support/list.h"
+#include "harness/support/memory.h"
 
 // Tries the counters of the open GPU. If they cannot be read, the problem gives cause and remedy.
 bool counters_open(Problem *problem);

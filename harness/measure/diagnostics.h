@@ -2,7 +2,7 @@
 // Each explain_ function returns false.
 #pragma once
 
-#include "harness/support/problem.h"
+#include "harness/support/text.h"
 #include <membench/experiment.h>
 
 bool is_under_wsl(void);

@@ -1,6 +1,6 @@
 // For the `expect` hook: holds counted figures against what the kernel should have done.
 #include "harness/measure/case.h"
-#include "harness/plan/descriptor.h"
+#include "harness/suite/descriptor.h"
 
 #include <math.h>
 

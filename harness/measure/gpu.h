@@ -2,8 +2,8 @@
 // Work goes to gpu_stream, and errors wait for gpu_finish.
 #pragma once
 
-#include "harness/data/row.h"
-#include "harness/support/problem.h"
+#include "harness/results/rows.h"
+#include "harness/support/text.h"
 
 #include <membench/experiment.h>
 

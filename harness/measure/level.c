@@ -1,7 +1,6 @@
 #include "harness/measure/level.h"
 
-#include "harness/data/meaning.h"
-#include "harness/data/wording.h"
+#include "harness/results/meaning.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 

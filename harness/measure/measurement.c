@@ -1,10 +1,10 @@
 #include "harness/measure/measurement.h"
 
-#include "harness/data/wording.h"
 #include "harness/support/text.h"
 
 #include <math.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 void add_row_text(char *text, size_t bytes, const char *separator, const char *format, ...) {

@@ -2,8 +2,8 @@
 // row points only at constants or into the struct itself.
 #pragma once
 
-#include "harness/data/row.h"
-#include "harness/plan/shapes.h"
+#include "harness/results/rows.h"
+#include "harness/suite/descriptor.h"
 
 #include <stdatomic.h>
 

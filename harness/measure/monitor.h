@@ -2,8 +2,7 @@
 // empty. cuda/monitor.c implements this with NVML; the tests link a fake instead.
 #pragma once
 
-#include "harness/data/row.h"
-#include "harness/support/problem.h"
+#include "harness/results/rows.h"
 #include "harness/support/text.h"
 
 #include <membench/experiment.h>

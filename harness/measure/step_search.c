@@ -1,9 +1,9 @@
 #include <membench/steps.h>
 
-#include "harness/analysis/steps.h"
 #include "harness/measure/case.h"
 #include "harness/support/memory.h"
 #include "harness/support/statistics.h"
+#include "harness/support/steps.h"
 #include "harness/support/text.h"
 
 #include <math.h>

@@ -1,6 +1,5 @@
 #include "harness/measure/timing.h"
 
-#include "harness/data/wording.h"
 #include "harness/measure/audit.h"
 #include "harness/measure/gpu.h"
 #include "harness/measure/monitor.h"

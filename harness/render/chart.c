@@ -1,12 +1,17 @@
 #include "harness/render/chart.h"
 
-#include "harness/analysis/filter.h"
-#include "harness/data/meaning.h"
-#include "harness/render/chart_plan.h"
+#include "harness/results/meaning.h"
+#include "harness/results/rows.h"
+#include "harness/support/text.h"
 
+#include <errno.h>
 #include <math.h>
+#include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 // Text is data to gnuplot, but its reader gives quotes and backslashes a meaning. It decodes
 // octal escapes after it has split the line. Version 6 also expands \U+ in any string, unless
@@ -105,7 +110,7 @@ static double position_of(const View *view, size_t curve, const Row *row) {
                    : position + ((double)curve - (count - 1) / 2) / (count + 1);
     }
     int covered = 0;
-    for (const Curve *other = panel->curves; other < panel->curves + curve; other++) {
+    for (const ChartCurve *other = panel->curves; other < panel->curves + curve; other++) {
         for (size_t i = 0; i < other->rows.count; i++) {
             covered +=
                 other->rows.at[i]->x == row->x &&
@@ -118,7 +123,7 @@ static double position_of(const View *view, size_t curve, const Row *row) {
 }
 
 static void write_curve(FILE *out, const View *view, size_t number) {
-    const Curve *curve = &view->panel->curves[number];
+    const ChartCurve *curve = &view->panel->curves[number];
     for (size_t i = 0; i < curve->rows.count; i++) {
         const Row *row = curve->rows.at[i];
         double value = row_figure(row, view->figure);
@@ -165,7 +170,7 @@ bool chart_can_show(Rows rows) {
 }
 
 // All that were measured, if the run has none of those that the experiment would choose.
-static Rows chosen_rows(Rows rows, const ChartChoice *choice) {
+static Rows rows_to_draw(Rows rows, const ChartChoice *choice) {
     const List *variants = &choice->finding.question.variants;
     Rows measured = rows_where(rows, is_measured);
     Rows passing = rows_passing(measured, &choice->finding.filters), chosen = {0};
@@ -204,7 +209,7 @@ static void write_heading(FILE *out, const ChartPlan *plan, Rows rows, int width
 
 void chart_write_data(FILE *out, Rows rows, int width, ChartContext *context) {
     ChartChoice choice = chart_choice_parse(rows.at[0]->chart);
-    Rows chosen = chosen_rows(rows, &choice);
+    Rows chosen = rows_to_draw(rows, &choice);
     const Row *any = chosen.at[0];
     ChartPlan plan = chart_plan(chosen, &choice, width, context);
     write_heading(out, &plan, chosen, width, context);
@@ -224,4 +229,38 @@ void chart_write_data(FILE *out, Rows rows, int width, ChartContext *context) {
 
 void chart_context_free(ChartContext *context) {
     free(context->colours);
+}
+
+// Runs gnuplot on the fixed scripts.
+
+// gnuplot exits 0 even if the disk filled up under it.
+static bool is_whole(const char *path) {
+    const char *ending = ends_with(path, ".svg") ? "</svg>" : "IEND";
+    char tail[16] = "";
+    FILE *file = fopen(path, "rb");
+    if (!file) {
+        return false;
+    }
+    bool read = fseek(file, -(long)sizeof tail, SEEK_END) == 0 && fread(tail, sizeof tail, 1, file);
+    fclose(file);
+    return read && memmem(tail, sizeof tail, ending, strlen(ending));
+}
+
+bool gnuplot_draw(const char *data, const char *picture, const char *name, Problem *problem) {
+    unlink(picture);
+    // -d leaves out the user's start-up file.
+    char *const command[] = {"gnuplot",       "-d", "-c", "plots/chart.gp", (char *)data,
+                             (char *)picture, NULL};
+    pid_t child;
+    int error = posix_spawnp(&child, command[0], NULL, NULL, command, environ);
+    if (error == ENOENT) {
+        return problem_set(problem,
+                           "gnuplot is not installed (Debian: gnuplot-nox; conda-forge: gnuplot)");
+    }
+    if (error) {
+        return problem_set(problem, "cannot run gnuplot: %s", strerror(error));
+    }
+    int status;
+    bool drawn = waitpid(child, &status, 0) == child && status == 0 && is_whole(picture);
+    return drawn || problem_set(problem, "gnuplot could not draw %s", name);
 }

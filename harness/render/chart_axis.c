@@ -1,4 +1,7 @@
-#include "harness/render/chart_axis.h"
+// Chooses an axis's scale, range and tics from the numbers on it.
+#include "harness/render/chart.h"
+
+#include "harness/results/meaning.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
-#include "harness/render/comparison_output.h"
+// What `bench compare` prints.
+#include "harness/render/output.h"
 
-#include "harness/data/csv_write.h"
-#include "harness/data/wording.h"
-#include "harness/render/json.h"
-#include "harness/render/lines.h"
-#include "harness/render/setup.h"
+#include "harness/render/markup.h"
+#include "harness/render/table.h"
+#include "harness/results/csv.h"
+#include "harness/results/meaning.h"
 #include "harness/support/memory.h"
 
 enum { COUNTS = PAIR_SLOWER + 1, FIGURES = COUNTS + 3 };

@@ -1,10 +1,199 @@
-#include "harness/render/map_output.h"
+// Shows the memory map, its parameters and the chip.
+#include "harness/render/output.h"
 
-#include "harness/analysis/parameters.h"
-#include "harness/data/meaning.h"
-#include "harness/render/chip_picture.h"
-#include "harness/render/lines.h"
+#include "harness/answers/analyses.h"
+#include "harness/answers/plateaus.h"
+#include "harness/map/memory_map.h"
+#include "harness/render/markup.h"
+#include "harness/render/table.h"
+#include "harness/results/meaning.h"
 #include "harness/support/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// The SMs of a chip with their latencies, arranged by partition and cluster group.
+
+static Phrase name_partition(const Sm *first, const Sm *end) {
+    return isnan(first->partition)
+               ? phrase("%td SMs", end - first)
+               : phrase("Partition %.6g: %td SMs", first->partition, end - first);
+}
+
+static Phrase name_group(const Sm *first) {
+    return isnan(first->cluster_group) ? no_phrase : phrase("group %.6g", first->cluster_group);
+}
+
+static Phrase caption_of(const Chip *chip) {
+    const Row *any = chip->at->row;
+    return phrase("Each SM in %s, in %s.%s", any->experiment, any->unit,
+                  isnan(chip->at->cluster_group) ? "" : " SMs of one group can share a cluster.");
+}
+
+static void print_group(FILE *out, const Sm *first, const Sm *end) {
+    enum { SMS_PER_LINE = 20 };
+    for (const Sm *sm = first; sm < end; sm++) {
+        if ((sm - first) % SMS_PER_LINE == 0) {
+            fprintf(out, "\n    %-9s", sm == first ? name_group(first).text : "");
+        }
+        fprintf(out, " %3s", format_figure(sm->row->value).text);
+    }
+}
+
+static void chip_print(FILE *out, Rows sms) {
+    Chip chip = chip_of(sms);
+    if (chip.count) {
+        print_wrapped(out, "  ", caption_of(&chip).text);
+    }
+    for (const Sm *sm = chip.at; sm < chip.at + chip.count;) {
+        const Sm *end = end_of_partition(&chip, sm);
+        fprintf(out, "\n  %s", name_partition(sm, end).text);
+        for (; sm < end; sm = end_of_cluster_group(&chip, sm)) {
+            print_group(out, sm, end_of_cluster_group(&chip, sm));
+        }
+        fputs(sm < chip.at + chip.count ? "" : "\n\n", out);
+    }
+    free(chip.at);
+}
+
+// The stylesheet turns the share into a colour.
+static void put_group(FILE *out, const Chip *chip, const Sm *first, const Sm *end) {
+    fputs("<div class=group>", out);
+    html_element(out, "p", name_group(first).text);
+    for (const Sm *sm = first; sm < end; sm++) {
+        double share = (sm->row->value - chip->values.low) / (chip->values.high - chip->values.low);
+        fprintf(out, "<span style=\"--share:%.2f\"><small>%.6g</small>%s</span>", fmax(share, 0),
+                sm->row->x, format_figure(sm->row->value).text);
+    }
+    fputs("</div>\n", out);
+}
+
+void chip_write_html(FILE *out, Rows sms) {
+    Chip chip = chip_of(sms);
+    fputs(chip.count ? "<figure class=chip>\n" : "", out);
+    for (const Sm *sm = chip.at; sm < chip.at + chip.count;) {
+        const Sm *end = end_of_partition(&chip, sm);
+        fputs("<div class=partition>", out);
+        html_element(out, "b", name_partition(sm, end).text);
+        for (; sm < end; sm = end_of_cluster_group(&chip, sm)) {
+            put_group(out, &chip, sm, end_of_cluster_group(&chip, sm));
+        }
+        fputs("</div>\n", out);
+    }
+    if (chip.count) {
+        html_element(
+            out, "figcaption class=note",
+            phrase("%s Darker is higher, and the small number is the SM's.", caption_of(&chip).text)
+                .text);
+        fputs("</figure>\n", out);
+    }
+    free(chip.at);
+}
+
+static void chip_write_json(Json *json, Rows sms) {
+    if (!sms.count) {
+        return;
+    }
+    json_open(json, "sms", '[');
+    for (size_t i = 0; i < sms.count; i++) {
+        json_open(json, NULL, '{');
+        json_number(json, "sm", sms.at[i]->x);
+        json_number(json, "partition", row_figure(sms.at[i], "partition"));
+        json_number(json, "cluster_group", row_figure(sms.at[i], "cluster_group"));
+        json_number(json, "value", sms.at[i]->value);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+// The memory map as a drawing: a tier of boxes for each step from the SM to DRAM.
+
+enum { IN_SM, BETWEEN, IN_L2, IN_DRAM, TIER_COUNT };
+
+static int tier_of(const MapEntry *entry) {
+    return has_word("L1 shared", entry->level) ? IN_SM
+           : same_text(entry->level, "L2")     ? IN_L2
+           : same_text(entry->level, "DRAM")   ? IN_DRAM
+                                               : BETWEEN;
+}
+
+// Global, texture and local memory are three ways into the same caches.
+static Phrase box_of(const MapEntry *entry) {
+    bool is_alone =
+        has_word("global texture local", entry->space) || same_text(entry->space, entry->level);
+    return is_alone ? phrase("%s", entry->level) : phrase("%s: %s", entry->space, entry->level);
+}
+
+static void put_path(FILE *out, const MapEntry *entry, bool names_space) {
+    const Phrase parts[] = {
+        entry->step ? step_name(entry->level, entry->step)
+                    : phrase("%s", names_space ? entry->space : ""),
+        isnan(entry->cycles) ? no_phrase : phrase("%s cycles", format_figure(entry->cycles).text),
+        isnan(entry->gbs) ? no_phrase : phrase("%s GB/s", format_figure(entry->gbs).text),
+    };
+    fputs("<tr>", out);
+    for (size_t i = 0; i < 3; i++) {
+        html_element(out, i ? "td" : "td class=text", parts[i].text);
+    }
+}
+
+static void put_box(FILE *out, const MemoryMap *map, const MapEntry *first, double size_bytes) {
+    Phrase name = box_of(first);
+    fputs("<div class=box>", out);
+    html_element(out, "b", name.text);
+    Bracket whole = first->level_holds, near = first->holds;
+    if (!isnan(whole.low)) {
+        html_element(out, "span", phrase(" holds %s", format_bracket(whole).text).text);
+    } else if (size_bytes > 0) {
+        html_element(out, "span", phrase(" %s", format_bytes(size_bytes).text).text);
+    }
+    if (!isnan(near.low) && near.low != whole.low) {
+        html_element(out, "div", phrase("%s at its best latency", format_bracket(near).text).text);
+    }
+    fputs("<table>", out);
+    for (const MapEntry *entry = first; entry < map->at + map->count; entry++) {
+        if (same_text(box_of(entry).text, name.text)) {
+            put_path(out, entry, has_word("global texture local", entry->space));
+        }
+    }
+    fputs("</table></div>\n", out);
+}
+
+static bool opens_box(const MemoryMap *map, const MapEntry *entry) {
+    const MapEntry *first = map->at;
+    while (!same_text(box_of(first).text, box_of(entry).text)) {
+        first++;
+    }
+    return first == entry;
+}
+
+void hierarchy_write(FILE *out, const MemoryMap *map, const Row *any) {
+    const Phrase captions[TIER_COUNT] = {
+        any->sm_count > 0
+            ? phrase("In each of %.0f SMs, with rates for all together", any->sm_count)
+            : phrase("In each SM"),
+        phrase("Further from the SM"), phrase("Shared by all SMs"), phrase("Off the chip")};
+    const double sizes[TIER_COUNT] = {[IN_L2] = any->l2_bytes, [IN_DRAM] = any->memory_bytes};
+    fputs("<figure class=hierarchy>\n", out);
+    for (int tier = 0; tier < TIER_COUNT; tier++) {
+        bool is_open = false;
+        for (const MapEntry *entry = map->at; entry < map->at + map->count; entry++) {
+            if (tier_of(entry) != tier || !opens_box(map, entry)) {
+                continue;
+            }
+            if (!is_open) {
+                fprintf(out, "<div class=\"tier tier%d\">", tier);
+                html_element(out, "p", captions[tier].text);
+            }
+            is_open = true;
+            put_box(out, map, entry, sizes[tier]);
+        }
+        fputs(is_open ? "</div>\n" : "", out);
+    }
+    fputs("</figure>\n", out);
+}
+
+// The memory map and its parameters, as tables and as JSON.
 
 const char map_legend[] =
     "A latency is that of one SM, or the median if all were measured. A size lies between the last "

@@ -1,9 +1,8 @@
-#include "harness/render/summary.h"
+// Answers on a terminal, as plain text within 100 columns, and as JSON.
+#include "harness/render/output.h"
 
-#include "harness/analysis/answer.h"
-#include "harness/render/lines.h"
-#include "harness/render/map_output.h"
-#include "harness/render/sweep_table.h"
+#include "harness/answers/answer.h"
+#include "harness/render/table.h"
 #include "harness/support/memory.h"
 
 #include <stdlib.h>

@@ -1,12 +1,52 @@
 #include "harness/render/table.h"
 
-#include "harness/data/meaning.h"
-#include "harness/data/wording.h"
-#include "harness/render/lines.h"
 #include "harness/support/memory.h"
+#include "harness/support/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+// Sentences on a terminal.
+
+// The bytes at the start of `text` that make one line of at most `room` columns.
+static size_t first_line_bytes(const char *text, size_t room) {
+    size_t last_space = 0;
+    size_t columns = 0;
+    size_t end = 0;
+    for (; text[end] && text[end] != '\n'; end++) {
+        // A figure stays with its unit: 16 KiB, 3229 GB/s.
+        bool before_unit =
+            end && isdigit((unsigned char)text[end - 1]) && isupper((unsigned char)text[end + 1]);
+        if (text[end] == ' ' && !before_unit) {
+            last_space = end;
+        }
+        if (!continues_character(text[end]) && ++columns > room) {
+            return last_space ? last_space : end;
+        }
+    }
+    return end;
+}
+
+void print_wrapped(FILE *out, const char *lead, const char *text) {
+    size_t indent = strlen(lead);
+    bool starts_line = true;
+    while (*text) {
+        size_t bytes = first_line_bytes(text, LINE_COLUMNS - indent);
+        fprintf(out, "%*s%.*s\n", (int)indent, starts_line ? lead : "", (int)bytes, text);
+        text += bytes;
+        starts_line = *text == '\n';
+        text += *text == '\n' || *text == ' ';
+    }
+}
+
+void print_lines(FILE *out, const char *lead, const List *lines) {
+    for (size_t i = 0; i < lines->count; i++) {
+        print_wrapped(out, lead, lines->items[i]);
+    }
+}
+
+// A table of text, built a column at a time, for the terminal or the page.
 
 enum { GAP = 2, FOLD_GAP = 3, SHORTEST_FOLD = 8 };
 

@@ -1,10 +1,23 @@
-// A table of text, built a column at a time, for the terminal or the page.
+// Tables of text, and printing on a terminal.
 #pragma once
 
-#include "harness/support/problem.h"
+#include "harness/results/rows.h"
+#include "harness/results/sweep.h"
+#include "harness/support/memory.h"
+#include "harness/support/text.h"
 
 #include <stddef.h>
 #include <stdio.h>
+
+// Sentences on a terminal.
+
+enum { LINE_COLUMNS = 100 };
+
+// Prints the lines of `text`, each behind `lead` and broken at spaces to fit LINE_COLUMNS.
+void print_wrapped(FILE *out, const char *lead, const char *text);
+void print_lines(FILE *out, const char *lead, const List *lines);
+
+// A table of text, built a column at a time, for the terminal or the page.
 
 typedef enum {
     ALIGN_RIGHT,
@@ -50,3 +63,21 @@ bool table_fits(const Table *table);
 
 // A wide table is cut into parts that repeat the key columns; a long, narrow one is folded.
 void table_print(FILE *out, const Table *table);
+
+// An experiment's figures as a table: a line for each point, a column for each variant. In
+// result_tables.c.
+
+// Error, local memory, index size and the like follow the values if they tell variants apart.
+// With `overflow`, those that would not fit a terminal are added there instead, as a line of
+// ranges each. The caller frees the table with table_truncate.
+Table sweep_table(const Sweep *sweep, List *overflow);
+
+// For an experiment that checks no counters: what they saw of each variant, at the largest point.
+// Empty otherwise.
+Table traffic_table(const Sweep *sweep, Phrase *title);
+
+// The hardware and software that runs were measured with. In result_tables.c.
+
+// A line for each property, and a column for each group of rows under its first row's label.
+// The caller frees it with table_truncate.
+Table setup_table(Groups machines, bool only_differences);

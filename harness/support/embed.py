@@ -1,11 +1,11 @@
-"""Usage: embed.py OUTPUT.c FILE...  Writes the files as the `assets` of assets.h."""
+"""Usage: embed.py OUTPUT.c FILE...  Writes the files as the `assets` of files.h."""
 
 import sys
 from pathlib import Path
 
 
 def main(output: Path, files: "list[Path]") -> None:
-    lines = ['#include "harness/support/assets.h"', "const Asset assets[] = {"]
+    lines = ['#include "harness/support/files.h"', "const Asset assets[] = {"]
     for file in files:
         # An array, since C11 promises only 4095 characters to a string literal.
         numbers = ",".join(str(byte) for byte in file.read_bytes())

@@ -2,7 +2,7 @@
 // check. The caller frees what they return.
 #pragma once
 
-#include "harness/support/problem.h"
+#include "harness/support/text.h"
 
 #include <stddef.h>
 
@@ -20,3 +20,33 @@ void *grow_by_one(void *items, size_t count, size_t item_bytes) __attribute__((r
 void *allocate_shared(size_t bytes) __attribute__((returns_nonnull));
 
 char *allocate_text(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+
+// A list of words or lines that owns its text. The zero value is the empty list.
+
+typedef struct {
+    const char **items;
+    size_t count;
+} List;
+
+// Cuts `text`, which may be NULL, at any of `separators`, and leaves out empty pieces.
+List list_split(const char *text, const char *separators);
+void list_add_split(List *list, const char *text, const char *separators);
+
+void list_add(List *list, const char *format, ...) PRINTF_LIKE(2);
+
+// Adds a copy of `word` unless the list has it.
+void list_add_once(List *list, const char *word);
+
+// The position of `word`, or the list's count.
+size_t list_find(const List *list, const char *word);
+bool list_has(const List *list, const char *word);
+
+// Whether list_split(items, separators) would have it.
+bool has_item(const char *items, const char *separators, const char *item);
+
+void list_sort(List *list);
+void list_free(List *list);
+
+// Sets "unknown KIND 'TYPED'", with the nearest choice if one is close, and all choices. False.
+bool problem_unknown_name(Problem *problem, const char *kind, const char *typed,
+                          const char *const *choices, size_t choice_count);

@@ -42,3 +42,15 @@ Estimate estimate_median(double *samples, size_t count) {
     size_t outside = samples_outside_each_end(count);
     return (Estimate){median, samples[outside], samples[count - 1 - outside]};
 }
+
+void range_include(Range *range, double number) {
+    range->low = fmin(range->low, number);
+    range->high = fmax(range->high, number);
+}
+
+Phrase format_range(Range range, Formatter format) {
+    ShortText low = format(range.low);
+    ShortText high = format(range.high);
+    return same_text(low.text, high.text) ? phrase("%s", low.text)
+                                          : phrase("%s to %s", low.text, high.text);
+}

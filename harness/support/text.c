@@ -5,10 +5,74 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+// An error as a value: a function that can fail returns false and leaves the cause in a Problem.
+
+bool problem_set(Problem *problem, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    // cppcheck-suppress ctuuninitvar ; the text is only written
+    vsnprintf(problem->text, sizeof problem->text, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+// Users' text.
+
+bool is_utf8(const char *text) {
+    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
+    for (const unsigned char *at = (const unsigned char *)text; *at;) {
+        uint32_t code = *at++;
+        if (code < 0x80) {
+            continue;
+        }
+        if (code < 0xc0 || code >= 0xf8) {
+            return false;
+        }
+        int following = code >= 0xf0 ? 3 : code >= 0xe0 ? 2 : 1;
+        code &= 0x3fU >> following;
+        for (int i = 0; i < following; i++, at++) {
+            if ((*at & 0xc0) != 0x80) {
+                return false;
+            }
+            code = code << 6 | (*at & 0x3f);
+        }
+        // Surrogates and the two non-characters that XML forbids would break a chart.
+        if (code < smallest[following] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ||
+            code == 0xfffe || code == 0xffff) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool continues_character(char byte) {
+    return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
+size_t text_columns(const char *text) {
+    size_t columns = 0;
+    for (; *text; text++) {
+        columns += !continues_character(*text);
+    }
+    return columns;
+}
+
+char *make_printable(char *text) {
+    bool is_sound = is_utf8(text);
+    for (char *at = text; *at; at++) {
+        unsigned char byte = (unsigned char)*at;
+        *at = (char)(byte < ' ' || byte == 0x7f ? ' ' : byte > 0x7f && !is_sound ? '?' : byte);
+    }
+    return text;
+}
+
+// Numbers and names as people type and read them.
 
 static const struct {
     const char *suffix;
@@ -111,54 +175,78 @@ void append_text(char *buffer, size_t buffer_bytes, const char *format, ...) {
     va_end(arguments);
 }
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
+const Phrase no_phrase = {""};
+
+Phrase phrase(const char *format, ...) {
+    Phrase made;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(made.text, sizeof made.text, format, arguments);
+    va_end(arguments);
+    if (length >= (int)sizeof made.text) {
+        size_t end = sizeof made.text - sizeof "...";
+        while (end > 0 && continues_character(made.text[end])) {
+            end--;
+        }
+        memcpy(made.text + end, "...", sizeof "...");
+    }
+    return made;
 }
 
-static bool same_letter(char a, char b) {
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
+ShortText format_whole(double number) {
+    ShortText form;
+    snprintf(form.text, sizeof form.text, "%.10g", round(number));
+    return form;
 }
 
-// Two letters swapped are one edit, like a letter added, dropped or changed.
-static size_t edit_distance(const char *typed, const char *name) {
-    size_t height = strlen(typed) + 1, width = strlen(name) + 1;
-    size_t *costs = allocate_zeroed(height * width, sizeof *costs);
-    for (size_t at = 1; at < height * width; at++) {
-        size_t i = at / width, j = at % width;
-        if (i == 0 || j == 0) {
-            costs[at] = i + j;
-            continue;
-        }
-        costs[at] = smaller(costs[at - width - 1] + !same_letter(typed[i - 1], name[j - 1]),
-                            smaller(costs[at - width], costs[at - 1]) + 1);
-        if (i > 1 && j > 1 && same_letter(typed[i - 1], name[j - 2]) &&
-            same_letter(typed[i - 2], name[j - 1])) {
-            costs[at] = smaller(costs[at], costs[at - 2 * width - 2] + 1);
-        }
-    }
-    size_t distance = costs[height * width - 1];
-    free(costs);
-    return distance;
+ShortText format_ratio(double ratio) {
+    ShortText form;
+    int decimals = ratio < 0.095 ? 3 : ratio < 1.995 ? 2 : ratio < 9.95 ? 1 : 0;
+    snprintf(form.text, sizeof form.text, "%.*f", decimals, ratio);
+    return form;
 }
 
-bool problem_unknown_name(Problem *problem, const char *kind, const char *typed,
-                          const char *const *choices, size_t choice_count) {
-    const char *nearest = NULL;
-    size_t nearest_distance = strlen(typed + strspn(typed, "-")) / 3 + 2;
-    for (size_t i = 0; i < choice_count; i++) {
-        size_t distance = edit_distance(typed, choices[i]);
-        if (distance < nearest_distance) {
-            nearest = choices[i];
-            nearest_distance = distance;
-        }
+ShortText format_times(double ratio) {
+    ShortText form = format_ratio(ratio);
+    append_text(form.text, sizeof form.text, "x");
+    return form;
+}
+
+ShortText format_percent(double share) {
+    double percent = 100 * share;
+    ShortText form;
+    if (percent < 9.95) {
+        snprintf(form.text, sizeof form.text, "%.2g%%", percent);
+    } else {
+        snprintf(form.text, sizeof form.text, "%.*f%%", percent > 90 && percent < 99.95, percent);
     }
-    problem_set(problem, "unknown %s '%.80s'.", kind, typed);
-    if (nearest) {
-        append_text(problem->text, sizeof problem->text, " Did you mean '%s'?", nearest);
+    return form;
+}
+
+const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
+static ShortText format_hundredths(double percent) {
+    return format_percent(percent / 100);
+}
+
+// Counts, such as of registers, are exact.
+static ShortText format_number(double number) {
+    ShortText form = format_figure(number);
+    if (number == floor(number) && fabs(number) < 100) {
+        snprintf(form.text, sizeof form.text, "%.0f", number);
     }
-    for (size_t i = 0; i < choice_count; i++) {
-        append_text(problem->text, sizeof problem->text, "%s%s",
-                    i ? ", " : " Choose from: ", choices[i]);
-    }
-    return false;
+    return form;
+}
+
+Formatter formatter_for(const char *figure_name) {
+    return ends_with(figure_name, "_bytes") ? format_bytes
+           : ends_with(figure_name, "_pct") ? format_hundredths
+                                            : format_number;
+}
+
+ShortText format_if_known(double figure, Formatter format) {
+    static const ShortText blank = {""};
+    return isfinite(figure) ? format(figure) : blank;
 }

@@ -1,9 +1,21 @@
-// Numbers and names as people type and read them.
+// Text that needs no allocation: errors, short phrases, and numbers.
 #pragma once
 
-#include "harness/support/problem.h"
-
+#include <stdbool.h>
 #include <stddef.h>
+
+// An error as a value: a function that can fail returns false and leaves the cause in a Problem.
+
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+typedef struct {
+    char text[1024];
+} Problem;
+
+// Always returns false, so that a caller can write `return problem_set(...)`.
+bool problem_set(Problem *problem, const char *format, ...) PRINTF_LIKE(2);
+
+// Numbers and names as people type and read them.
 
 bool same_text(const char *a, const char *b);
 bool ends_with(const char *text, const char *ending);
@@ -36,6 +48,36 @@ double find_named_number(const char *settings, const char *name);
 // Appends to the string in `buffer`, cutting what does not fit.
 void append_text(char *buffer, size_t buffer_bytes, const char *format, ...) PRINTF_LIKE(3);
 
-// Sets "unknown KIND 'TYPED'", with the nearest choice if one is close, and all choices. False.
-bool problem_unknown_name(Problem *problem, const char *kind, const char *typed,
-                          const char *const *choices, size_t choice_count);
+// Users' text. The locale is never set, so libc's multibyte functions do not know UTF-8.
+
+bool is_utf8(const char *text);
+
+// Whether the byte is not the first of its character.
+bool continues_character(char byte);
+
+// The columns that the text takes, at one a character.
+size_t text_columns(const char *text);
+
+// Turns control characters into spaces, and in text that is not UTF-8 all but ASCII into question
+// marks. Returns the text.
+char *make_printable(char *text);
+
+// Returned by value, like ShortText. What does not fit is cut between characters.
+typedef struct {
+    char text[320];
+} Phrase;
+
+extern const Phrase no_phrase;
+Phrase phrase(const char *format, ...) PRINTF_LIKE(1);
+
+ShortText format_whole(double number);  // 132, 65536
+ShortText format_ratio(double ratio);   // 1.04, 35
+ShortText format_times(double ratio);   // 1.04x, 35x
+ShortText format_percent(double share); // of 1: 96%, 0.4%
+const char *plural(size_t count);       // "s" or ""
+
+// How to show a figure of that name, whose ending gives its unit.
+typedef ShortText (*Formatter)(double);
+Formatter formatter_for(const char *figure_name);
+// "" for a figure that was not measured.
+ShortText format_if_known(double figure, Formatter format);

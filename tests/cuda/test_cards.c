@@ -2,7 +2,7 @@
 // This file takes the place of the runtime's queries.
 #include "harness/cuda/device.h"
 #include "harness/measure/level.h"
-#include "harness/plan/descriptor.h"
+#include "harness/suite/descriptor.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 #include "tests/unit.h"

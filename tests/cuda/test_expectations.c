@@ -1,6 +1,6 @@
 // The counter checks of built-in experiments, on what other chips count for a sound kernel.
 #include "harness/measure/case.h"
-#include "harness/plan/descriptor.h"
+#include "harness/suite/descriptor.h"
 #include "harness/support/memory.h"
 #include "kernels/local/math_case.h"
 #include "tests/unit.h"

@@ -1,8 +1,8 @@
 // The counters that the experiments ask for, on every chip that this CUPTI knows from Turing on.
 #include "harness/cuda/cupti_library.h"
 #include "harness/cuda/metrics.h"
-#include "harness/data/columns.h"
-#include "harness/plan/descriptor.h"
+#include "harness/results/columns.h"
+#include "harness/suite/descriptor.h"
 #include "harness/support/memory.h"
 #include "tests/unit.h"
 

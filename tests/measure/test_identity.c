@@ -1,4 +1,4 @@
-#include "harness/run/identity.h"
+#include "harness/suite/recorder.h"
 #include "harness/support/memory.h"
 #include "tests/unit.h"
 

@@ -1,6 +1,6 @@
-#include "harness/data/number_file.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
+#include "harness/table/numbers.h"
 #include "tests/unit.h"
 
 #include <stdio.h>

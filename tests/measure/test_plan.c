@@ -1,5 +1,5 @@
-#include "harness/plan/axis.h"
-#include "harness/plan/plan.h"
+#include "harness/suite/descriptor.h"
+#include "harness/suite/plan.h"
 #include "harness/support/memory.h"
 #include "tests/unit.h"
 

@@ -1,4 +1,4 @@
-#include "harness/plan/validation.h"
+#include "harness/suite/descriptor.h"
 #include "harness/support/memory.h"
 #include "tests/unit.h"
 

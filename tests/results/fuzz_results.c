@@ -1,13 +1,10 @@
 // The target of test_damaged_files.c, and of libFuzzer (docs/reports.md has the command).
 #include "tests/results/fuzz_results.h"
 
-#include "harness/render/anonymize.h"
 #include "harness/render/chart.h"
-#include "harness/render/comparison_output.h"
-#include "harness/render/map_output.h"
-#include "harness/render/page.h"
-#include "harness/render/summary.h"
-#include "harness/render/verdicts.h"
+#include "harness/render/output.h"
+#include "harness/render/report.h"
+#include "harness/results/result_set.h"
 #include "harness/support/memory.h"
 
 #include <stdlib.h>

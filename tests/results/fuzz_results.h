@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/support/problem.h"
+#include "harness/support/text.h"
 
 #include <stddef.h>
 #include <stdint.h>

@@ -17,7 +17,7 @@ DRAM_PEAK = 3000
 
 
 def column_names() -> list[str]:
-    source = (ROOT / "harness/data/columns.h").read_text()
+    source = (ROOT / "harness/results/columns.h").read_text()
     return re.findall(r"^ +(?:TEXT|NUMBER)\((\w+)\)", source, re.MULTILINE)
 
 

@@ -1,8 +1,6 @@
-#include "harness/data/csv_read.h"
-#include "harness/data/csv_write.h"
+#include "harness/results/csv.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
-#include "harness/support/utf8.h"
 #include "tests/unit.h"
 
 #include <stdlib.h>

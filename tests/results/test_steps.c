@@ -1,5 +1,5 @@
 // The step finder on made-up caches, whose true sizes are known.
-#include "harness/analysis/steps.h"
+#include "harness/support/steps.h"
 #include "tests/unit.h"
 
 #include <stdlib.h>

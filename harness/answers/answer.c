@@ -1,0 +1,327 @@
+#include "harness/answers/answer.h"
+
+#include "harness/answers/analyses.h"
+#include "harness/answers/script.h"
+#include "harness/results/meaning.h"
+#include "harness/results/sweep.h"
+#include "harness/support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// What a reader must know before trusting an answer.
+
+// The cases of one variant to which something applies.
+typedef struct {
+    const char *reason; // the first one's; NULL if there are none
+    bool reasons_differ, is_everywhere;
+    Phrase places;
+} Occurrence;
+
+static Occurrence find_cases(const Sweep *sweep, size_t variant, bool (*applies)(const Row *)) {
+    bool *chosen = allocate_zeroed(sweep->point_count, sizeof *chosen);
+    Occurrence found = {.is_everywhere = true};
+    for (size_t i = 0; i < sweep->point_count; i++) {
+        const Row *row = sweep->points[i].cases.at[variant];
+        chosen[i] = applies(row);
+        found.is_everywhere &= chosen[i];
+        if (chosen[i]) {
+            const char *own = applies == is_refuted ? row->expected : row->note;
+            found.reasons_differ |= found.reason && !same_text(found.reason, own);
+            found.reason = found.reason ? found.reason : own;
+        }
+    }
+    found.places = found.reason ? sweep_name_points(sweep, chosen) : no_phrase;
+    free(chosen);
+    return found;
+}
+
+// A line for each variant with such cases, with the first one's reason.
+static void describe_cases(List *caveats, const Sweep *sweep, const char *opening,
+                           bool (*applies)(const Row *)) {
+    for (size_t variant = 0; variant < sweep->variants.count; variant++) {
+        Occurrence found = find_cases(sweep, variant, applies);
+        if (found.reason) {
+            list_add(caveats, "%s %s %s%s%s%s", opening, sweep->variants.at[variant]->variant,
+                     found.places.text, found.reasons_differ ? "; the first" : "",
+                     *found.reason ? ": " : "", found.reason);
+        }
+    }
+}
+
+typedef struct {
+    bool (*applies)(const Row *);
+    const char *of_one, *of_several;
+} Exclusion;
+
+// Moves the variants from `first` on that have its places and its reason into one phrase.
+static Phrase take_alike(const Sweep *sweep, Occurrence *found, size_t first, size_t *count) {
+    enum { MOST_NAMED = 4 };
+    Occurrence model = found[first];
+    Rows alike = {0};
+    for (size_t i = first; i < sweep->variants.count; i++) {
+        if (found[i].reason && same_text(found[i].reason, model.reason) &&
+            same_text(found[i].places.text, model.places.text)) {
+            rows_append(&alike, sweep->variants.at[i]);
+            found[i].reason = NULL;
+        }
+    }
+    *count = alike.count;
+    size_t shown = alike.count < MOST_NAMED ? alike.count : MOST_NAMED;
+    Phrase names = no_phrase;
+    for (size_t i = 0; i < shown; i++) {
+        bool is_rest = i + 1 == shown && shown < alike.count;
+        names = phrase("%s%s%s", names.text, joiner(i, shown),
+                       is_rest ? phrase("%zu others", alike.count - i).text : alike.at[i]->variant);
+    }
+    free(alike.at);
+    return names;
+}
+
+static void describe_exclusion(List *sentences, const Sweep *sweep, const Exclusion *kind) {
+    enum { MOST_SENTENCES = 3 };
+    Occurrence *found = allocate_zeroed(sweep->variants.count, sizeof *found);
+    for (size_t i = 0; i < sweep->variants.count; i++) {
+        found[i] = find_cases(sweep, i, kind->applies);
+    }
+    size_t said = 0, unsaid = 0;
+    for (size_t i = 0; i < sweep->variants.count; i++) {
+        const char *reason = found[i].reason;
+        if (reason && said++ < MOST_SENTENCES) {
+            size_t count;
+            Phrase names = take_alike(sweep, found, i, &count);
+            list_add(sentences, "%s %s%s%s%s%s", names.text,
+                     count > 1 ? kind->of_several : kind->of_one,
+                     found[i].is_everywhere ? "" : phrase(" %s", found[i].places.text).text,
+                     *reason ? ": " : "", reason, ends_with(reason, ".") ? "" : ".");
+        } else if (reason) {
+            unsaid++;
+        }
+    }
+    if (unsaid) {
+        list_add(sentences, "%zu more %s.", unsaid, unsaid > 1 ? kind->of_several : kind->of_one);
+    }
+    free(found);
+}
+
+// Sentences that name the variants that failed, were too fast or are unverified, and say why. The
+// caller frees the list.
+static List list_exclusions(const Sweep *sweep) {
+    static const Exclusion kinds[] = {
+        {is_failed, "FAILED", "FAILED"},
+        {is_over_limit, "is faster than the hardware allows",
+         "are faster than the hardware allows"},
+        {is_unverified, "is unverified", "are unverified"},
+    };
+    List sentences = {0};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        describe_exclusion(&sentences, sweep, &kinds[i]);
+    }
+    return sentences;
+}
+
+static void describe_flags(List *caveats, const Sweep *sweep) {
+    static const char *const flags[] = {"contended", "throttled",  "noisy",
+                                        "placement", "host-bound", "single"};
+    char line[1024] = "";
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        Rows flagged = {0};
+        for (size_t j = 0; j < sweep->rows.count; j++) {
+            if (has_word(sweep->rows.at[j]->flags, flags[i])) {
+                rows_append(&flagged, sweep->rows.at[j]);
+            }
+        }
+        Groups variants = group_rows(flagged, BY_VARIANT);
+        if (flagged.count) {
+            append_text(line, sizeof line, "%s%zu %s",
+                        *line ? ", " : "Flagged cases: ", flagged.count, flags[i]);
+        }
+        for (size_t j = 0; variants.count < sweep->variants.count && j < variants.count; j++) {
+            append_text(line, sizeof line, "%s%s%s", j ? ", " : " (", variants.at[j].at[0]->variant,
+                        j + 1 == variants.count ? ")" : "");
+        }
+        free(variants.at);
+        free(flagged.at);
+    }
+    if (*line) {
+        list_add(caveats, "%s", make_printable(line));
+    }
+}
+
+// A line for each kind of skipped, failed, refuted or flagged case. The caller frees the list.
+static List list_caveats(const Sweep *sweep) {
+    List caveats = {0};
+    describe_cases(&caveats, sweep, "FAILED:", is_failed);
+    describe_cases(&caveats, sweep, "Warning: the counters refute", is_refuted);
+    describe_cases(&caveats, sweep, "Warning: the hardware does not allow the rate of",
+                   is_over_limit);
+    describe_cases(&caveats, sweep, "Unverified:", is_unverified);
+    describe_cases(&caveats, sweep, "Skipped", is_skipped);
+    describe_flags(&caveats, sweep);
+    if (sweep->any->extent.is_unfinished) {
+        list_add(&caveats, "Warning: %s", describe_extent(sweep->any).text);
+    }
+    return caveats;
+}
+
+// The gravest caveats in one line, for where an answer stands alone. "" if there are none.
+static Phrase name_doubt(Rows rows) {
+    static const struct {
+        bool (*applies)(const Row *);
+        const char *what;
+    } kinds[] = {{is_failed, "FAILED"},
+                 {is_refuted, "refuted by the counters"},
+                 {is_over_limit, "over a hardware limit"},
+                 {is_unverified, "unverified"},
+                 {is_contended, "contended"}};
+    Phrase doubt = rows.at[0]->extent.is_unfinished ? phrase("the run is unfinished") : no_phrase;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        Rows found = rows_where(rows, kinds[i].applies);
+        if (found.count) {
+            doubt = phrase("%s%s%zu case%s %s", doubt.text, *doubt.text ? ", " : "", found.count,
+                           plural(found.count), kinds[i].what);
+        }
+        free(found.at);
+    }
+    return doubt;
+}
+
+// What one run's rows of an experiment say to its question.
+
+// The first line for the outcome whose blanks can all be filled, or NULL.
+static char *word_outcome(const List *wording, const Sweep *sweep, const Outcome *outcome,
+                          size_t *line) {
+    char *sentence = NULL;
+    for (size_t i = 0; !sentence && i < wording->count; i++) {
+        const char *text = wording_for(wording->items[i], text_or(outcome->name, "missing"));
+        *line = i;
+        sentence = text ? write_sentence(text, sweep, outcome) : NULL;
+    }
+    return sentence;
+}
+
+// A finding with no wording of its own takes its analysis's. One that has some says nothing of the
+// outcomes that it leaves out.
+static char *evaluate(const Finding *finding, Rows rows, Phrase *verdict) {
+    Decision decision = finding_decide(finding, rows);
+    const Outcome *outcome = &decision.outcome;
+    List usual = list_split(finding->analysis->wording, "|");
+    size_t line = 0;
+    char *sentence = word_outcome(finding->wording.count ? &finding->wording : &usual,
+                                  &decision.sweep, outcome, &line);
+    bool has_winner = outcome->a && same_text(text_or(outcome->name, ""), "winner");
+    *verdict =
+        outcome->name ? phrase("%zu%s", line, has_winner ? outcome->a->variant : "") : no_phrase;
+    list_free(&usual);
+    decision_free(&decision);
+    return sentence;
+}
+
+static void append_sentence(char **text, const char *sentence) {
+    char *longer = allocate_text("%s%s%s", *text, **text ? " " : "", sentence);
+    free(*text);
+    *text = longer;
+}
+
+// Details take at most four lines of a terminal. A line that is broken loses about a word.
+static bool has_room_for(const List *details, const char *sentence) {
+    enum { MOST_LINES = 4, LINE_BYTES = 96, BROKEN_LINE_BYTES = 88 };
+    size_t lines = 0;
+    for (size_t i = 0; i <= details->count; i++) {
+        size_t bytes = strlen(i < details->count ? details->items[i] : sentence);
+        lines += bytes <= LINE_BYTES ? 1 : bytes / BROKEN_LINE_BYTES + 1;
+    }
+    return !details->count || lines <= MOST_LINES;
+}
+
+static void run_script(const Script *script, Rows rows, Answer *answer, List *notes) {
+    bool is_detail = false, is_said = false;
+    for (const Finding *finding = script->at; finding < script->at + script->count; finding++) {
+        if (finding->placement != PLACE_ELSE) {
+            is_detail = finding->placement == PLACE_DETAIL;
+            is_said = finding->placement == PLACE_MAP;
+        }
+        Phrase verdict = no_phrase;
+        char *sentence = is_said ? NULL : evaluate(finding, rows, &verdict);
+        if (sentence && finding->placement == PLACE_NOTE) {
+            list_add_once(notes, sentence);
+        } else if (sentence && !is_detail) {
+            append_sentence(&answer->text, sentence);
+            if (*verdict.text) {
+                list_add(&answer->verdicts, "%td=%s", finding - script->at, verdict.text);
+            }
+        } else if (sentence && has_room_for(&answer->details, sentence)) {
+            list_add_once(&answer->details, sentence);
+        }
+        is_said |= sentence != NULL;
+        free(sentence);
+    }
+}
+
+// The answer is often all that is read, so it names the variants that could not win, and says
+// if cases are missing.
+static void add_reservations(Answer *answer, Rows sorted) {
+    Sweep sweep = sweep_of(sorted);
+    List sentences = list_exclusions(&sweep);
+    if (!*answer->text) {
+        append_sentence(&answer->text,
+                        sentences.count
+                            ? "Not answered."
+                            : "Not answered: this run lacks the cases that would decide it.");
+    }
+    for (size_t i = 0; i < sentences.count; i++) {
+        append_sentence(&answer->text, sentences.items[i]);
+    }
+    if (sorted.at[0]->extent.stops_here) {
+        append_sentence(&answer->text, "More cases could change this, as the run is unfinished.");
+    }
+    list_free(&sentences);
+    sweep_free(&sweep);
+}
+
+Answer answer_of(Rows rows) {
+    Rows sorted = rows_in_standard_order(rows);
+    Answer answer = {sorted.at[0], allocate_text("%s", "")};
+    const char *usual = measures(answer.any, MB_ERROR_RATE) ? "errors" : USUAL_ANALYSIS;
+    Script script;
+    Problem problem;
+    bool is_understood = script_parse(&script, text_or(answer.any->analysis, usual), &problem);
+    List notes = {0};
+    run_script(&script, sorted, &answer, &notes);
+    add_reservations(&answer, sorted);
+    for (size_t i = 0; i < notes.count; i++) {
+        append_sentence(&answer.text, notes.items[i]);
+    }
+    list_free(&notes);
+    Sweep sweep = sweep_of(rows);
+    answer.caveats = list_caveats(&sweep);
+    answer.doubt = name_doubt(rows);
+    if (!is_understood) {
+        list_add(&answer.caveats, "Part of its analysis needs a newer bench: %s",
+                 make_printable(problem.text));
+    }
+    sweep_free(&sweep);
+    script_free(&script);
+    free(sorted.at);
+    return answer;
+}
+
+bool answers_disagree(const Answer *a, const Answer *b) {
+    bool differ = false;
+    for (size_t i = 0; same_text(a->any->analysis, b->any->analysis) && i < a->verdicts.count;
+         i++) {
+        const char *own = a->verdicts.items[i];
+        for (size_t j = 0; j < b->verdicts.count; j++) {
+            const char *other = b->verdicts.items[j];
+            differ |= strncmp(own, other, strcspn(own, "=") + 1) == 0 && !same_text(own, other);
+        }
+    }
+    return differ;
+}
+
+void answer_free(Answer *answer) {
+    free(answer->text);
+    list_free(&answer->verdicts);
+    list_free(&answer->details);
+    list_free(&answer->caveats);
+}

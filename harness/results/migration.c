@@ -1,0 +1,92 @@
+// Gives the rows of earlier releases the columns and flags that were added since.
+#include "harness/results/result_set.h"
+
+#include "harness/results/meaning.h"
+#include "harness/support/fields.h"
+#include "harness/support/files.h"
+#include "harness/support/memory.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The columns of legacy.csv.
+enum { EXPERIMENT, VALUE_LABEL, X_LABEL, X_UNIT, ANALYSIS, ADVICE, CHART, COLUMN_COUNT };
+
+static List cells;
+
+static void read_cells(void) {
+    static CsvRecord record;
+    const char *text = find_asset("legacy.csv");
+    CsvCursor cursor = {text, text + strlen(text), 1};
+    while (cursor.at < cursor.end && !csv_next_record(&cursor, ',', &record)) {
+        for (size_t i = 0; i < COLUMN_COUNT; i++) {
+            list_add(&cells, "%s", record.fields[i]);
+        }
+    }
+}
+
+// Release 5edfa3f.
+static void supply_descriptor(Row *row) {
+    const Quantity *quantity = quantities;
+    while (quantity < &quantities[MB_SCORE] && !same_text(quantity->unit, row->unit)) {
+        quantity++;
+    }
+    row->quantity = quantity->name;
+    row->better = quantity->better == MB_HIGHER ? "higher" : "lower";
+    row->x_unit = same_text(row->x_name, MB_BYTES) ? MB_BYTES : "";
+    // It had no flag for this. A row with no version is of no release.
+    if (*row->version && is_measured(row) && row->peak_pct > 101) {
+        row->flags = "over-limit";
+        row->note = "its peak_pct is over 100";
+    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_cells);
+    for (const char **line = cells.items; line < cells.items + cells.count; line += COLUMN_COUNT) {
+        if (same_text(line[EXPERIMENT], row->experiment)) {
+            row->value_label = line[VALUE_LABEL];
+            row->x_label = line[X_LABEL];
+            row->x_unit = line[X_UNIT];
+            row->analysis = line[ANALYSIS];
+            row->advice = line[ADVICE];
+            row->chart = line[CHART];
+        }
+    }
+}
+
+// The note has "power brake: 660 of 1980 MHz".
+static void supply_throttle(Row *row) {
+    const char *unit = strstr(row->note, " MHz");
+    const char *peak = unit ? memrchr(row->note, ' ', (size_t)(unit - row->note)) : NULL;
+    row->peak_clock_mhz = peak ? strtod(peak, NULL) : NAN;
+    static const char *const causes[] = {POWER_BRAKE, HARDWARE_SLOWDOWN};
+    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+        row->throttle = strstr(row->note, causes[i]) ? causes[i] : row->throttle;
+    }
+}
+
+// Releases up to 609b661 recorded these only in words.
+static void supply_conditions(Row *row) {
+    if (row->health_rows > 0) {
+        row->planned_rows = row->health_rows;
+    }
+    if (isnan(row->peak_clock_mhz) && has_word(row->flags, "throttled")) {
+        supply_throttle(row);
+    }
+    if (is_unfinished_case(row) && strstr(row->note, "uncorrectable ECC error")) {
+        row->status = "failed";
+    } else if (is_skipped(row) && !*row->flags &&
+               (strstr(row->note, "of GPU memory") || strstr(row->note, "out of memory"))) {
+        row->flags = "no-memory";
+    }
+}
+
+void supply_declarations(Row *row) {
+    if (!*row->quantity) {
+        supply_descriptor(row);
+    }
+    if (isnan(row->position)) {
+        supply_conditions(row);
+    }
+}

@@ -1,0 +1,338 @@
+#include "harness/results/rows.h"
+
+#include "harness/results/meaning.h"
+#include "harness/support/memory.h"
+#include "harness/support/text.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+// One case of one run: all that tables, findings, charts and verdicts are made from.
+
+#define TEXT_COLUMN(name) TEXT_COLUMN_OF(name),
+#define NUMBER_COLUMN(name) NUMBER_COLUMN_OF(name),
+const Column result_columns[] = {RESULT_COLUMNS(TEXT_COLUMN, NUMBER_COLUMN)};
+const size_t result_column_count = COUNT_OF(result_columns);
+
+const Column status_columns[] = {STATUS_COLUMNS(NUMBER_COLUMN)};
+const size_t status_column_count = COUNT_OF(status_columns);
+
+void row_raise_status(Row *row, const Row *other) {
+#define RAISE(name) row->name = fmax(row->name, other->name);
+    STATUS_COLUMNS(RAISE)
+}
+
+Row row_blank(void) {
+#define NO_TEXT(name) .name = "",
+#define NO_NUMBER(name) .name = NAN,
+    return (Row){RESULT_COLUMNS(NO_TEXT, NO_NUMBER)};
+}
+
+const Column *find_column(const char *name) {
+    for (size_t i = 0; i < result_column_count; i++) {
+        if (strcmp(name, result_columns[i].name) == 0) {
+            return &result_columns[i];
+        }
+    }
+    return NULL;
+}
+
+double row_figure(const Row *row, const char *name) {
+    const Column *column = find_column(name);
+    if (column) {
+        return column->is_text ? NAN : row_number(row, column);
+    }
+    return find_named_number(row->figures, name);
+}
+
+// Lists of borrowed rows, and the ways to split them up.
+
+Rows rows_of(const Row *array, size_t count) {
+    Rows rows = {0};
+    for (size_t i = 0; i < count; i++) {
+        rows_append(&rows, &array[i]);
+    }
+    return rows;
+}
+
+Rows rows_where(Rows rows, bool (*wanted)(const Row *)) {
+    Rows chosen = {0};
+    for (size_t i = 0; i < rows.count; i++) {
+        if (wanted(rows.at[i])) {
+            rows_append(&chosen, rows.at[i]);
+        }
+    }
+    return chosen;
+}
+
+const Row *first_where(Rows rows, bool (*wanted)(const Row *)) {
+    size_t i = 0;
+    while (i < rows.count && !wanted(rows.at[i])) {
+        i++;
+    }
+    return i < rows.count ? rows.at[i] : NULL;
+}
+
+void rows_append(Rows *rows, const Row *row) {
+    rows->at = grow_by_one(rows->at, rows->count, sizeof(const Row *));
+    rows->at[rows->count++] = row;
+}
+
+void rows_extend(Rows *rows, Rows more) {
+    for (size_t i = 0; i < more.count; i++) {
+        rows_append(rows, more.at[i]);
+    }
+}
+
+static int by_x(const void *left, const void *right) {
+    const Row *a = *(const Row *const *)left;
+    const Row *b = *(const Row *const *)right;
+    return (a->x > b->x) - (a->x < b->x);
+}
+
+static int by_value(const void *left, const void *right) {
+    const Row *a = *(const Row *const *)left;
+    const Row *b = *(const Row *const *)right;
+    return (a->value > b->value) - (a->value < b->value);
+}
+
+void rows_sort_by_x(Rows rows) {
+    qsort(rows.at, rows.count, sizeof(const Row *), by_x);
+}
+
+void rows_sort_by_value(Rows rows) {
+    qsort(rows.at, rows.count, sizeof(const Row *), by_value);
+}
+
+// In the order of the BY_ bits.
+static const Column key_columns[] = {
+    TEXT_COLUMN_OF(run),    TEXT_COLUMN_OF(label),      TEXT_COLUMN_OF(gpu),
+    TEXT_COLUMN_OF(uuid),   TEXT_COLUMN_OF(experiment), TEXT_COLUMN_OF(variant),
+    TEXT_COLUMN_OF(params), TEXT_COLUMN_OF(space),      TEXT_COLUMN_OF(level),
+    TEXT_COLUMN_OF(status), NUMBER_COLUMN_OF(x),        NUMBER_COLUMN_OF(revision),
+    TEXT_COLUMN_OF(host),
+};
+
+// Equal for equal numbers, and for any two that are missing.
+static uint64_t number_bits(double number) {
+    double plain = isnan(number) ? NAN : number + 0.0;
+    uint64_t bits;
+    memcpy(&bits, &plain, sizeof bits);
+    return bits;
+}
+
+static uint64_t mix(uint64_t hash, uint64_t part) {
+    hash = (hash ^ part) * 0x9e3779b97f4a7c15U;
+    return hash ^ (hash >> 32);
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    uint64_t word = 0;
+    size_t left = strlen(text);
+    for (; left >= sizeof word; left -= sizeof word, text += sizeof word) {
+        memcpy(&word, text, sizeof word);
+        hash = mix(hash, word);
+    }
+    for (word = 0; *text; text++) {
+        word = word << 8 | (unsigned char)*text;
+    }
+    return mix(hash, word);
+}
+
+static uint64_t hash_key(const Row *row, unsigned keys) {
+    uint64_t hash = 0;
+    for (const Column *column = key_columns; keys; keys >>= 1, column++) {
+        if ((keys & 1) && column->is_text) {
+            hash = hash_text(hash, row_text(row, column));
+        } else if (keys & 1) {
+            hash = mix(hash, number_bits(row_number(row, column)));
+        }
+    }
+    return mix(hash, 0);
+}
+
+static bool same_key(const Row *a, const Row *b, unsigned keys) {
+    for (const Column *column = key_columns; keys; keys >>= 1, column++) {
+        if (!(keys & 1)) {
+            continue;
+        }
+        // Equal text is mostly stored once.
+        if (column->is_text
+                ? row_text(a, column) != row_text(b, column) &&
+                      strcmp(row_text(a, column), row_text(b, column)) != 0
+                : number_bits(row_number(a, column)) != number_bits(row_number(b, column))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Writes each row's group number, and returns the number of groups.
+static size_t number_groups(Rows rows, unsigned keys, size_t *group_of) {
+    size_t slot_count = 2 * rows.count + 1;
+    size_t *slots = allocate_zeroed(slot_count, sizeof *slots); // a group's first row, plus one
+    size_t count = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+        if (i && same_key(rows.at[i - 1], rows.at[i], keys)) {
+            group_of[i] = group_of[i - 1];
+            continue;
+        }
+        size_t slot = hash_key(rows.at[i], keys) % slot_count;
+        while (slots[slot] && !same_key(rows.at[slots[slot] - 1], rows.at[i], keys)) {
+            slot = (slot + 1) % slot_count;
+        }
+        if (slots[slot]) {
+            group_of[i] = group_of[slots[slot] - 1];
+        } else {
+            slots[slot] = i + 1;
+            group_of[i] = count++;
+        }
+    }
+    free(slots);
+    return count;
+}
+
+Groups group_rows(Rows rows, unsigned keys) {
+    size_t *group_of = allocate_zeroed(rows.count, sizeof *group_of);
+    size_t count = number_groups(rows, keys, group_of);
+    // One block holds the groups and, after them, their members.
+    Rows *groups = allocate_zeroed(1, (count + 1) * sizeof(Rows) + rows.count * sizeof(Row *));
+    for (size_t i = 0; i < rows.count; i++) {
+        groups[group_of[i]].count++;
+    }
+    const Row **members = (const Row **)(groups + count);
+    for (size_t i = 0; i < count; i++) {
+        groups[i].at = members;
+        members += groups[i].count;
+        groups[i].count = 0;
+    }
+    for (size_t i = 0; i < rows.count; i++) {
+        Rows *group = &groups[group_of[i]];
+        group->at[group->count++] = rows.at[i];
+    }
+    free(group_of);
+    return (Groups){groups, count};
+}
+
+size_t count_groups(Rows rows, unsigned keys) {
+    Groups groups = group_rows(rows, keys);
+    free(groups.at);
+    return groups.count;
+}
+
+// Chooses experiments by name, as --suite and --experiment do.
+
+bool globs_admit(const List *globs, const char *name) {
+    for (size_t i = 0; i < globs->count; i++) {
+        if (fnmatch(globs->items[i], name, FNM_CASEFOLD) == 0) {
+            return true;
+        }
+    }
+    return globs->count == 0;
+}
+
+static Phrase suite_of(const Row *row) {
+    return phrase("%.*s", (int)strcspn(row->experiment, "/"), row->experiment);
+}
+
+bool is_chosen(const Choice *choice, const Row *row) {
+    return (!choice->suites.count || globs_admit(&choice->suites, suite_of(row).text)) &&
+           globs_admit(&choice->experiments, row->experiment);
+}
+
+Rows chosen_rows(const Choice *choice, Rows rows) {
+    Rows chosen = {0};
+    for (size_t i = 0; i < rows.count; i++) {
+        if (is_chosen(choice, rows.at[i])) {
+            rows_append(&chosen, rows.at[i]);
+        }
+    }
+    return chosen;
+}
+
+static bool check_globs(const List *globs, const List *names, const char *kind, Problem *problem) {
+    for (size_t i = 0; i < globs->count; i++) {
+        size_t found = 0;
+        while (found < names->count &&
+               !globs_admit(&(List){&globs->items[i], 1}, names->items[found])) {
+            found++;
+        }
+        if (found == names->count) {
+            return problem_unknown_name(problem, kind, globs->items[i], names->items, names->count);
+        }
+    }
+    return true;
+}
+
+bool check_choice(const Choice *choice, Rows rows, Problem *problem) {
+    if (!choice->suites.count && !choice->experiments.count) {
+        return true;
+    }
+    Groups groups = group_rows(rows, BY_EXPERIMENT);
+    List suites = {0}, experiments = {0};
+    bool leaves_any = false;
+    for (const Rows *group = groups.at; group < groups.at + groups.count; group++) {
+        list_add_once(&suites, suite_of(group->at[0]).text);
+        list_add(&experiments, "%s", group->at[0]->experiment);
+        leaves_any |= is_chosen(choice, group->at[0]);
+    }
+    bool ok =
+        check_globs(&choice->suites, &suites, "suite", problem) &&
+        check_globs(&choice->experiments, &experiments, "experiment", problem) &&
+        (leaves_any || problem_set(problem, "--suite and --experiment together leave nothing"));
+    list_free(&suites);
+    list_free(&experiments);
+    free(groups.at);
+    return ok;
+}
+
+void choice_free(Choice *choice) {
+    list_free(&choice->suites);
+    list_free(&choice->experiments);
+}
+
+// Chooses rows by the values of their axes, as `where` does in an analysis or a chart.
+
+// One of a filter's values: a word, a number, or a range such as 4Ki..1Mi that may lack either end.
+static bool admits(const char *allowed, const char *value) {
+    const char *dots = strstr(allowed, "..");
+    Phrase from = phrase("%.*s", dots ? (int)(dots - allowed) : (int)strlen(allowed), allowed);
+    const char *to = dots ? dots + 2 : allowed;
+    double number, low = -INFINITY, high = INFINITY;
+    return same_text(allowed, value) ||
+           (parse_count(value, &number) && (!*from.text || parse_count(from.text, &low)) &&
+            (!*to || parse_count(to, &high)) && number >= low && number <= high);
+}
+
+static bool passes(const Row *row, const char *filter) {
+    List settings = row_settings(row), allowed = list_split(strchr(filter, '='), "=,");
+    list_add(&settings, "%s=%s", row->x_name, text_or(row->x_text, format_count(row->x).text));
+    size_t length = strcspn(filter, "=") + 1;
+    bool found = false;
+    for (size_t i = 0; i < settings.count; i++) {
+        for (size_t j = 0; strncmp(settings.items[i], filter, length) == 0 && j < allowed.count;
+             j++) {
+            found |= admits(allowed.items[j], settings.items[i] + length);
+        }
+    }
+    list_free(&settings);
+    list_free(&allowed);
+    return found;
+}
+
+Rows rows_passing(Rows rows, const List *filters) {
+    Rows chosen = {0};
+    for (size_t i = 0; i < rows.count; i++) {
+        size_t passed = 0;
+        while (passed < filters->count && passes(rows.at[i], filters->items[passed])) {
+            passed++;
+        }
+        if (passed == filters->count) {
+            rows_append(&chosen, rows.at[i]);
+        }
+    }
+    return chosen;
+}
