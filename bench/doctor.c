@@ -1,10 +1,8 @@
 // `bench doctor`: what this machine allows, and a remedy for each problem.
 #include "bench/options.h"
-#include "harness/measure/counters.h"
-#include "harness/measure/gpu.h"
-#include "harness/measure/monitor.h"
-#include "harness/measure/timing.h"
+#include "harness/core/device.h"
 #include "harness/render/markup.h"
+#include "harness/suite/point.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 #include "harness/verdict/checks.h"

@@ -1,7 +1,7 @@
 // The command line of a measuring run.
 #pragma once
 
-#include "harness/measure/shared_state.h"
+#include "harness/suite/measurement.h"
 #include "harness/suite/plan.h"
 
 #include <stdio.h>

@@ -73,28 +73,20 @@ results = declare_dependency(
 
 # Nothing here includes a CUDA header, so the tests can link it to a fake GPU.
 measure_sources = files(
-  'measure/active_point.c',
-  'measure/allocations.c',
-  'measure/audit.c',
-  'measure/baseline.c',
-  'measure/batch.c',
-  'measure/buffer.c',
-  'measure/case.c',
-  'measure/case_memory.c',
-  'measure/checks.c',
-  'measure/diagnostics.c',
-  'measure/evidence.c',
-  'measure/guards.c',
-  'measure/level.c',
-  'measure/measurement.c',
-  'measure/outputs.c',
-  'measure/sampler.c',
-  'measure/sampling.c',
-  'measure/shared_state.c',
-  'measure/step_search.c',
-  'measure/timing.c',
-  'measure/tuning.c',
-  'measure/verification.c',
+  'core/diagnostics.c',
+  'core/sampler.c',
+  'suite/audit.c',
+  'suite/baseline.c',
+  'suite/batch.c',
+  'suite/case.c',
+  'suite/level.c',
+  'suite/measurement.c',
+  'suite/memory.c',
+  'suite/outputs.c',
+  'suite/point.c',
+  'suite/step_search.c',
+  'suite/timing.c',
+  'suite/verification.c',
   'suite/axis.c',
   'suite/descriptor.c',
   'suite/identity.c',
@@ -110,13 +102,7 @@ measure_sources = files(
 measure_library = static_library('measure', measure_sources, dependencies: results)
 measure = declare_dependency(link_with: measure_library, dependencies: results)
 
-cupti_in_c = include_directories('cuda/c_include')
-counter_sources = files('cuda/counters.c', 'cuda/cupti_library.c', 'cuda/metrics.c')
-no_counter_sources = files('cuda/no_counters.c')
-real_gpu_sources = files(
-  'cuda/device_query.c',
-  'cuda/gpu.c',
-  'cuda/gpu_memory.c',
-  'cuda/monitor.c',
-  'cuda/resources.c',
-)
+cupti_in_c = include_directories('core/cuda/c_include')
+counter_sources = files('core/cuda/counters.c', 'core/cuda/metrics.c')
+no_counter_sources = files('core/cuda/no_counters.c')
+real_gpu_sources = files('core/cuda/device.c', 'core/cuda/meter.c', 'core/cuda/monitor.c', '../library/resources.c')

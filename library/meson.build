@@ -1,10 +1,10 @@
 # libmembench.a: the harness and all of bench's commands, without any experiment.
 helper_objects = []
-foreach name : ['helper_kernels', 'random', 'survey']
+foreach name : ['../harness/core/cuda/kernels', '../harness/core/cuda/survey', 'random']
   helper_objects += custom_target(
-    input: '../harness/cuda' / name + '.cu',
-    output: name + '.o',
-    depfile: name + '.d',
+    input: name + '.cu',
+    output: '@BASENAME@.o',
+    depfile: '@BASENAME@.d',
     command: [nvcc_compile, kernel_args],
   )
 endforeach

@@ -1,8 +1,8 @@
 // Records a run: its rows, their file, and its progress.
 #pragma once
 
-#include "harness/measure/shared_state.h"
 #include "harness/results/rows.h"
+#include "harness/suite/measurement.h"
 #include "harness/suite/plan.h"
 #include "harness/support/text.h"
 

@@ -1,7 +1,7 @@
 // Runs a plan in worker processes, on one GPU or on several.
 #pragma once
 
-#include "harness/measure/shared_state.h"
+#include "harness/suite/measurement.h"
 #include "harness/suite/plan.h"
 #include "harness/support/text.h"
 

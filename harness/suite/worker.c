@@ -1,14 +1,10 @@
 #include "harness/suite/worker.h"
 
-#include "harness/measure/batch.h"
-#include "harness/measure/counters.h"
-#include "harness/measure/gpu.h"
-#include "harness/measure/monitor.h"
-#include "harness/measure/opening.h"
-#include "harness/measure/shared_state.h"
-#include "harness/measure/timing.h"
+#include "harness/core/device.h"
 #include "harness/results/meaning.h"
 #include "harness/results/sweep.h"
+#include "harness/suite/measurement.h"
+#include "harness/suite/point.h"
 #include "harness/support/clock.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 // The process that touches the GPU. It measures whatever the shared state does not yet hold.
 #pragma once
 
-#include "harness/measure/shared_state.h"
+#include "harness/suite/measurement.h"
 #include "harness/suite/plan.h"
 
 // The worker's exit status. Sanitizers and crashes use others.

@@ -1,7 +1,7 @@
 // The device query and the built-in ladders, on the attributes of cards that are not at hand.
 // This file takes the place of the runtime's queries.
-#include "harness/cuda/device.h"
-#include "harness/measure/level.h"
+#include "harness/core/cuda/driver.h"
+#include "harness/suite/case.h"
 #include "harness/suite/descriptor.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"

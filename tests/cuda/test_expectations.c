@@ -1,5 +1,5 @@
 // The counter checks of built-in experiments, on what other chips count for a sound kernel.
-#include "harness/measure/case.h"
+#include "harness/suite/case.h"
 #include "harness/suite/descriptor.h"
 #include "harness/support/memory.h"
 #include "kernels/local/math_case.h"

@@ -1,6 +1,5 @@
 // The counters that the experiments ask for, on every chip that this CUPTI knows from Turing on.
-#include "harness/cuda/cupti_library.h"
-#include "harness/cuda/metrics.h"
+#include "harness/core/cuda/metrics.h"
 #include "harness/results/columns.h"
 #include "harness/suite/descriptor.h"
 #include "harness/support/memory.h"

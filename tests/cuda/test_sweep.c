@@ -1,5 +1,5 @@
 // The counter check of the bandwidth experiments, on figures that are given to it.
-#include "harness/measure/case.h"
+#include "harness/suite/case.h"
 #include "kernels/common/sweep_case.h"
 #include "tests/unit.h"
 

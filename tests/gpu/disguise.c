@@ -1,6 +1,6 @@
 // Linked into a copy of bench with --wrap. It runs on the real GPU, but the environment can make
 // that GPU look like another, and can break a kernel.
-#include "harness/measure/gpu.h"
+#include "harness/core/device.h"
 #include "kernels/common/copy.h"
 #include "kernels/health/memory.h"
 #include "kernels/health/sms.h"

@@ -10,7 +10,7 @@
 // Each of the fake's files names the further variables that it reads.
 #pragma once
 
-#include "harness/measure/gpu.h"
+#include "harness/core/device.h"
 
 typedef struct {
     int card; // the one that is open

@@ -1,7 +1,7 @@
 // FAKE_OBSTACLE is the number of the CounterFault that keeps the counters shut. A session that asks
 // for FAKE_REFUSED_METRIC fails.
-#include "harness/measure/counters.h"
-#include "harness/measure/diagnostics.h"
+#include "harness/core/device.h"
+#include "harness/core/diagnostics.h"
 #include "harness/support/text.h"
 #include "tests/measure/fake.h"
 

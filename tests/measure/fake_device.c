@@ -2,8 +2,8 @@
 // FAKE_DISPLAY, FAKE_INTEGRATED and FAKE_CLOCK_MHZ. The probes that FAKE_BUSY matches lose
 // FAKE_LOST_SHARE, and those that FAKE_ASLEEP matches see a low clock. Probe 0 is the first of the
 // wake-up. With FAKE_OPEN_ERROR as CUDA's words, a faulty card cannot be opened.
-#include "harness/measure/diagnostics.h"
-#include "harness/measure/opening.h"
+#include "harness/core/device.h"
+#include "harness/core/diagnostics.h"
 #include "harness/support/text.h"
 #include "tests/measure/fake.h"
 

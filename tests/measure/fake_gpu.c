@@ -1,5 +1,5 @@
 // Launching and timing. FAKE_SLOW_HOST makes gates time out.
-#include "harness/measure/survey.h"
+#include "harness/core/survey.h"
 #include "harness/support/memory.h"
 #include "tests/measure/fake.h"
 

@@ -2,7 +2,7 @@
 // FAKE_CONTEXT_MIB. A neighbour takes FAKE_NEIGHBOUR_MIB more when FAKE_ARRIVAL strikes an
 // allocation. Getting or freeing a GiB takes FAKE_GIB_SECONDS of real time. With FAKE_NO_MAPPING,
 // there are only plain allocations. FAKE_KERNEL is the release of the host's kernel.
-#include "harness/measure/gpu_memory.h"
+#include "harness/core/device.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 #include "tests/measure/fake.h"

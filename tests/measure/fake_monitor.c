@@ -2,7 +2,7 @@
 // FAKE_REPORT and FAKE_LATER_REPORT, as "temperature_c=90 remap_pending=1", change what it reports:
 // from the start, and after the first reading. A figure of -1 is unknown.
 // FAKE_PCIE_GENERATION and FAKE_PCIE_WIDTH give the link. An integrated GPU has a placeholder.
-#include "harness/measure/monitor.h"
+#include "harness/core/device.h"
 #include "tests/measure/fake.h"
 
 #include <math.h>

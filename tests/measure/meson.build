@@ -38,7 +38,7 @@ endforeach
 # The real code for NVML and for opening a card, with stand-ins for what it calls.
 unit_tests += {
   'monitor': {
-    'sources': files('test_monitor.c', '../../harness/cuda/monitor.c'),
+    'sources': files('test_monitor.c', '../../harness/core/cuda/monitor.c'),
     'dependencies': [results, declare_dependency(link_args: '-Wl,--wrap=dlopen,--wrap=dlsym')],
   },
 }

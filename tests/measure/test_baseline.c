@@ -1,5 +1,5 @@
-#include "harness/measure/baseline.h"
-#include "harness/measure/gpu.h"
+#include "harness/core/device.h"
+#include "harness/suite/point.h"
 #include "tests/unit.h"
 
 #include <stdlib.h>

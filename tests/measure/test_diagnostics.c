@@ -1,4 +1,4 @@
-#include "harness/measure/diagnostics.h"
+#include "harness/core/diagnostics.h"
 #include "tests/unit.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "harness/measure/case.h"
+#include "harness/suite/case.h"
 #include "tests/unit.h"
 
 static Measurement measurement;

@@ -1,5 +1,5 @@
-#include "harness/measure/level.h"
 #include "harness/results/meaning.h"
+#include "harness/suite/case.h"
 #include "harness/support/memory.h"
 #include "tests/unit.h"
 

@@ -1,6 +1,6 @@
 // The real NVML code against drivers of several ages. This file takes the place of the loader.
 // Numbers and layouts are those of nvml.h.
-#include "harness/measure/monitor.h"
+#include "harness/core/device.h"
 #include "harness/results/meaning.h"
 #include "harness/support/memory.h"
 #include "tests/unit.h"

@@ -1,7 +1,6 @@
 // The real code that finds and opens a GPU. This file takes the place of the runtime's calls.
-#include "harness/cuda/device.h"
-#include "harness/measure/gpu.h"
-#include "harness/measure/opening.h"
+#include "harness/core/cuda/driver.h"
+#include "harness/core/device.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 #include "tests/unit.h"

@@ -1,4 +1,4 @@
-#include "harness/measure/sampling.h"
+#include "harness/core/sampler.h"
 #include "tests/unit.h"
 
 // Evenly spread from 1 - spread to 1 + spread.

@@ -3,7 +3,7 @@
 // come of each. The kernels' bodies are here.
 #pragma once
 
-#include "harness/measure/survey.h"
+#include "harness/core/survey.h"
 
 typedef enum {
     ADDS_WRONG_FACTOR,

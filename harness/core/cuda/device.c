@@ -1,0 +1,253 @@
+#include "harness/core/device.h"
+#include "harness/core/cuda/driver.h"
+#include "harness/core/cuda/kernels.h"
+#include "harness/core/diagnostics.h"
+#include "harness/support/text.h"
+
+#include <cuda_runtime_api.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+// HBM has pins of its own for check bits, and its narrowest bus is twice this.
+enum { WIDEST_GDDR_BITS = 512 };
+
+int gpu_toolkit_version(void) {
+    return CUDART_VERSION;
+}
+
+int gpu_count(Problem *problem) {
+    int count = 0, driver_version = 0, runtime_version = 0;
+    // A user's program brings its own runtime, and structs differ between major versions.
+    if (cudaRuntimeGetVersion(&runtime_version) == cudaSuccess &&
+        runtime_version / 1000 != CUDART_VERSION / 1000) {
+        problem_set(problem,
+                    "this program is linked with CUDA %s, and the membench library was built with "
+                    "%s. Build both with one toolkit",
+                    format_cuda_version(runtime_version).text,
+                    format_cuda_version(CUDART_VERSION).text);
+        return 0;
+    }
+    cudaError_t error = cudaGetDeviceCount(&count);
+    if (error == cudaSuccess && count > 0) {
+        return count;
+    }
+    cudaDriverGetVersion(&driver_version);
+    explain_no_gpu(problem, driver_version, CUDART_VERSION, cudaGetErrorString(error));
+    return 0;
+}
+
+static int attribute(enum cudaDeviceAttr which, int index) {
+    int value = 0;
+    cudaDeviceGetAttribute(&value, which, index);
+    return value;
+}
+
+// As nvidia-smi -L writes it. The properties of a MIG slice have the UUID of its parent.
+static void write_uuid(MbDevice *device, cudaUUID_t *uuid, int index) {
+    CUdevice handle;
+    if (device->is_mig_slice && DRIVER(cuDeviceGet) &&
+        DRIVER(cuDeviceGet)(&handle, index) == CUDA_SUCCESS) {
+        DRIVER(cuDeviceGetUuid)(uuid, handle);
+    }
+    append_text(device->uuid, sizeof device->uuid, device->is_mig_slice ? "MIG" : "GPU");
+    for (int i = 0; i < 16; i++) {
+        bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
+        append_text(device->uuid, sizeof device->uuid, "%s%02x", starts_group ? "-" : "",
+                    (unsigned char)uuid->bytes[i]);
+    }
+}
+
+// Only a coherent link lets a GPU use the host's page tables and atomics, as on a GH200.
+static const char *host_link_of(const struct cudaDeviceProp *properties) {
+    bool is_coherent =
+        properties->pageableMemoryAccessUsesHostPageTables && properties->hostNativeAtomicSupported;
+    return properties->integrated ? "SoC" : is_coherent ? "NVLink" : "PCIe";
+}
+
+static MbDevice describe_device(int index) {
+    struct cudaDeviceProp properties = {0};
+    cudaGetDeviceProperties(&properties, index);
+    MbDevice device = {
+        .sm_version = properties.major * 10 + properties.minor,
+        .toolkit_version = CUDART_VERSION,
+        .sm_count = (unsigned)properties.multiProcessorCount,
+        .threads_per_sm = (unsigned)properties.maxThreadsPerMultiProcessor,
+        .memory_bytes = properties.totalGlobalMem,
+        .l2_bytes = (size_t)properties.l2CacheSize,
+        .shared_bytes_per_block = properties.sharedMemPerBlockOptin,
+        .peak_clock_mhz = attribute(cudaDevAttrClockRate, index) / 1e3,
+        .has_ecc = properties.ECCEnabled,
+        .is_mig_slice = strstr(properties.name, " MIG ") != NULL,
+        .has_watchdog = attribute(cudaDevAttrKernelExecTimeout, index),
+        .can_launch_cooperatively = properties.cooperativeLaunch,
+        .registers_per_sm = (unsigned)properties.regsPerMultiprocessor,
+        .shared_bytes_per_sm = properties.sharedMemPerMultiprocessor,
+        .is_integrated = properties.integrated,
+        .has_inline_ecc = properties.ECCEnabled && properties.memoryBusWidth <= WIDEST_GDDR_BITS,
+    };
+    double transfers_per_second = 2e3 * attribute(cudaDevAttrMemoryClockRate, index);
+    double peak_gbs = transfers_per_second * properties.memoryBusWidth / 8 / 1e9;
+    // An integrated GPU reports a clock and a bus width that do not describe the system's memory.
+    bool is_known = peak_gbs > 0 && !device.is_mig_slice && !properties.integrated;
+    device.dram_peak_gbs = is_known ? peak_gbs : NAN;
+    snprintf(device.name, sizeof device.name, "%s", properties.name);
+    snprintf(device.host_link, sizeof device.host_link, "%s", host_link_of(&properties));
+    write_uuid(&device, &properties.uuid, index);
+    cudaDeviceGetPCIBusId(device.pci_address, sizeof device.pci_address, index);
+    cudaDriverGetVersion(&device.driver_version);
+    return device;
+}
+
+bool find_device(const char *choice, int *index, MbDevice *device, Problem *problem) {
+    int count = gpu_count(problem), matches = 0;
+    char choices[sizeof problem->text] = "";
+    for (int i = 0; i < count; i++) {
+        MbDevice candidate = describe_device(i);
+        if (strcmp(choice, format_count(i).text) == 0 ||
+            strncasecmp(choice, candidate.uuid, strlen(choice)) == 0) {
+            *index = i;
+            *device = candidate;
+            matches++;
+        }
+        append_text(choices, sizeof choices, "\n  --device %d  %s  %s", i, candidate.name,
+                    candidate.uuid);
+    }
+    if (matches > 1) {
+        *device = (MbDevice){0};
+    }
+    return matches == 1 || problem_set(problem, "--device %s matches %s. Choose from:%s", choice,
+                                       matches ? "several GPUs" : "no GPU", choices);
+}
+
+static OpenFailure open_failure;
+
+OpenFailure gpu_open_failure(void) {
+    return open_failure;
+}
+
+static OpenFailure classify(cudaError_t error) {
+    switch (error) {
+    case cudaErrorDevicesUnavailable:
+    case cudaErrorDeviceAlreadyInUse:
+    case cudaErrorMemoryAllocation:
+        return OPEN_TAKEN;
+    case cudaErrorECCUncorrectable:
+    case cudaErrorNvlinkUncorrectable:
+        return OPEN_BROKEN;
+    default:
+        return OPEN_REFUSED;
+    }
+}
+
+bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
+    int index = 0;
+    open_failure = OPEN_REFUSED;
+    if (!find_device(choice, &index, device, problem)) {
+        return false;
+    }
+    cudaError_t error = cudaSetDevice(index);
+    if (error == cudaSuccess) {
+        device->code_version = compiled_sm_version();
+        error = device->code_version ? cudaSuccess : cudaGetLastError();
+        if (!device->code_version && classify(error) == OPEN_REFUSED) {
+            return explain_no_code(problem, device);
+        }
+    }
+    if (error != cudaSuccess) {
+        open_failure = classify(error);
+        return problem_set(problem, "cannot use %s: %s. %s", device->name,
+                           cudaGetErrorString(error),
+                           open_failure == OPEN_TAKEN ? "`nvidia-smi` shows what holds it"
+                                                      : "See what `nvidia-smi -q` and `dmesg` say");
+    }
+    if (!begin_measuring(device, problem)) {
+        // It only allocates, so with a sound context it has found too little memory.
+        open_failure = cudaDeviceSynchronize() == cudaSuccess ? OPEN_TAKEN : OPEN_BROKEN;
+        return false;
+    }
+    return true;
+}
+
+static size_t available_host_bytes(void) {
+    FILE *file = fopen("/proc/meminfo", "r");
+    size_t kib = 0;
+    for (char line[128]; file && !kib && fgets(line, sizeof line, file);) {
+        sscanf(line, "MemAvailable: %zu", &kib); // NOLINT(cert-err34-c): the kernel wrote it
+    }
+    if (file) {
+        fclose(file);
+    }
+    return kib * MB_KIB;
+}
+
+// CUDA leaves out the page cache, which the kernel gives up for an integrated GPU's allocations.
+size_t free_device_bytes(bool is_integrated) {
+    size_t free_bytes = 0, total_bytes = 0, on_host = is_integrated ? available_host_bytes() : 0;
+    cudaMemGetInfo(&free_bytes, &total_bytes);
+    return on_host > free_bytes ? on_host : free_bytes;
+}
+
+// The driver's own tables and the kernels' code.
+static const size_t FIXED_CONTEXT_BYTES = 256 * MB_MIB;
+
+// Every thread that can be resident has a stack, which grows with the kernels' local memory and
+// never shrinks. The buffer that flushes L2 is three times its size.
+size_t gpu_context_bytes(const MbDevice *device) {
+    size_t stack_bytes = 0;
+    cudaDeviceGetLimit(&stack_bytes, cudaLimitStackSize);
+    return FIXED_CONTEXT_BYTES + stack_bytes * device->threads_per_sm * device->sm_count +
+           3 * device->l2_bytes;
+}
+
+static GpuStatus status_of(CUresult error, Problem *problem) {
+    if (!error) {
+        return GPU_FINE;
+    }
+    const char *cause = NULL;
+    DRIVER(cuGetErrorString)(error, &cause);
+    problem_set(problem, "%s", cause ? cause : "unknown error");
+    return error == CUDA_ERROR_OUT_OF_MEMORY ? GPU_OUT_OF_MEMORY : GPU_ERROR;
+}
+
+void *gpu_reserve_addresses(size_t bytes, Problem *problem) {
+    size_t alignment = 1;
+    while (alignment < bytes) {
+        alignment *= 2;
+    }
+    CUdeviceptr first = 0;
+    CUresult error = DRIVER(cuMemAddressReserve)(&first, bytes, alignment, 0, 0);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's type
+    return status_of(error, problem) == GPU_FINE ? (void *)first : NULL;
+}
+
+void gpu_release_addresses(void *first, size_t bytes) {
+    DRIVER(cuMemAddressFree)((CUdeviceptr)first, bytes);
+}
+
+GpuStatus gpu_map(void *address, size_t bytes, Problem *problem) {
+    CUmemAccessDesc access = {{CU_MEM_LOCATION_TYPE_DEVICE}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    cudaGetDevice(&access.location.id);
+    CUmemAllocationProp kind = {.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = access.location};
+    CUmemGenericAllocationHandle memory = 0;
+    CUresult error = DRIVER(cuMemCreate)(&memory, bytes, &kind, 0);
+    if (error) {
+        return status_of(error, problem);
+    }
+    error = DRIVER(cuMemMap)((CUdeviceptr)address, bytes, 0, memory, 0);
+    DRIVER(cuMemRelease)(memory); // it lives on until it is unmapped
+    if (error) {
+        return status_of(error, problem);
+    }
+    error = DRIVER(cuMemSetAccess)((CUdeviceptr)address, bytes, &access, 1);
+    if (error) {
+        gpu_unmap(address, bytes);
+    }
+    return status_of(error, problem);
+}
+
+void gpu_unmap(void *address, size_t bytes) {
+    cudaDeviceSynchronize();
+    DRIVER(cuMemUnmap)((CUdeviceptr)address, bytes);
+    gpu_note_freed(bytes);
+}

@@ -1,0 +1,132 @@
+#include <membench/resources.h>
+
+#include "harness/core/device.h"
+#include "harness/suite/case.h"
+#include "harness/support/memory.h"
+#include "harness/support/text.h"
+
+#include <stdlib.h>
+
+static struct cudaChannelFormatDesc texel_of(int floats) {
+    return (struct cudaChannelFormatDesc){32, floats > 1 ? 32 : 0, floats > 2 ? 32 : 0,
+                                          floats > 2 ? 32 : 0, cudaChannelFormatKindFloat};
+}
+
+void *mb_allocate_pitched(MbCase *c, size_t row_bytes, size_t rows, size_t *pitch_bytes) {
+    void *memory = NULL;
+    size_t usual_pitch_bytes = (row_bytes + 511) / 512 * 512;
+    size_t all_rows = rows + 2 * GUARD_BYTES / (row_bytes ? row_bytes : 1) + 1;
+    if (mb_claim(c, usual_pitch_bytes * all_rows)) {
+        cudaMallocPitch(&memory, pitch_bytes, row_bytes, all_rows);
+    }
+    return between_guards(c, mb_hold(c, memory, gpu_release), memory ? *pitch_bytes * rows : 0,
+                          false);
+}
+
+void *mb_allocate_rest_aligned(MbCase *c, size_t *bytes) {
+    Problem refusal;
+    void *memory = case_map_rest(c, bytes, &refusal);
+    if (!memory && mb_fits(c)) {
+        mb_skip(c, "needs an aligned range of addresses, which the driver refuses: %s",
+                refusal.text);
+    }
+    return memory;
+}
+
+static void release_pinned(void *memory) {
+    cudaFreeHost(memory);
+}
+
+void *mb_allocate_pinned(MbCase *c, size_t bytes) {
+    void *memory = NULL;
+    if (case_claim_on_host(c, bytes)) {
+        cudaHostAlloc(&memory, with_guards(bytes), cudaHostAllocMapped);
+    }
+    return between_guards(c, mb_hold(c, memory, release_pinned), bytes, true);
+}
+
+static void release_array(void *array) {
+    cudaFreeArray(array);
+}
+
+cudaArray_t mb_allocate_array(MbCase *c, size_t width, size_t height) {
+    cudaArray_t array = NULL;
+    struct cudaChannelFormatDesc texel = texel_of(1);
+    if (mb_claim(c, width * height * sizeof(float))) {
+        cudaMallocArray(&array, &texel, width, height, cudaArraySurfaceLoadStore);
+    }
+    return mb_hold(c, array, release_array);
+}
+
+static void release_texture(void *texture) {
+    cudaDestroyTextureObject(*(cudaTextureObject_t *)texture);
+    free(texture);
+}
+
+static cudaTextureObject_t make_texture(MbCase *c, struct cudaResourceDesc resource,
+                                        enum cudaTextureFilterMode filter) {
+    if (!mb_fits(c)) {
+        return 0;
+    }
+    struct cudaTextureDesc sampling = {
+        .addressMode = {cudaAddressModeClamp, cudaAddressModeClamp},
+        .filterMode = filter,
+        .readMode = cudaReadModeElementType,
+    };
+    cudaTextureObject_t *texture = allocate_zeroed(1, sizeof *texture);
+    cudaCreateTextureObject(texture, &resource, &sampling, NULL);
+    mb_hold(c, texture, release_texture);
+    return *texture;
+}
+
+cudaTextureObject_t mb_linear_texture(MbCase *c, const void *memory, size_t bytes, int floats) {
+    size_t texels = bytes / sizeof(float) / (size_t)floats;
+    struct cudaChannelFormatDesc texel = texel_of(floats);
+    size_t limit = 0;
+    int device = 0;
+    cudaGetDevice(&device);
+    cudaDeviceGetTexture1DLinearMaxWidth(&limit, &texel, device);
+    if (texels > limit) {
+        mb_skip(c, "a 1D texture holds at most %s texels", format_count((double)limit).text);
+        return 0;
+    }
+    struct cudaResourceDesc resource = {
+        .resType = cudaResourceTypeLinear,
+        .res.linear = {(void *)memory, texel, bytes},
+    };
+    return make_texture(c, resource, cudaFilterModePoint);
+}
+
+cudaTextureObject_t mb_pitched_texture(MbCase *c, const void *memory, size_t width, size_t height,
+                                       size_t pitch_bytes) {
+    struct cudaResourceDesc resource = {
+        .resType = cudaResourceTypePitch2D,
+        .res.pitch2D = {(void *)memory, texel_of(1), width, height, pitch_bytes},
+    };
+    return make_texture(c, resource, cudaFilterModePoint);
+}
+
+static struct cudaResourceDesc resource_of(cudaArray_t array) {
+    return (struct cudaResourceDesc){.resType = cudaResourceTypeArray, .res.array = {array}};
+}
+
+cudaTextureObject_t mb_array_texture(MbCase *c, cudaArray_t array,
+                                     enum cudaTextureFilterMode filter) {
+    return make_texture(c, resource_of(array), filter);
+}
+
+static void release_surface(void *surface) {
+    cudaDestroySurfaceObject(*(cudaSurfaceObject_t *)surface);
+    free(surface);
+}
+
+cudaSurfaceObject_t mb_surface(MbCase *c, cudaArray_t array) {
+    if (!mb_fits(c)) {
+        return 0;
+    }
+    struct cudaResourceDesc resource = resource_of(array);
+    cudaSurfaceObject_t *surface = allocate_zeroed(1, sizeof *surface);
+    cudaCreateSurfaceObject(surface, &resource);
+    mb_hold(c, surface, release_surface);
+    return *surface;
+}
