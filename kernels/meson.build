@@ -68,30 +68,34 @@ shared_sources = [
   'common/sweep_case.c',
   'constant/reads.cu',
   'constant/reads_case.c',
-  'global/gather_thrust.cu',
   'global/sms_survey.c',
   'local/math.cu',
   'local/math_case.c',
-  'shared/histogram_cub.cu',
   'shared/histogram_inputs.cu',
-  'shared/reduce_cub.cu',
   'sync/stencil.cu',
   'sync/stencil_case.c',
   'texture/interpolate_inputs.cu',
+  'transfer/streams.c',
+]
+# These call CUB or Thrust, which take long to compile.
+library_callers = [
+  'global/gather_thrust.cu',
+  'shared/histogram_cub.cu',
+  'shared/reduce_cub.cu',
   'texture/interpolate_sort.cu',
   'texture/keys.cu',
   'texture/search_thrust.cu',
   'transfer/small_cub.cu',
-  'transfer/streams.c',
 ]
 
-sources = []
+own_kernel_sources = []
 foreach name : experiments
-  sources += name + '.c'
-  sources += fs.exists(name + '.cu') ? name + '.cu' : []
+  own_kernel_sources += name + '.c'
+  own_kernel_sources += fs.exists(name + '.cu') ? name + '.cu' : []
 endforeach
+own_kernel_sources += shared_sources
 kernel_sources = []
-foreach source : sources + shared_sources
+foreach source : own_kernel_sources + library_callers
   if source.endswith('.cu')
     kernel_sources += custom_target(
       input: source,

@@ -52,7 +52,7 @@ cuda = declare_dependency(
   dependencies: dependency('threads'),
 )
 
-# Code for x.0 runs on every x.y but a Jetson's. PTX for the newest serves GPUs that are newer still.
+# Code for x.0 runs on every x.y but a Jetson's.
 jetsons = host_machine.cpu_family() == 'aarch64' ? ['87', '101'] : []
 known_archs = []
 generations = []
@@ -61,13 +61,34 @@ foreach name : run_command(nvcc, '--list-gpu-arch', check: true).stdout().split(
   known_archs += arch.version_compare('>=75') ? arch : []
   generations += arch == '75' or arch in jetsons or (arch.endswith('0') and arch.version_compare('>=80')) ? arch : []
 endforeach
-gpu_archs = get_option('gpu_archs') == [] ? generations : get_option('gpu_archs')
+
+gpu_archs = get_option('gpu_archs') == ['all'] ? generations : get_option('gpu_archs')
+if gpu_archs == []
+  nvidia_smi = find_program('nvidia-smi', required: false)
+  query = ['--query-gpu=compute_cap', '--format=csv,noheader']
+  foreach word : nvidia_smi.found() ? run_command(nvidia_smi, query, check: false).stdout().split() : []
+    arch = word.replace('.', '')
+    if word.split('.').length() == 2 and arch.version_compare('>=75') and arch not in known_archs
+      # This GPU is newer than the toolkit. It gets the PTX of the generation before it.
+      present = arch
+      foreach older : generations
+        arch = older not in jetsons and older.version_compare('<' + present) ? older : arch
+      endforeach
+    endif
+    gpu_archs += arch in known_archs and arch not in gpu_archs ? arch : []
+  endforeach
+endif
+if gpu_archs == []
+  gpu_archs = ['75', '90']
+  message('No GPU was found. To measure on other GPUs than sm_75 and sm_90, name them: -Dgpu_archs=80,120 or -Dgpu_archs=all')
+endif
+
 newest_arch = '75'
 nvcc_arch_args = []
 foreach arch : gpu_archs
   assert(
     arch in known_archs,
-    'CUDA @0@ cannot build this for compute capability "@1@". gpu_archs takes @2@; a newer GPU needs a newer toolkit (docs/install.md)'.format(
+    'CUDA @0@ cannot build this for compute capability "@1@". gpu_archs takes "all", or any of @2@; a newer GPU needs a newer toolkit (docs/install.md)'.format(
       cuda_version,
       arch,
       ','.join(known_archs),
@@ -76,16 +97,19 @@ foreach arch : gpu_archs
   nvcc_arch_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
   newest_arch = arch.version_compare('>' + newest_arch) ? arch : newest_arch
 endforeach
-nvcc_arch_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest_arch)
+# The driver compiles PTX for any newer GPU. A default build must also serve those between its own.
+foreach arch : get_option('gpu_archs') == [] ? gpu_archs : [newest_arch]
+  nvcc_arch_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(arch)
+endforeach
 
 # Kernels are always optimised, whatever the build type: they are what is measured.
 # Left uncompressed, the PTX inside bench is text that the tests can read.
-nvcc_compile = [
+nvcc_command = [
   [nvcc, '-std=c++17', '-O3', '-DNDEBUG', '--no-compress', '-Xcompiler=-fPIC,-Wall'],
   get_option('werror') ? ['-Werror=all-warnings'] : [],
-  nvcc_arch_args,
-  ['-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '-c', '@INPUT@'],
+  ['-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
 ]
+nvcc_compile = [nvcc_command, nvcc_arch_args, '-c']
 public_header_args = ['-I' + meson.project_source_root() / 'include']
 kernel_args = [
   ['--extended-lambda', '--default-stream=per-thread', '-I' + meson.project_source_root()],

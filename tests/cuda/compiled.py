@@ -39,24 +39,31 @@ def names_of(symbols: list[str]) -> dict[str, str]:
 
 
 def read_ptx(program: Path) -> list[Kernel]:
-    """The build leaves each file's PTX in the program as text that ends with a NUL."""
+    """That of the newest architecture. Each file's PTX is in there as text that ends with a NUL."""
+    modules = re.findall(rb"\.target sm_(\d+)([^\0]*)", program.read_bytes())
+    newest = max(int(arch) for arch, _ in modules)
     entries = [
-        (int(arch), *entry)
-        for arch, module in re.findall(rb"\.target sm_(\d+)([^\0]*)", program.read_bytes())
+        entry
+        for arch, module in modules
+        if int(arch) == newest
         for entry in re.findall(r"\.entry (\w+)(.*?)(?=\.entry |\Z)", module.decode(), re.S)
     ]
-    names = names_of([symbol for _, symbol, _ in entries])
+    names = names_of([symbol for symbol, _ in entries])
     return [
-        Kernel(symbol, names[symbol], arch, PTX_INSTRUCTION.findall(body))
-        for arch, symbol, body in entries
+        Kernel(symbol, names[symbol], newest, PTX_INSTRUCTION.findall(body))
+        for symbol, body in entries
     ]
 
 
-def read_sass(program: Path, kernel: Kernel) -> list[Kernel]:
-    """The kernel's machine code for each architecture."""
-    listing = output_of("cuobjdump", "--dump-sass", "--function", kernel.symbol, program)
-    return [
-        replace(kernel, arch=int(cubin.split()[0]), instructions=SASS_INSTRUCTION.findall(cubin))
-        for cubin in listing.split("code for sm_")[1:]
-        if kernel.symbol in cubin
+def read_sass(program: Path, kernels: list[Kernel], *globs: str) -> list[Kernel]:
+    """The machine code of the kernels with these names, for each architecture."""
+    wanted = {kernel.symbol: kernel for glob in globs for kernel in named(kernels, glob)}
+    listing = output_of("cuobjdump", "--dump-sass", "--function", ",".join(wanted), program)
+    found = [
+        replace(wanted[symbol], arch=int(arch), instructions=SASS_INSTRUCTION.findall(code))
+        for arch, cubin in re.findall(r"code for sm_(\d+)(.*?)(?=code for sm_|\Z)", listing, re.S)
+        for symbol, code in re.findall(r"Function : (\w+)(.*?)(?=Function : |\Z)", cubin, re.S)
     ]
+    if missing := wanted.keys() - {kernel.symbol for kernel in found}:
+        raise LookupError(f"no machine code for {missing}: see read_as_sass in meson.build")
+    return found

@@ -1,13 +1,11 @@
 """The instructions on which the answers about atomics, histograms and sums rest."""
 
-import re
 import shutil
 import sys
 import unittest
-from dataclasses import replace
 from pathlib import Path
 
-from compiled import SASS_INSTRUCTION, Kernel, named, output_of, read_ptx
+from compiled import named, read_ptx, read_sass
 
 if not (shutil.which("cuobjdump") and shutil.which("nvdisasm")):
     print("needs cuobjdump and nvdisasm")
@@ -15,21 +13,9 @@ if not (shutil.which("cuobjdump") and shutil.which("nvdisasm")):
 
 BENCH = Path(sys.argv[1])
 HISTOGRAMS = ["count_in_[gs]*", "count_per_lane<*", "count_with_cache"]
-
-
-def assembled(*globs: str) -> list[Kernel]:
-    """The machine code for each architecture, from one call, because each reads all of bench."""
-    every = read_ptx(BENCH)
-    wanted = {kernel.symbol: kernel for glob in globs for kernel in named(every, glob)}
-    listing = output_of("cuobjdump", "--dump-sass", "--function", ",".join(wanted), BENCH)
-    return [
-        replace(wanted[symbol], arch=int(arch), instructions=SASS_INSTRUCTION.findall(code))
-        for arch, cubin in re.findall(r"code for sm_(\d+)(.*?)(?=code for sm_|\Z)", listing, re.S)
-        for symbol, code in re.findall(r"Function : (\w+)(.*?)(?=Function : |\Z)", cubin, re.S)
-    ]
-
-
-KERNELS = assembled("add_to_global<*", "add_to_shared<*", *HISTOGRAMS, "sum_tiles<*, 8u>")
+KERNELS = read_sass(
+    BENCH, read_ptx(BENCH), "add_to_global<*", "add_to_shared<*", *HISTOGRAMS, "sum_tiles<*, 8u>"
+)
 
 PLAINLY, COMBINED, BY_RED, ONE, IN_HALVES = (f"(AddMethod){i}" for i in range(5))
 TREE, SHUFFLES, REDUX, ATOMICS, SHUFFLES_AND_ATOMIC = (f"(ReduceMethod){i}" for i in range(5))

@@ -7,7 +7,7 @@ import unittest
 from itertools import pairwise
 from pathlib import Path
 
-from compiled import Kernel, named, read_ptx, read_sass
+from compiled import Kernel, read_ptx, read_sass
 
 if not (shutil.which("cuobjdump") and shutil.which("nvdisasm")):
     print("needs cuobjdump and nvdisasm")
@@ -18,7 +18,7 @@ KERNELS = read_ptx(BENCH)
 
 
 def assembled(glob: str) -> list[Kernel]:
-    return named([code for ptx in named(KERNELS, glob) for code in read_sass(BENCH, ptx)], glob)
+    return read_sass(BENCH, KERNELS, glob)
 
 
 def registers_of(instruction: str) -> list[str]:

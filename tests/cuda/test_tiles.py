@@ -21,8 +21,7 @@ MULTICAST = r"UTMALDG\.2D\.MULTICAST"
 
 
 def assembled(glob: str, from_arch: int = 0) -> list[Kernel]:
-    codes = [code for ptx in named(KERNELS, glob) for code in read_sass(BENCH, ptx)]
-    return [code for code in named(codes, glob) if code.arch >= from_arch]
+    return [code for code in read_sass(BENCH, KERNELS, glob) if code.arch >= from_arch]
 
 
 class Tiles(unittest.TestCase):
