@@ -2,6 +2,7 @@
 #include "bench/options.h"
 #include "harness/core/device.h"
 #include "harness/render/markup.h"
+#include "harness/suite/monitor.h"
 #include "harness/suite/point.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"

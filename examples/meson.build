@@ -23,3 +23,15 @@ own_example = executable(
   dependencies: membench,
   link_language: 'c',
 )
+
+launch_example = executable(
+  'time-a-launch',
+  custom_target(
+    input: 'time-a-launch.cu',
+    output: 'time-a-launch.o',
+    depfile: 'time-a-launch.d',
+    command: [nvcc_compile, public_header_args],
+  ),
+  dependencies: membench,
+  link_language: 'c',
+)

@@ -71,10 +71,11 @@ results = declare_dependency(
   dependencies: [libm, dependency('threads')],
 )
 
+core_sources = files('core/diagnostics.c', 'core/match.c', 'core/measure.c', 'core/sampler.c')
+core_support_sources = files('support/statistics.c', 'support/text.c')
+
 # Nothing here includes a CUDA header, so the tests can link it to a fake GPU.
 measure_sources = files(
-  'core/diagnostics.c',
-  'core/sampler.c',
   'suite/audit.c',
   'suite/baseline.c',
   'suite/batch.c',
@@ -99,10 +100,11 @@ measure_sources = files(
   'suite/validation.c',
   'suite/worker.c',
 )
-measure_library = static_library('measure', measure_sources, dependencies: results)
+measure_library = static_library('measure', core_sources + measure_sources, dependencies: results)
 measure = declare_dependency(link_with: measure_library, dependencies: results)
 
 cupti_in_c = include_directories('core/cuda/c_include')
 counter_sources = files('core/cuda/counters.c', 'core/cuda/metrics.c')
 no_counter_sources = files('core/cuda/no_counters.c')
-real_gpu_sources = files('core/cuda/device.c', 'core/cuda/meter.c', 'core/cuda/monitor.c', '../library/resources.c')
+meter_sources = files('core/cuda/meter.c')
+real_gpu_sources = files('core/cuda/device.c', 'suite/monitor.c', '../library/resources.c')

@@ -1,40 +1,87 @@
-# libmembench.a: the harness and all of bench's commands, without any experiment.
-helper_objects = []
-foreach name : ['../harness/core/cuda/kernels', '../harness/core/cuda/survey', 'random']
-  helper_objects += custom_target(
-    input: name + '.cu',
-    output: '@BASENAME@.o',
-    depfile: '@BASENAME@.d',
-    command: [nvcc_compile, kernel_args],
-  )
+# libmembench.a: the core, and the suite with all of bench's commands but no experiment.
+objects = {}
+foreach name, source : {'kernels': '../harness/core/cuda/kernels.cu', 'random': 'random.cu'}
+  objects += {
+    name: custom_target(
+      input: source,
+      output: name + '.o',
+      depfile: name + '.d',
+      command: [nvcc_compile, kernel_args],
+    ),
+  }
 endforeach
+meter_library = static_library(
+  'meter',
+  meter_sources + (has_counters ? counter_sources : no_counter_sources),
+  objects['kernels'],
+  c_args: '-DCUPTI_FOLDER="@0@"'.format(get_option('cupti_dir') != '' ? get_option('cupti_dir') : cupti_lib),
+  include_directories: [root, cupti_in_c],
+  dependencies: cuda,
+)
 real_gpu_library = static_library(
   'real-gpu',
-  result_command_sources + gpu_command_sources + real_gpu_sources + helper_objects,
-  has_counters ? counter_sources : no_counter_sources,
-  c_args: '-DCUPTI_FOLDER="@0@"'.format(get_option('cupti_dir') != '' ? get_option('cupti_dir') : cupti_lib),
-  include_directories: cupti_in_c,
+  result_command_sources + gpu_command_sources + real_gpu_sources,
+  objects['random'],
+  link_whole: meter_library,
   dependencies: [measure, cuda],
 )
+core_library = static_library('core', core_sources + core_support_sources, include_directories: root)
 
-# One object in which only the mb_ names are global. A user's own names then cannot clash with the
-# harness's, and a built-in experiment that reached past the interface would not link.
-joined = custom_target(
-  input: [real_gpu_library, measure_library, results_library],
-  output: 'joined.o',
-  command: [
-    cc.cmd_array(),
-    ['-r', '-nostdlib', '-Wl,--force-group-allocation,--whole-archive', '@INPUT@', '-o', '@OUTPUT@'],
-  ],
-)
+# Two objects, in which only the mb_ names are global. A user's own names then cannot clash with the
+# harness's, and a built-in experiment that reached past the interface would not link. The suite has
+# its own copy of the core, so a program that uses only <membench/measure.h> links nothing else.
+core_names = [
+  'mb_close',
+  'mb_count',
+  'mb_error',
+  'mb_gpu',
+  'mb_match',
+  'mb_open',
+  'mb_rotation_count',
+  'mb_set_stream',
+  'mb_stop',
+  'mb_time',
+  'mb_time_floor',
+]
+only_core = []
+all_but_core = ['--wildcard']
+foreach name : core_names
+  only_core += '--keep-global-symbol=' + name
+  all_but_core += '--keep-global-symbol=!' + name
+endforeach
 objcopy = run_command(cc.cmd_array(), '-print-prog-name=objcopy', check: true).stdout().strip()
-sealed = custom_target(
-  input: joined,
-  output: 'membench.o',
-  command: [objcopy, '--wildcard', '--keep-global-symbol=mb_*', '@INPUT@', '@OUTPUT@'],
+sealed = {}
+foreach name, part : {
+  'core': [[core_library, meter_library], only_core],
+  'suite': [[real_gpu_library, measure_library, results_library], all_but_core + '--keep-global-symbol=mb_*'],
+}
+  joined = custom_target(
+    input: part[0],
+    output: name + '-joined.o',
+    command: [
+      cc.cmd_array(),
+      ['-r', '-nostdlib', '-Wl,--force-group-allocation,--whole-archive', '@INPUT@', '-o', '@OUTPUT@'],
+    ],
+  )
+  sealed += {name: custom_target(input: joined, output: name + '.o', command: [objcopy, part[1], '@INPUT@', '@OUTPUT@'])}
+endforeach
+membench_library = static_library(
+  'membench',
+  [main_source, sealed['core'], sealed['suite']],
+  include_directories: root,
+  install: true,
 )
-membench_library = static_library('membench', main_source, sealed, include_directories: root, install: true)
 membench = declare_dependency(link_with: membench_library, include_directories: root, dependencies: [cuda, libm])
+
+# For the Python package. Its CUDA runtime is its own, and hidden from the framework's.
+core_module = shared_module(
+  'core',
+  sealed['core'],
+  name_prefix: '_',
+  link_args: ['-Wl,--exclude-libs,ALL', '-Wl,--no-undefined'],
+  dependencies: [cuda, libm],
+  link_language: 'c',
+)
 
 # nvcc adds the CUDA runtime itself, and takes no flags that are meant for the linker.
 import('pkgconfig').generate(

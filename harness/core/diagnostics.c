@@ -31,18 +31,16 @@ bool explain_no_gpu(Problem *problem, int driver_version, int toolkit_version,
     return problem_set(problem, "no GPU: %s. See whether `nvidia-smi` lists one", cuda_error);
 }
 
-bool explain_no_code(Problem *problem, const MbDevice *device) {
-    int version = device->sm_version;
+bool explain_no_code(Problem *problem, const char *name, int version, int toolkit_version) {
     if (version < OLDEST_SM_VERSION) {
         return problem_set(problem, "%s has compute capability %d.%d, and bench needs 7.5 or later",
-                           device->name, version / 10, version % 10);
+                           name, version / 10, version % 10);
     }
     return problem_set(
         problem,
         "this build (CUDA %s) has no code that runs on %s, compute capability "
         "%d.%d. Run `meson configure build -Dgpu_archs=%d && meson compile -C build`",
-        format_cuda_version(device->toolkit_version).text, device->name, version / 10, version % 10,
-        version);
+        format_cuda_version(toolkit_version).text, name, version / 10, version % 10, version);
 }
 
 bool is_under_wsl(void) {

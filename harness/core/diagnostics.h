@@ -3,7 +3,6 @@
 #pragma once
 
 #include "harness/support/text.h"
-#include <membench/experiment.h>
 
 bool is_under_wsl(void);
 
@@ -11,7 +10,7 @@ bool is_under_wsl(void);
 bool explain_no_gpu(Problem *problem, int driver_version, int toolkit_version,
                     const char *cuda_error);
 
-bool explain_no_code(Problem *problem, const MbDevice *device);
+bool explain_no_code(Problem *problem, const char *name, int sm_version, int toolkit_version);
 
 typedef enum {
     COUNTERS_NOT_INSTALLED,

@@ -148,7 +148,3 @@ MB_HOST_DEVICE void add_tally(Tally *to, const Tally *more) {
     to->distance += more->distance;
     to->fingerprint += more->fingerprint;
 }
-
-// These two run on the GPU, on its memory. The survey waits for its result.
-MB_EXTERN_C Tally gpu_survey(const Survey *survey);
-MB_EXTERN_C void gpu_write_numbers(void *memory, MbElement element, size_t count);

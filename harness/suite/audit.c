@@ -14,9 +14,9 @@ static bool is_clearly_longer(const MbCase *c, double us, double other_us) {
     return case_variant(c)->host_bound ? us > 1.5 * other_us + 20 : us > 1.1 * other_us + 1;
 }
 
-static double time_cold_launch(MbCase *c) {
-    gpu_flush_l2();
-    return time_one_launch(c);
+static double time_cold_launch(Sampler *sampler) {
+    meter_flush_l2(gpu_meter());
+    return sampler_time_one(gpu_meter(), sampler).microseconds;
 }
 
 // A host output that the CPU has just filled lies in its caches, which slows the GPU's writes.
@@ -25,7 +25,7 @@ static bool writes_to_host(const MbCase *c) {
 }
 
 // A launch that is checked may be slower only for its colder caches. So both kinds are timed cold.
-static bool is_quicker_when_sampled(MbCase *c, const Sampler *sampler) {
+static bool is_quicker_when_sampled(MbCase *c, Sampler *sampler) {
     double checked_us = INFINITY, sampled_us = 0;
     for (int i = 0; i < TRIES && is_clearly_longer(c, checked_us, sampled_us); i++) {
         if (writes_to_host(c)) {
@@ -33,14 +33,14 @@ static bool is_quicker_when_sampled(MbCase *c, const Sampler *sampler) {
         } else {
             case_prepare_afresh(c, ON_POISON);
         }
-        checked_us = fmin(checked_us, time_cold_launch(c));
+        checked_us = fmin(checked_us, time_cold_launch(sampler));
         if (case_repeats_launches(c)) {
-            sampler_queue(sampler, c);
+            sampler_queue(gpu_meter(), sampler);
         } else {
             case_restore(c);
             case_prepare_sample(c);
         }
-        sampled_us = fmax(sampled_us, time_cold_launch(c));
+        sampled_us = fmax(sampled_us, time_cold_launch(sampler));
         case_restore(c);
     }
     return is_clearly_longer(c, checked_us, sampled_us);
@@ -48,7 +48,7 @@ static bool is_quicker_when_sampled(MbCase *c, const Sampler *sampler) {
 
 // The launch that is checked has its outputs as after `prepare`, and all other state as a launch
 // left it. False if there is no room to save those outputs.
-static bool repeat_launch(MbCase *c, const Sampler *sampler) {
+static bool repeat_launch(MbCase *c, Sampler *sampler) {
     bool has_start = c->prepare_leaves == LEAVES_START, fits = true;
     void **starts = allocate_zeroed(c->output_count + 1, sizeof *starts);
     guards_fill(c);
@@ -57,7 +57,7 @@ static bool repeat_launch(MbCase *c, const Sampler *sampler) {
         Buffer buffer = c->outputs[i].buffer;
         fits = gpu_free_bytes() / 2 > buffer.bytes && (starts[i] = gpu_allocate(buffer.bytes));
         if (fits) {
-            gpu_copy(starts[i], buffer.memory, buffer.bytes);
+            meter_copy(gpu_meter(), starts[i], buffer.memory, buffer.bytes);
         }
     }
     case_launch(c);
@@ -71,7 +71,7 @@ static bool repeat_launch(MbCase *c, const Sampler *sampler) {
     free(starts);
     // Where each launch overwrites all outputs, a whole sample must leave the result of one.
     if (!has_start && !has_output_in_place(c) && !c->point->experiment->verify) {
-        sampler_queue(sampler, c);
+        sampler_queue(gpu_meter(), sampler);
     } else {
         case_launch(c);
     }
@@ -80,7 +80,7 @@ static bool repeat_launch(MbCase *c, const Sampler *sampler) {
 }
 
 // With a `prepare`, a wrong result only means that each launch needs one.
-static bool verify_repeated_launch(ActivePoint *point, MbCase *c, const Sampler *sampler) {
+static bool verify_repeated_launch(ActivePoint *point, MbCase *c, Sampler *sampler) {
     Measurement *own = c->measurement, trial;
     if (c->point->experiment->prepare) {
         measurement_copy(&trial, own);
@@ -104,18 +104,18 @@ static void require_to_wait_for_its_stream(MbCase *c) {
     case_prepare_afresh(c, ON_POISON);
     gpu_wait();
     uint64_t before = outputs_fingerprint(c);
-    gpu_close_gate();
+    meter_close_gate(gpu_meter());
     case_launch(c);
     usleep(100);
     bool has_written = outputs_fingerprint(c) != before;
-    if (gpu_open_gate() && has_written) {
+    if (meter_open_gate(gpu_meter()) && has_written) {
         case_fail_as_unjoined(c);
     }
     case_restore(c);
 }
 
 // A card may go wrong only once it is hot, and a kernel only when it is repeated.
-bool audit_samples(ActivePoint *point, MbCase *c, const Sampler *sampler) {
+bool audit_samples(ActivePoint *point, MbCase *c, Sampler *sampler) {
     const MbExperiment *experiment = c->point->experiment;
     if (!active_case_step(point, c,
                           experiment->read_value ? NULL : require_to_wait_for_its_stream) ||
@@ -128,7 +128,7 @@ bool audit_samples(ActivePoint *point, MbCase *c, const Sampler *sampler) {
     active_case_blame(point, c);
     guards_fill(c);
     case_prepare_afresh(c, ON_POISON);
-    double checked_us = time_one_launch(c);
+    double checked_us = sampler_time_one(gpu_meter(), sampler).microseconds;
     case_restore(c);
     if (!verify_outputs(point, c, ON_POISON)) {
         return false;

@@ -5,31 +5,12 @@
 
 #include <stdlib.h>
 
-// Three units in the last place: right kernels that round between their steps differ by two.
-static const double USUAL_RELATIVE[MB_DOUBLE + 1] = {[MB_HALF] = 0x3p-10, [MB_BFLOAT16] = 0x3p-7};
-
-// An absolute tolerance is at most this share of the mean size of the results.
-static const double LARGEST_ABSOLUTE_SHARE = 0.125;
-
 static const char *elements_name(MbTolerance tolerance) {
     return tolerance.element == MB_EXACT ? "bytes" : "elements";
 }
 
-static size_t element_count(const Reference *reference) {
-    return reference->bytes / element_bytes(reference->tolerance.element);
-}
-
 static Phrase name_output(const MbCase *c, const Output *output) {
     return c->output_count > 1 ? phrase("output %td", output - c->outputs + 1) : phrase("output");
-}
-
-static Tally survey_reference(const Reference *reference, Survey survey) {
-    return buffer_survey((Buffer){reference->memory, reference->bytes}, survey);
-}
-
-static Survey survey_against(const Reference *reference) {
-    return (Survey){reference->tolerance, .expected = {reference->memory},
-                    .start = reference->is_in_place ? reference->start : (Contents){0}};
 }
 
 // --- Pairing ---
@@ -38,7 +19,9 @@ static Survey survey_against(const Reference *reference) {
 static bool holds_input(const Output *output) {
     MbElement element = output->tolerance.element;
     Tally tally = buffer_survey(output->buffer, (Survey){{element}});
-    return tally.different.count && tally.finite && !is_blank(output->buffer);
+    Survey words = survey_of_sample(output->buffer.bytes);
+    return tally.different.count && tally.finite &&
+           (!words.count || buffer_survey(output->buffer, words).blank < words.count);
 }
 
 static bool require_whole_elements(MbCase *c) {
@@ -63,7 +46,7 @@ void baseline_make_references(MbCase *c) {
         Buffer buffer = output->buffer;
         void *input = holds_input(output) ? mb_allocate(c, buffer.bytes) : NULL;
         if (input) {
-            gpu_copy(input, buffer.memory, buffer.bytes);
+            meter_copy(gpu_meter(), input, buffer.memory, buffer.bytes);
         }
         output->reference = mb_hold(c, allocate_zeroed(1, sizeof(Reference)), free);
         *output->reference = (Reference){mb_allocate(c, buffer.bytes), buffer.bytes,
@@ -103,76 +86,19 @@ static void fail_as_unwritten(MbCase *c, const Output *output, Found unwritten) 
             c->variant ? "" : ". If that is meant, clear it in `prepare`");
 }
 
-// The elements of the result that a kernel which only leaves `idle` would get wrong.
-static Tally differences_from(const Reference *reference, Contents idle, MbTolerance tolerance) {
-    return survey_reference(reference, (Survey){tolerance, .expected = idle});
-}
-
-// The same, as the comparison of a variant would find them.
-static size_t count_caught(const Reference *reference, Contents idle) {
-    Survey survey = survey_against(reference);
-    survey.count = element_count(reference);
-    survey.actual = idle;
-    return gpu_survey(&survey).different.count;
-}
-
-// An absolute tolerance is for results that cancel to nearly zero, and must not cover all results.
-static void fit_tolerance(Reference *reference, Contents idle, bool may_write_zeros) {
-    MbTolerance *tolerance = &reference->tolerance;
-    const MbTolerance exact = {tolerance->element};
-    const Contents zeros = {.filling = ZEROS};
-    Tally changes = differences_from(reference, idle, exact);
-    double mean = changes.distance / fmax((double)changes.different.count, 1);
-    double least = fmin(tolerance->absolute, value_of_bits(1, tolerance->element));
-    if (!tolerance->relative && !tolerance->absolute && USUAL_RELATIVE[tolerance->element]) {
-        tolerance->relative = USUAL_RELATIVE[tolerance->element];
-        tolerance->absolute = tolerance->relative * mean;
-        least = value_of_bits(1, tolerance->element);
-    } else if (may_write_zeros) {
-        return;
-    }
-    tolerance->absolute = fmin(tolerance->absolute, LARGEST_ABSOLUTE_SHARE * mean);
-    // A few huge results, such as masked scores, make the mean far larger than the others.
-    size_t nonzero = differences_from(reference, zeros, exact).different.count;
-    for (int i = 0;
-         i < 64 && tolerance->absolute > least && 4 * count_caught(reference, zeros) < 3 * nonzero;
-         i++) {
-        tolerance->absolute /= 8;
-    }
-    tolerance->absolute = fmax(tolerance->absolute, least);
-}
-
-// Why a kernel could match this result without doing the work, or NULL.
-static const char *find_doubt(const Reference *reference, bool may_write_zeros) {
-    MbTolerance exact = {reference->tolerance.element};
-    const Contents zeros = {.filling = ZEROS};
-    Tally tally = differences_from(reference, zeros, exact);
-    bool are_minus_ones = tally.poisoned.count == element_count(reference);
-    if (4 * tally.finite < element_count(reference) ||
-        (!are_minus_ones && is_blank((Buffer){reference->memory, reference->bytes}))) {
-        return "is mostly NaN or infinite: make its inputs with mb_allocate_floats, "
-               "mb_allocate_halves or mb_allocate_bfloat16s";
-    }
-    size_t not_finite = element_count(reference) - tally.finite;
-    if (!may_write_zeros && count_caught(reference, zeros) <= not_finite) {
-        return "is all zero, within the tolerance: if that is meant, set .may_write_zeros";
-    }
-    if (reference->is_in_place) {
-        size_t changed = differences_from(reference, reference->start, exact).different.count;
-        if (2 * count_caught(reference, reference->start) <= changed) {
-            return "is updated in place by less than the tolerance";
-        }
-    }
-    return NULL;
-}
+static const char *const doubts[] = {
+    [MB_NOT_FINITE] = "is mostly NaN or infinite: make its inputs with mb_allocate_floats, "
+                      "mb_allocate_halves or mb_allocate_bfloat16s",
+    [MB_ALL_ZERO] = "is all zero, within the tolerance: if that is meant, set .may_write_zeros",
+    [MB_BARELY_CHANGED] = "is updated in place by less than the tolerance",
+};
 
 // The reference has the result on poison, and the output that on numbers. Where they differ, the
 // kernel has either left an element alone or read it.
 static void learn_output(Baseline *baseline, MbCase *c, const Output *output) {
     Reference *reference = output->reference;
-    bool may_write_zeros = c->point->experiment->may_write_zeros;
     Survey both = {reference->tolerance, .expected = {reference->memory}, reference->start};
-    both.tolerance.relative = fmax(both.tolerance.relative, USUAL_RELATIVE[both.tolerance.element]);
+    both.tolerance.relative = relative_tolerance(both.tolerance);
     Tally tally = buffer_survey(output->buffer, both);
     reference->is_in_place = tally.different.count > tally.untouched.count;
     if (!reference->is_in_place) {
@@ -181,12 +107,11 @@ static void learn_output(Baseline *baseline, MbCase *c, const Output *output) {
             fail_as_unwritten(c, output, tally.untouched);
         }
     }
-    gpu_copy(reference->memory, output->buffer.memory, reference->bytes);
-    fit_tolerance(reference, reference->is_in_place ? reference->start : (Contents){0},
-                  may_write_zeros);
-    const char *doubt = find_doubt(reference, may_write_zeros);
+    meter_copy(gpu_meter(), reference->memory, output->buffer.memory, reference->bytes);
+    MbDoubt doubt = reference_settle(gpu_meter(), reference, c->point->experiment->may_write_zeros);
     if (doubt) {
-        baseline->doubt = phrase("the baseline's %s %s", name_output(c, output).text, doubt);
+        baseline->doubt =
+            phrase("the baseline's %s %s", name_output(c, output).text, doubts[doubt]);
     }
 }
 
@@ -194,7 +119,8 @@ void baseline_learn(Baseline *baseline, MbCase *c, Start start) {
     for (size_t i = 0; i < c->output_count; i++) {
         const Output *output = &c->outputs[i];
         if (start == ON_POISON) {
-            gpu_copy(output->reference->memory, output->buffer.memory, output->buffer.bytes);
+            meter_copy(gpu_meter(), output->reference->memory, output->buffer.memory,
+                       output->buffer.bytes);
         } else {
             learn_output(baseline, c, output);
         }
@@ -224,8 +150,8 @@ static void fail_as_different(MbCase *c, const Output *output, Found different) 
             "%.9g and not %.9g%s",
             different.count, element_count(reference), elements_name(reference->tolerance),
             name_output(c, output).text, different.first,
-            element_at(output->buffer.memory, element, different.first),
-            element_at(reference->memory, element, different.first),
+            element_at(gpu_meter(), output->buffer.memory, element, different.first),
+            element_at(gpu_meter(), reference->memory, element, different.first),
             explain_difference(c, output).text);
 }
 

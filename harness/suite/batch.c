@@ -20,24 +20,19 @@ enum {
     CASE_COUNTERS_PER_SESSION = 400,
 };
 
-typedef struct {
-    ActivePoint *point;
-    MbCase *c;
-} OpenCase;
-
 void batch_add(Batch *batch, ActivePoint *point) {
     batch->points[batch->count++] = point;
 }
 
 // The caller frees them.
-static OpenCase *find_open_cases(const Batch *batch, size_t *count) {
-    OpenCase *open = NULL;
+static Subject *find_open_cases(const Batch *batch, size_t *count) {
+    Subject *open = NULL;
     *count = 0;
     for (size_t i = 0; i < batch->count; i++) {
         FOR_EACH_CASE(c, batch->points[i]) {
             if (case_is_open(c)) {
                 open = grow_by_one(open, *count, sizeof *open);
-                open[(*count)++] = (OpenCase){batch->points[i], c};
+                open[(*count)++] = subject_of(c);
             }
         }
     }
@@ -78,40 +73,50 @@ bool batch_is_worth_counting(const Batch *batch, const MbExperiment *next) {
     return further * count_open_cases(batch) >= CASE_COUNTERS_PER_SESSION;
 }
 
-static void prepare_case(void *context, size_t index) {
-    const OpenCase *open = context;
-    active_case_forget_others(open[index].c);
-    active_case_prepare(open[index].point, open[index].c);
+static void flush_l2(void *unused, MbStream stream) {
+    (void)unused, (void)stream;
+    meter_flush_l2(gpu_meter());
 }
 
-static void launch_case(void *context, size_t index) {
-    case_launch(((const OpenCase *)context)[index].c);
+// Some refusals come only once counters are really collected, so this collects some.
+bool counters_open(Problem *problem) {
+    double sectors;
+    bool is_refused = false;
+    const Subject flush = {{flush_l2, .caches = MB_CACHES_COLD}};
+    Names names = {(const char *[]){"l2_sectors"}, 1};
+    return count_subjects(gpu_meter(), &flush, 1, names, &is_refused, &sectors) == MB_OK ||
+           problem_set(problem, "%s", mb_error(gpu_meter()));
 }
 
-static void restore_case(void *context, size_t index) {
-    case_restore(((const OpenCase *)context)[index].c);
+// A column may be missing because the chip lacks the hardware, but a metric may be misspelt.
+static void note_if_left_out(Batch *batch, const char *name, bool is_refused, double value) {
+    if (list_has(&batch->left_out, name) || !(is_refused || (isnan(value) && strstr(name, "__")))) {
+        return;
+    }
+    fprintf(stderr, "bench: %s is left out: %s\n", name,
+            is_refused ? "CUPTI refuses it beside the others"
+                       : "this GPU has no such metric. `ncu --query-metrics` lists them");
+    list_add_once(&batch->left_out, name);
 }
 
 // Only what its experiment asked for, so that a row does not depend on the others in its batch.
-static void record_counter(void *context, size_t index, const char *name, double value) {
-    MbCase *c = ((const OpenCase *)context)[index].c;
-    if (experiment_counts(c->point->experiment, name)) {
-        measurement_set_figure(c->measurement, name, value);
+static void record_counters(MbCase *c, const List *names, const double *values) {
+    for (size_t i = 0; i < names->count; i++) {
+        if (experiment_counts(c->point->experiment, names->items[i])) {
+            measurement_set_figure(c->measurement, names->items[i], values[i]);
+        }
+    }
+    if (c->point->experiment->expect && case_is_open(c)) {
+        c->point->experiment->expect(c);
     }
 }
 
-static bool collect(const List *names, OpenCase *open, size_t count, Problem *problem) {
-    CountedLaunches launches = {count,       open,           prepare_case,
-                                launch_case, record_counter, restore_case};
-    return counters_collect(names, &launches, problem) && gpu_finish(problem) == GPU_FINE;
-}
-
-// Those that are asked for, and have not been refused. The caller frees them.
+// Those that are asked for, and not known to be left out. The caller frees them.
 static List list_counters(const Batch *batch) {
     List asked = list_split(USUAL_COUNTERS, ","), names = {0};
     add_counters(&asked, batch);
     for (size_t i = 0; i < asked.count; i++) {
-        if (!list_has(&batch->refused, asked.items[i])) {
+        if (!list_has(&batch->left_out, asked.items[i])) {
             list_add_once(&names, asked.items[i]);
         }
     }
@@ -119,39 +124,29 @@ static List list_counters(const Batch *batch) {
     return names;
 }
 
-// A chip may list a metric that it cannot count beside the others, and CUPTI does not say which.
-// So ever more of the names are tried, the usual ones first. False if none is to blame.
-static bool drop_first_refused(Batch *batch, const List *names, OpenCase *open) {
-    Problem unused;
-    for (List tried = {names->items, 1}; tried.count <= names->count; tried.count++) {
-        const char *last = tried.items[tried.count - 1];
-        if (collect(&tried, open, 1, &unused)) {
-            continue;
-        }
-        if (tried.count > 1) {
-            fprintf(stderr, "bench: %s is left out: CUPTI refuses it beside the others\n", last);
-            list_add_once(&batch->refused, last);
-        }
-        return tried.count > 1;
-    }
-    return false;
-}
-
 bool batch_count(Batch *batch, Problem *problem) {
     size_t count;
-    OpenCase *open = find_open_cases(batch, &count);
+    Subject *open = find_open_cases(batch, &count);
     List names = list_counters(batch);
-    bool counted = !count || collect(&names, open, count, problem);
-    while (!counted && drop_first_refused(batch, &names, open)) {
-        list_free(&names);
-        names = list_counters(batch);
-        counted = collect(&names, open, count, problem);
+    bool *is_refused = allocate_zeroed(names.count, sizeof *is_refused);
+    double *values = allocate_zeroed(count * names.count, sizeof *values);
+    bool counted = !count ||
+                   count_subjects(gpu_meter(), open, count, (Names){names.items, names.count},
+                                  is_refused, values) == MB_OK ||
+                   problem_set(problem, "%s", mb_error(gpu_meter()));
+    counted = counted && gpu_finish(problem) == GPU_FINE;
+    for (size_t i = 0; counted && count && i < names.count; i++) {
+        double any = NAN; // a ratio is NaN for a launch that has none of what it divides by
+        for (size_t j = 0; j < count; j++) {
+            any = fmax(any, values[j * names.count + i]);
+        }
+        note_if_left_out(batch, names.items[i], is_refused[i], any);
     }
     for (size_t i = 0; counted && i < count; i++) {
-        if (open[i].c->point->experiment->expect && case_is_open(open[i].c)) {
-            open[i].c->point->experiment->expect(open[i].c);
-        }
+        record_counters(open[i].launch.user, &names, &values[i * names.count]);
     }
+    free(values);
+    free(is_refused);
     list_free(&names);
     free(open);
     return counted;

@@ -172,9 +172,9 @@ void mb_set_figure(MbCase *c, const char *name, double value) {
 }
 
 double mb_time_us(MbCase *c, void (*queue)(MbCase *c, MbStream stream)) {
-    gpu_start_timer(false);
+    meter_start_timer(gpu_meter(), false);
     queue(c, gpu_stream());
-    return gpu_stop_timer().microseconds;
+    return meter_stop_timer(gpu_meter()).microseconds;
 }
 
 void mb_note_progress(MbCase *c) {

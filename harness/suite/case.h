@@ -45,9 +45,9 @@ struct MbCase {
     size_t footprint_bytes;
     List shapes;
     unsigned placements, placement;
-    double launch_us;     // roughly, once known
-    int unjoined_timings; // in a row
-    bool is_deferred;     // it did not fit beside other variants' memory, and awaits a new set-up
+    double launch_us; // roughly, once known
+    struct ActivePoint *active;
+    bool is_deferred; // it did not fit beside other variants' memory, and awaits a new set-up
 };
 
 // Whether it is still to be measured here: not skipped, failed, finished or deferred.

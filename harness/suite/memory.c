@@ -2,6 +2,7 @@
 #include "harness/core/device.h"
 #include "harness/core/diagnostics.h"
 #include "harness/suite/case.h"
+#include "harness/suite/monitor.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 

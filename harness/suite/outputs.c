@@ -9,11 +9,11 @@ void buffer_fill(Buffer buffer, MbElement element, Contents contents) {
     size_t count = buffer.bytes / element_bytes(element);
     int byte = contents.filling == ZEROS ? 0 : 0xFF;
     if (contents.memory) {
-        gpu_copy(buffer.memory, contents.memory, buffer.bytes);
+        meter_copy(gpu_meter(), buffer.memory, contents.memory, buffer.bytes);
     } else if (!buffer.on_host && contents.filling != NUMBERS) {
         gpu_set_bytes(buffer.memory, byte, buffer.bytes);
     } else if (!buffer.on_host) {
-        gpu_write_numbers(buffer.memory, element, count);
+        meter_write_numbers(gpu_meter(), buffer.memory, element, count);
     } else {
         gpu_wait(); // an earlier launch may still be writing it
         memset(buffer.memory, byte, buffer.bytes);
@@ -27,18 +27,19 @@ void buffer_fill(Buffer buffer, MbElement element, Contents contents) {
 static void *bring_to_host(Contents *contents, size_t bytes) {
     void *copy = contents->memory ? allocate_zeroed(bytes, 1) : NULL;
     if (copy) {
-        gpu_copy(copy, contents->memory, bytes);
+        meter_copy(gpu_meter(), copy, contents->memory, bytes);
         contents->memory = copy;
     }
     return copy;
 }
 
 Tally buffer_survey(Buffer buffer, Survey survey) {
-    survey.count = buffer.bytes / element_bytes(survey.tolerance.element) /
-                   (survey.stride ? survey.stride : 1);
+    if (!survey.stride) {
+        survey.count = buffer.bytes / element_bytes(survey.tolerance.element);
+    }
     survey.actual = (Contents){buffer.memory};
     if (!buffer.on_host) {
-        return gpu_survey(&survey);
+        return meter_survey(gpu_meter(), &survey);
     }
     void *expected = bring_to_host(&survey.expected, buffer.bytes);
     void *start = bring_to_host(&survey.start, buffer.bytes);
@@ -49,19 +50,6 @@ Tally buffer_survey(Buffer buffer, Survey survey) {
     free(expected);
     free(start);
     return tally;
-}
-
-Tally buffer_sample(Buffer buffer, size_t *count) {
-    size_t words = buffer.bytes / sizeof(float), stride = words / 4096 + 1;
-    *count = words / stride;
-    return buffer_survey(buffer, (Survey){{MB_FLOAT}, .stride = stride});
-}
-
-double element_at(const void *memory, MbElement element, size_t index) {
-    size_t bytes = element_bytes(element);
-    uint64_t bits = 0;
-    gpu_copy(&bits, (const char *)memory + index * bytes, bytes);
-    return value_of_bits(bits, element);
 }
 
 void *between_guards(MbCase *c, void *allocation, size_t bytes, bool on_host) {
@@ -212,10 +200,4 @@ uint64_t outputs_fingerprint(const MbCase *c) {
         fingerprint = 31 * fingerprint + buffer_survey(buffer, survey).fingerprint;
     }
     return fingerprint;
-}
-
-bool is_blank(Buffer buffer) {
-    size_t count;
-    Tally words = buffer_sample(buffer, &count);
-    return count && words.blank == count;
 }

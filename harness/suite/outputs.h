@@ -1,7 +1,7 @@
 // Memory on the GPU or the host that verification fills and reads.
 #pragma once
 
-#include "harness/core/survey.h"
+#include "harness/core/match.h"
 
 typedef struct {
     char *memory;
@@ -12,25 +12,10 @@ typedef struct {
 // Contents that are in memory, here and in a survey, are on the GPU.
 void buffer_fill(Buffer buffer, MbElement element, Contents contents);
 
-// Sets the survey's `count` and `actual`.
+// Sets the survey's `actual`, and its `count` unless it has a stride.
 Tally buffer_survey(Buffer buffer, Survey survey);
 
-// The same for a few thousand words of it, read as floats.
-Tally buffer_sample(Buffer buffer, size_t *count);
-
-// The value of one element, wherever it is.
-double element_at(const void *memory, MbElement element, size_t index);
-
 // What a case's launches write, and how that is reset for a launch that is checked.
-
-// The baseline's result in one output.
-typedef struct {
-    void *memory; // on the GPU
-    size_t bytes;
-    MbTolerance tolerance;
-    bool is_in_place; // launches read this output too
-    Contents start;   // what it holds before a launch where poison will not do
-} Reference;
 
 typedef struct {
     Buffer buffer;
@@ -52,4 +37,3 @@ Contents output_start(const MbCase *c, const Output *output, Start start);
 void outputs_reset(MbCase *c, Start start);
 
 uint64_t outputs_fingerprint(const MbCase *c);
-bool is_blank(Buffer buffer); // its words are poison, NaN or infinite

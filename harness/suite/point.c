@@ -30,6 +30,7 @@ ActivePoint *active_point_create(SharedState *shared, const Plan *plan, const Pl
         point->cases[i] = (MbCase){
             .point = &point->data,
             .measurement = &shared->measurements[planned->first_case + i],
+            .active = point,
             .variant = (int)planned->variants[i],
             .state = allocate_zeroed(1, experiment->case_state_bytes + 1),
         };
@@ -86,31 +87,66 @@ void active_case_blame(ActivePoint *point, MbCase *c) {
 }
 
 // Of a large buffer, L2 can keep too little to matter.
-void active_case_forget_others(MbCase *c) {
+static void begin_turn(void *user) {
+    MbCase *c = user;
+    active_case_blame(c->active, c);
     for (size_t i = 0; i < c->point->guarded_count; i++) {
         Buffer buffer = c->point->guarded[i];
         if (!buffer.on_host && !mb_is_far_beyond_l2(c->point->device, buffer.bytes)) {
-            gpu_stop_persisting(buffer.memory, buffer.bytes);
+            meter_stop_persisting(gpu_meter(), buffer.memory, buffer.bytes);
         }
-    }
-    if (c->point->experiment->caches != MB_CACHES_COLD) {
-        gpu_flush_l2();
     }
 }
 
-void active_case_prepare(ActivePoint *point, MbCase *c) {
-    active_case_blame(point, c);
+static void prepare(void *c, MbStream stream) {
+    (void)stream;
     case_prepare_sample(c);
-    MbCaches caches = c->point->experiment->caches;
-    if (caches == MB_CACHES_COLD) {
-        gpu_flush_l2();
-    } else if (caches == MB_CACHES_WARM && c->launch_us < SELF_WARMING_US) {
-        case_launch(c);
-        if (point->data.is_timed_singly) {
-            case_restore(c);
-            case_prepare_sample(c);
-        }
+}
+
+static void launch(void *user, MbStream stream) {
+    MbCase *c = user;
+    c->point->experiment->launch(c, stream);
+}
+
+static void restore(void *c) {
+    case_restore(c);
+}
+
+static double read_value(void *user) {
+    MbCase *c = user;
+    return c->point->experiment->read_value(c);
+}
+
+static bool settle(void *user, double value) {
+    MbCase *c = user;
+    c->active->is_lost = !active_case_settle(c->active, c);
+    if (c->active->is_lost) {
+        mb_stop(gpu_meter());
+    } else if (!(value >= 0 && isfinite(value))) {
+        mb_fail(c, "its value is %g, and must be a finite number from 0 up", value);
     }
+    return !c->active->is_lost && case_is_open(c);
+}
+
+Subject subject_of(MbCase *c) {
+    const MbExperiment *experiment = c->point->experiment;
+    bool is_reset = c->point->is_timed_singly || has_output_in_place(c);
+    bool is_host_bound = case_variant(c)->host_bound;
+    return (Subject){
+        {launch, experiment->prepare || is_reset ? prepare : NULL, c, .caches = experiment->caches},
+        .begin_turn = begin_turn,
+        .restore = experiment->restore ? restore : NULL,
+        .read_value = experiment->read_value ? read_value : NULL,
+        .settle = settle,
+        .placements = c->placements,
+        .placement = &c->placement,
+        .is_host_bound = is_host_bound,
+        .is_single = c->point->is_timed_singly,
+        .does_prepare_last = experiment->does_prepare_last && !is_reset,
+        .is_captured = experiment->is_timed_as_graph && !c->placements && !is_host_bound,
+        .is_quick = c->point->is_quick,
+        .launch_us = c->launch_us,
+    };
 }
 
 bool active_case_goes_on(const ActivePoint *point, const MbCase *c) {

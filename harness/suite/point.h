@@ -30,14 +30,12 @@ void baseline_match(Baseline *baseline, MbCase *c, Start start);
 // A point whose inputs are on the GPU, and the steps that each of its cases goes through.
 // Steps return false if the GPU is lost; the shared state then holds the cause.
 
-// A launch this long spends under 1% of its time filling the caches.
-enum { SELF_WARMING_US = 3000 };
-
-typedef struct {
+typedef struct ActivePoint {
     SharedState *shared;
     const PlannedPoint *planned;
     PointData data;
     Baseline baseline;
+    bool is_lost;      // a sample has lost the GPU
     bool is_postponed; // it did not fit, and may once other points are released
     bool may_defer;    // earlier variants hold memory that the one being set up may not need
     size_t case_count;
@@ -63,12 +61,8 @@ void active_case_blame(ActivePoint *point, MbCase *c);
 // Runs a step, which may be NULL, if the case goes on, and settles it.
 bool active_case_step(ActivePoint *point, MbCase *c, void (*step)(MbCase *c));
 
-// Empties L2 of what other cases left there, unless the case starts cold anyway. Streaming accesses
-// hit such lines but would never bring them in, so no number of the case's own launches does this.
-void active_case_forget_others(MbCase *c);
-
-// Blames the case, runs its `prepare` hook, and puts the caches as the experiment asks.
-void active_case_prepare(ActivePoint *point, MbCase *c);
+// The case as the sampler takes it, in its present shape.
+Subject subject_of(MbCase *c);
 
 // Waits for the GPU, and on an error abandons the case.
 bool active_case_settle(ActivePoint *point, MbCase *c);
@@ -88,37 +82,12 @@ bool verify_outputs(ActivePoint *point, MbCase *c, Start start);
 // Flags a case that passed, if a wrong kernel would have passed too.
 void flag_if_unverified(const ActivePoint *point, MbCase *c);
 
-// Takes samples of one case in one launch shape.
-
-// Begins with only the first two set.
-typedef struct {
-    double sample_us;       // how long a sample should be, where launches can be repeated
-    double self_warming_us; // a launch so long is a sample even if it began on cold caches
-    int launches;           // in one sample; 0 before the first
-    void *graph; // of those launches, or NULL if they are queued one by one. The point owns it
-    Samples samples;
-    size_t gate_timeouts;
-} Sampler;
-
-void sampler_queue(const Sampler *sampler, MbCase *c); // the launches of one sample, untimed
-double time_one_launch(MbCase *c);
-
-// If the GPU's last work was this sampler's last sample, say so with `follows_own`: warm caches
-// then need no untimed launch. Does nothing to a case that has ended. False if the GPU is lost.
-bool sampler_take(Sampler *sampler, ActivePoint *point, MbCase *c, bool follows_own);
-
 // Whether the launches that were timed did the work of those that were verified.
 
 // Verifies an open case again after its samples. If its launches do less when they are repeated, it
 // sets the point's `is_timed_singly`, and the samples of the point are void. False if the GPU is
 // lost.
-bool audit_samples(ActivePoint *point, MbCase *c, const Sampler *sampler);
-
-// Chooses each case's launch shape.
-
-// Verifies and tries every shape of an open case, and leaves the best in use. The samples are
-// thrown away, so that a shape's luck does not reach its figure. False if the GPU is lost.
-bool tune_case(ActivePoint *point, MbCase *c);
+bool audit_samples(ActivePoint *point, MbCase *c, Sampler *sampler);
 
 // Samples the cases of one point in turn, and notes the conditions that they ran under.
 
@@ -126,6 +95,9 @@ bool tune_case(ActivePoint *point, MbCase *c);
 // A probe takes longer than many a point, so neighbours share the one between them: `last`, which
 // is zero if there is none.
 bool time_point(ActivePoint *point, Probe *last);
+
+// Turns the time of one launch into the unit. Figures that kernels report pass unchanged.
+Estimate estimate_in_unit(Estimate sampled, MbQuantity quantity, double work);
 
 // Keeps an idle GPU busy until it has raised its clock, and gives the last probe.
 Probe wake_up(const MbDevice *device);
@@ -138,7 +110,7 @@ enum { MAX_BATCH_POINTS = 512 };
 typedef struct {
     ActivePoint *points[MAX_BATCH_POINTS];
     size_t count;
-    List refused; // counters that this card does not give; kept for later batches
+    List left_out; // counters that this card does not give; kept for later batches
 } Batch;
 
 // Takes over the point.
@@ -148,6 +120,9 @@ bool batch_is_full(const Batch *batch);
 // Whether counting it now costs less than counting it with the next experiment. Every pass repeats
 // all its cases, and more counters take more passes.
 bool batch_is_worth_counting(const Batch *batch, const MbExperiment *next);
+
+// Tries the counters of the open GPU. If they cannot be read, the problem gives cause and remedy.
+bool counters_open(Problem *problem);
 
 // Reads the counters and weighs the evidence. False, with the cause, if the profiler or the GPU
 // gave up.

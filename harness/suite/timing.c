@@ -1,4 +1,5 @@
 #include "harness/core/device.h"
+#include "harness/suite/monitor.h"
 #include "harness/suite/point.h"
 #include "harness/support/clock.h"
 #include "harness/support/memory.h"
@@ -6,122 +7,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-void sampler_queue(const Sampler *sampler, MbCase *c) {
+static void take_over(MbCase *c, const Sampler *sampler) {
+    c->launch_us = sampler->subject.launch_us;
     if (sampler->graph) {
-        gpu_launch_graph(sampler->graph);
-        return;
+        mb_hold(c, sampler->graph, release_graph);
     }
-    for (int i = 0; i < sampler->launches; i++) {
-        case_launch(c);
-    }
-}
-
-// Once or twice, it may be another process that came between the events.
-static void require_joined(MbCase *c, Timing timing) {
-    c->unjoined_timings = timing.is_unjoined ? c->unjoined_timings + 1 : 0;
-    if (c->unjoined_timings == 3) {
+    if (sampler_is_unjoined(sampler)) {
         case_fail_as_unjoined(c);
     }
 }
 
-static Timing time_queue(const Sampler *sampler, MbCase *c) {
-    gpu_start_timer(!case_variant(c)->host_bound && !c->point->experiment->read_value);
-    sampler_queue(sampler, c);
-    Timing timing = gpu_stop_timer();
-    require_joined(c, timing);
-    return timing;
-}
-
-double time_one_launch(MbCase *c) {
-    return time_queue(&(Sampler){.launches = 1}, c).microseconds;
-}
-
-static Timing time_launches(const Sampler *sampler, MbCase *c) {
-    Timing timing = time_queue(sampler, c);
-    c->launch_us = timing.microseconds / sampler->launches;
-    return timing;
-}
-
-static void capture_graph(Sampler *sampler, MbCase *c) {
-    sampler->graph = gpu_capture_graph(case_launch, c, sampler->launches);
-    if (sampler->graph) {
-        mb_hold(c, sampler->graph, gpu_release_graph);
-    }
-}
-
-// The launch that warms the caches also shows how many launches a sample needs. A short one is
-// timed again, as cold caches may have been most of its time.
-static Timing calibrate(Sampler *sampler, ActivePoint *point, MbCase *c) {
-    const Sampler one = {.launches = 1};
-    active_case_blame(point, c);
-    case_prepare_sample(c);
-    Timing timing = time_launches(&one, c);
-    if (timing.microseconds < sampler->sample_us) {
-        timing = time_launches(&one, c);
-    }
-    case_restore(c);
-    sampler->launches = launches_per_sample(c->launch_us, sampler->sample_us);
-    if (c->point->experiment->is_timed_as_graph && !c->placements && sampler->launches > 1 &&
-        !case_variant(c)->host_bound && !timing.is_unjoined) {
-        capture_graph(sampler, c);
-    }
-    return timing;
-}
-
-static bool add_sample(Sampler *sampler, ActivePoint *point, MbCase *c, Timing timing, double value,
-                       double began) {
-    Samples *samples = &sampler->samples;
-    sampler->gate_timeouts += timing.gate_timed_out;
-    samples->placements = c->placements;
-    samples->are_host_bound = case_variant(c)->host_bound;
-    samples->are_quick = c->point->is_quick;
-    samples->values[samples->count++] = value;
-    samples->timed_us += timing.microseconds;
-    samples->seconds_spent += seconds_now() - began;
-    bool alive = active_case_settle(point, c);
-    if (alive && !(value >= 0 && isfinite(value))) {
-        mb_fail(c, "its value is %g, and must be a finite number from 0 up", value);
-    }
-    return alive;
-}
-
-bool sampler_take(Sampler *sampler, ActivePoint *point, MbCase *c, bool follows_own) {
-    const MbExperiment *experiment = c->point->experiment;
-    bool can_repeat = case_repeats_launches(c);
-    if (!follows_own && case_is_open(c)) {
-        active_case_forget_others(c);
-    }
-    follows_own &=
-        (!experiment->prepare || experiment->does_prepare_last) && !has_output_in_place(c);
-    double began = seconds_now();
-    if (can_repeat && !sampler->launches && case_is_open(c)) {
-        Timing timing = calibrate(sampler, point, c);
-        if (timing.microseconds >= sampler->self_warming_us) {
-            return add_sample(sampler, point, c, timing, c->launch_us, began);
-        }
-        if (!active_case_settle(point, c)) {
-            return false;
-        }
-        follows_own = true; // as after `prepare` and an untimed launch
-    }
-    if (!case_is_open(c)) {
-        return true;
-    }
-    if (!can_repeat) {
-        sampler->launches = 1;
-    }
-    c->placement = c->placements ? (unsigned)sampler->samples.count % c->placements : 0;
-    if (can_repeat && follows_own && !experiment->restore && !c->placements) {
-        active_case_blame(point, c);
-    } else {
-        active_case_prepare(point, c);
-    }
-    Timing timing = time_launches(sampler, c);
-    double value = experiment->read_value ? experiment->read_value(c) : c->launch_us;
-    case_restore(c);
-    c->placement = 0;
-    return add_sample(sampler, point, c, timing, value, began);
-}
+// --- Tuning ---
 
 enum { MOST_SAMPLES = 4 };
 
@@ -153,27 +49,30 @@ static double cost_of(const MbCase *c, const Sampler *sampler) {
 
 // Two launches of several milliseconds hardly ever differ by as much as a near tie. The first
 // shape begins on what another case left in the caches, so it gets two samples all the same.
-static bool is_settled(const MbCase *c, const Samples *samples, bool is_first) {
+static bool is_settled(const Sampler *sampler, bool is_first) {
+    const Samples *samples = &sampler->samples;
     if (samples->count < 2) {
         return !is_first && !samples->are_host_bound &&
-               (samples->are_quick || c->launch_us >= SELF_WARMING_US);
+               (samples->are_quick || sampler->subject.launch_us >= SELF_WARMING_US);
     }
     return samples->count == MOST_SAMPLES || samples_agree(samples, NEAR_TIE);
 }
 
 static bool try_shape(ActivePoint *point, MbCase *c, double least, double *cost) {
-    Sampler sampler = {.sample_us = TRIAL_US, .self_warming_us = LONG_TRIAL_US};
-    do {
-        if (!sampler_take(&sampler, point, c, sampler.samples.count > 0)) {
-            return false;
-        }
+    Sampler sampler = {subject_of(c), TRIAL_US, LONG_TRIAL_US, .has_ended = !case_is_open(c)};
+    while (!sampler.has_ended &&
+           (!sampler.samples.count ||
+            (*cost <= least * (1 + HOPELESS) && !is_settled(&sampler, isinf(least))))) {
+        sampler_take(gpu_meter(), &sampler, sampler.samples.count > 0);
         *cost = cost_of(c, &sampler);
-    } while (case_is_open(c) && *cost <= least * (1 + HOPELESS) &&
-             !is_settled(c, &sampler.samples, isinf(least)));
-    return true;
+    }
+    take_over(c, &sampler);
+    return !point->is_lost;
 }
 
-bool tune_case(ActivePoint *point, MbCase *c) {
+// Verifies and tries every shape, and leaves the best in use. The samples are thrown away, so that
+// a shape's luck does not reach its figure.
+static bool tune_case(ActivePoint *point, MbCase *c) {
     size_t count = c->shapes.count;
     if (count < 2) {
         return true;
@@ -197,8 +96,9 @@ bool tune_case(ActivePoint *point, MbCase *c) {
     return true;
 }
 
-enum { SAMPLES_PER_TURN = 3 };
-static const double SAMPLE_US = 400; // so that the events' own cost is small
+// --- Timing ---
+
+static const double POINT_SECONDS = 0.1;
 
 // A few steps of the clock come and go on any card that boosts.
 static const double STEADY_CLOCK_RATIO = 1.05;
@@ -212,32 +112,27 @@ typedef struct {
 
 // A card whose clock is locked never gets there, so this gives up after about two seconds.
 Probe wake_up(const MbDevice *device) {
-    Probe probe = gpu_probe();
+    Probe probe = meter_probe(gpu_meter());
     for (int i = 0; i < 500 && probe.clock_mhz < 0.98 * device->peak_clock_mhz; i++) {
-        probe = gpu_probe();
+        probe = meter_probe(gpu_meter());
     }
     return probe;
 }
 
-// The cases take turns, so that drift hits them all alike. The samples of a turn share one launch
-// that warms the caches.
-static bool sample_in_rounds(ActivePoint *point, Sampler *samplers) {
-    double began = seconds_now();
-    for (bool has_sampled = true; has_sampled;) {
-        has_sampled = false;
-        FOR_EACH_CASE(c, point) {
-            Sampler *sampler = &samplers[c - point->cases];
-            for (int i = 0; i < SAMPLES_PER_TURN && case_is_open(c) &&
-                            samples_want_more(&sampler->samples, seconds_now() - began);
-                 i++) {
-                if (!sampler_take(sampler, point, c, i > 0)) {
-                    return false;
-                }
-                has_sampled = true;
-            }
-        }
+Estimate estimate_in_unit(Estimate sampled, MbQuantity quantity, double work) {
+    switch (quantity) {
+    case MB_BANDWIDTH:
+    case MB_RATE: {
+        double billions_per_second_at_1_us = work / 1000;
+        return (Estimate){billions_per_second_at_1_us / sampled.median,
+                          billions_per_second_at_1_us / sampled.high,
+                          billions_per_second_at_1_us / sampled.low};
     }
-    return true;
+    case MB_TIME:
+        return (Estimate){sampled.median / work, sampled.low / work, sampled.high / work};
+    default:
+        return sampled;
+    }
 }
 
 static void record_figures(MbCase *c, const Sampler *sampler, const Conditions *conditions) {
@@ -317,24 +212,28 @@ static bool needs_probe(const ActivePoint *point, const Sampler *samplers, Probe
 
 static bool time_cases(ActivePoint *point, Sampler *samplers, Probe *last) {
     bool any_open = false;
-    gpu_await_wipe(); // or else the first case would spend its time on that
+    meter_await_wipe(gpu_meter()); // or else the first case would spend its time on that
     FOR_EACH_CASE(c, point) {
-        samplers[c - point->cases] =
-            (Sampler){.sample_us = SAMPLE_US, .self_warming_us = SELF_WARMING_US};
         c->placement = 0;
         if (!tune_case(point, c)) {
             return false;
         }
+        samplers[c - point->cases] =
+            (Sampler){subject_of(c), SAMPLE_US, SELF_WARMING_US, .has_ended = !case_is_open(c)};
         any_open |= case_is_open(c);
     }
     if (!any_open) {
         return true;
     }
-    Probe before = last->clock_mhz > 0 ? *last : gpu_probe();
-    if (!sample_in_rounds(point, samplers)) {
+    Probe before = last->clock_mhz > 0 ? *last : meter_probe(gpu_meter());
+    sample_in_turns(gpu_meter(), samplers, point->case_count, POINT_SECONDS);
+    FOR_EACH_CASE(c, point) {
+        take_over(c, &samplers[c - point->cases]);
+    }
+    if (point->is_lost) {
         return false;
     }
-    Probe after = *last = needs_probe(point, samplers, before) ? gpu_probe() : before;
+    Probe after = *last = needs_probe(point, samplers, before) ? meter_probe(gpu_meter()) : before;
     Conditions conditions = {
         .first_clock_mhz = before.clock_mhz,
         .clock_mhz = after.clock_mhz,
@@ -346,7 +245,7 @@ static bool time_cases(ActivePoint *point, Sampler *samplers, Probe *last) {
     monitor_describe_link(&conditions.link);
     bool was_timed_singly = point->data.is_timed_singly;
     FOR_EACH_CASE(c, point) {
-        const Sampler *sampler = &samplers[c - point->cases];
+        Sampler *sampler = &samplers[c - point->cases];
         if (case_is_open(c)) {
             record_figures(c, sampler, &conditions);
             c->placement = worst_placement(c, &sampler->samples);

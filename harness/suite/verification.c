@@ -15,8 +15,11 @@ static void launch_afresh(ActivePoint *point, MbCase *c, Start start) {
     gpu_wait(); // for a launch on a stream of its own, which sampling then finds out
     MbKernel kernel = case_launch(c);
     case_restore(c);
-    if (kernel && case_is_open(c)) {
-        gpu_describe_kernel(kernel, &c->measurement->row);
+    int registers;
+    size_t local_bytes;
+    if (kernel && case_is_open(c) && gpu_describe_kernel(kernel, &registers, &local_bytes)) {
+        c->measurement->row.registers = registers;
+        c->measurement->row.local_bytes = (double)local_bytes;
     }
 }
 
@@ -25,8 +28,8 @@ static void launch_afresh(ActivePoint *point, MbCase *c, Start start) {
 static void test_hook_if_it_passed_blanks(MbCase *c) {
     bool has_blanks = false;
     for (size_t i = 0; !c->is_hook_known && i < c->output_count; i++) {
-        size_t count;
-        has_blanks |= buffer_sample(c->outputs[i].buffer, &count).blank > count / 128;
+        Survey words = survey_of_sample(c->outputs[i].buffer.bytes);
+        has_blanks |= buffer_survey(c->outputs[i].buffer, words).blank > words.count / 128;
     }
     if (!has_blanks || c->point->experiment->may_write_zeros) {
         return;
@@ -105,8 +108,7 @@ static void examine_prepare(MbCase *c) {
 }
 
 static bool is_zero(Buffer buffer) {
-    size_t count;
-    return buffer_sample(buffer, &count).different.count == 0 &&
+    return !buffer_survey(buffer, survey_of_sample(buffer.bytes)).different.count &&
            !buffer_survey(buffer, (Survey){{MB_EXACT}}).different.count;
 }
 

@@ -4,6 +4,7 @@
 #include "harness/results/meaning.h"
 #include "harness/results/sweep.h"
 #include "harness/suite/measurement.h"
+#include "harness/suite/monitor.h"
 #include "harness/suite/point.h"
 #include "harness/support/clock.h"
 
@@ -90,6 +91,13 @@ static bool prepare_device(Worker *worker) {
     Problem cause;
     if (!monitor_open(&shared->device, &cause) && !shared->has_started) {
         fprintf(stderr, "bench: throttle reasons and the PCIe link stay unknown: %s\n", cause.text);
+    }
+    const MbDevice *device = &shared->device;
+    if (device->code_version / 10 < device->sm_version / 10 && !shared->has_started) {
+        fprintf(stderr,
+                "bench: warning: the kernels were built for sm_%d. For the best that this GPU can "
+                "do, build with -Dgpu_archs=%d\n",
+                device->code_version, device->sm_version);
     }
     shared->driver_version = monitor_driver_version();
     read_status(worker);

@@ -5,18 +5,13 @@
 // verified, timed, verified again and counted, in separate launches.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <membench/measure.h>
+
 #include <stdint.h>
 
 // Raised when a struct below gains a field. Fields are only ever added at the end.
 #define MB_INTERFACE_VERSION 4
 
-#ifdef __cplusplus
-#define MB_EXTERN_C extern "C"
-#else
-#define MB_EXTERN_C
-#endif
 #define MB_PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 #define MB_KIB ((size_t)1 << 10)
@@ -24,9 +19,8 @@
 #define MB_GIB ((size_t)1 << 30)
 enum { MB_SECTOR_BYTES = 32, MB_WARP_THREADS = 32 };
 
-typedef struct MbCase MbCase;         // the harness's; valid during the hook that is given it
-typedef struct CUstream_st *MbStream; // the same type as cudaStream_t
-typedef const void *MbKernel;         // a __global__ function
+typedef struct MbCase MbCase; // the harness's; valid during the hook that is given it
+typedef const void *MbKernel; // a __global__ function
 
 // --- The descriptor ---
 // It and all that it points to must live as long as the program. Fields may be left zero unless
@@ -101,22 +95,6 @@ typedef enum {
 
 typedef enum { MB_HIGHER = 1, MB_LOWER } MbDirection;
 
-typedef enum {
-    MB_CACHES_WARM,     // L2 holds what earlier launches of the same case have brought in
-    MB_CACHES_COLD,     // L2 is flushed
-    MB_CACHES_PREPARED, // as the `prepare` hook leaves them, after a flush of other cases' data
-} MbCaches;
-
-typedef enum { MB_EXACT = 1, MB_HALF, MB_BFLOAT16, MB_FLOAT, MB_DOUBLE } MbElement;
-
-// An element matches the baseline's b if it is within absolute + relative * |b| of it. MB_EXACT
-// compares the bytes, whatever their type. If both are left 0, MB_HALF and MB_BFLOAT16 allow for a
-// few roundings. An `absolute` that would let zeros match is lowered.
-typedef struct {
-    MbElement element;
-    double relative, absolute;
-} MbTolerance;
-
 // Cases that do the same work on different parts of the card, such as its SMs: a variant's points
 // along x, or the variants of a point. A card fails if one is far slower than their median.
 typedef enum { MB_ALIKE_POINTS = 1, MB_ALIKE_VARIANTS } MbAlike;
@@ -163,7 +141,7 @@ typedef struct {
     const char *figures;  // the names that mb_set_figure may use, as "build_us,index_bytes"
     const char *counters; // more counter columns, and CUPTI metrics such as "lts__t_requests.sum"
 
-    MbCaches caches;
+    MbCaches caches; // cold ones are flushed before each launch
     // For launches of a few microseconds, whose gaps are steady only in a graph. Unless the variant
     // is host-bound, `launch` may then only queue work on its stream, and never wait or allocate.
     bool is_timed_as_graph;

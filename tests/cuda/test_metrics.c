@@ -8,6 +8,7 @@
 #include <cuda_runtime_api.h>
 #include <fnmatch.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 // What a chip cannot count because it lacks the hardware.
 static const struct {
@@ -44,33 +45,50 @@ static List columns_asked_for(void) {
     return columns;
 }
 
-static MetricSet set_for(const char *chip, List columns) {
+static Cupti cupti;
+
+static MetricSet set_for(const char *chip, const List *names) {
     MetricSet set;
     Problem problem;
-    if (!metric_set_make(&set, chip, NULL, &columns, &problem)) {
+    if (!metric_set_make(&set, &cupti, chip, NULL, (Names){names->items, names->count}, &problem)) {
         fail_msg("%s: %s", chip, problem.text);
     }
-    list_free(&columns);
     return set;
+}
+
+// The names that the chip has no metric for. It frees those given.
+static List missing_on(const char *chip, List names) {
+    MetricSet set = set_for(chip, &names);
+    double *ones = allocate_zeroed(set.count, sizeof *ones);
+    for (size_t i = 0; i < set.count; i++) {
+        ones[i] = 1;
+    }
+    List missing = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        if (isnan(metric_set_figure(&set, ones, names.items[i]))) {
+            list_add_once(&missing, names.items[i]);
+        }
+    }
+    assert_true(set.config_bytes > 0);
+    free(ones);
+    metric_set_free(&set);
+    list_free(&names);
+    return missing;
 }
 
 static int load_cupti(void **state __attribute__((unused))) {
     Problem problem;
-    if (!cupti_load(&problem)) {
+    if (!cupti_load(&cupti, &problem)) {
         fail_msg("%s", problem.text);
     }
     return 0;
 }
 
 UNIT_TEST(an_h100_counts_every_column) {
-    MetricSet set = set_for("GH100", columns_asked_for());
-    assert_true(list_has(&set.metrics, "dram__bytes_read.sum"));
-    assert_true(list_has(&set.counted, "texture_sectors"));
-    assert_true(set.config_bytes > 0);
-    if (set.missing.count) {
-        fail_msg("no metric is known for %s", set.missing.items[0]);
+    List missing = missing_on("GH100", columns_asked_for());
+    if (missing.count) {
+        fail_msg("no metric is known for %s", missing.items[0]);
     }
-    metric_set_free(&set);
 }
 
 UNIT_TEST(metrics_are_taken_by_name_and_a_wrong_one_costs_only_itself) {
@@ -81,13 +99,12 @@ UNIT_TEST(metrics_are_taken_by_name_and_a_wrong_one_costs_only_itself) {
                         "dram__throughput.avg.pct_of_peak_sustained_elapsed l2_sectors";
     List names = list_split(wrong, " ");
     list_add_split(&names, right, " ");
-    MetricSet set = set_for("GH100", names);
-    assert_int_equal(set.missing.count, 7);
-    assert_int_equal(set.counted.count, 5);
-    for (size_t i = 0; i < set.counted.count; i++) {
-        assert_true(has_item(right, " ", set.counted.items[i]));
+    List missing = missing_on("GH100", names);
+    assert_int_equal(missing.count, 7);
+    for (size_t i = 0; i < missing.count; i++) {
+        assert_true(has_item(wrong, " ", missing.items[i]));
     }
-    metric_set_free(&set);
+    list_free(&missing);
 }
 
 UNIT_TEST(on_blackwell_l2_includes_the_slices_for_host_memory) {
@@ -101,11 +118,12 @@ UNIT_TEST(on_blackwell_l2_includes_the_slices_for_host_memory) {
         double sectors, hit_pct;
     } chips[] = {{"GH100", 10, 90}, {"GB100", 40, 30}, {"GB202", 40, 30}};
     for (size_t i = 0; i < COUNT_OF(chips) - (CUDA_VERSION < 12080 ? 2 : 0); i++) {
-        MetricSet set = set_for(chips[i].chip, list_split("l2_sectors l2_hit_pct", " "));
+        MetricSet set =
+            set_for(chips[i].chip, &(List){(const char *[]){"l2_sectors", "l2_hit_pct"}, 2});
         double values[6];
-        assert_true(set.metrics.count <= COUNT_OF(values));
-        for (size_t j = 0; j < set.metrics.count; j++) {
-            values[j] = find_named_number(counted, set.metrics.items[j]);
+        assert_true(set.count <= COUNT_OF(values));
+        for (size_t j = 0; j < set.count; j++) {
+            values[j] = find_named_number(counted, set.metrics[j]);
         }
         assert_near(metric_set_figure(&set, values, "l2_sectors"), chips[i].sectors, 1e-9);
         assert_near(metric_set_figure(&set, values, "l2_hit_pct"), chips[i].hit_pct, 1e-9);
@@ -116,20 +134,20 @@ UNIT_TEST(on_blackwell_l2_includes_the_slices_for_host_memory) {
 UNIT_TEST(other_chips_miss_only_what_they_have_no_hardware_for) {
     Problem problem;
     CUPTI_PARAMS(Profiler_Host_GetSupportedChips, chips, .pPriv = NULL);
-    assert_true(CUPTI_CALL(ProfilerHostGetSupportedChips, chips, &problem));
+    assert_true(CUPTI_CALL(&cupti, ProfilerHostGetSupportedChips, chips, &problem));
     size_t tried = 0;
     for (size_t i = 0; i < chips.numChips; i++) {
         const char *chip = chips.ppChipNames[i];
         if (fnmatch("@(G[MPV]*|T[0-9]*)", chip, FNM_EXTMATCH) == 0) { // before Turing
             continue;
         }
-        MetricSet set = set_for(chip, columns_asked_for());
-        for (size_t j = 0; j < set.missing.count; j++) {
-            if (!lacks_hardware_for(chip, set.missing.items[j])) {
-                fail_msg("%s has no metric for %s", chip, set.missing.items[j]);
+        List missing = missing_on(chip, columns_asked_for());
+        for (size_t j = 0; j < missing.count; j++) {
+            if (!lacks_hardware_for(chip, missing.items[j])) {
+                fail_msg("%s has no metric for %s", chip, missing.items[j]);
             }
         }
-        metric_set_free(&set);
+        list_free(&missing);
         tried++;
     }
     assert_true(tried >= 10);

@@ -12,12 +12,16 @@
 
 #include "harness/core/device.h"
 
+enum { PEAK_CLOCK_MHZ = 2000 };
+
 typedef struct {
     int card; // the one that is open
     GpuStatus status;
     bool is_timing, is_counting;
     bool is_unjoined;              // a launch has left work on another stream
     bool runs_ahead;               // or has done work there, without waiting for its own
+    bool has_waited;               // a launch has waited for the GPU
+    bool is_cold;                  // L2 has been flushed, and no launch has said that it ran since
     double elapsed_us;             // since the timer was started. No real time passes
     double l2_sectors, dram_bytes; // of the last launch
     char event[4096];
@@ -26,6 +30,8 @@ typedef struct {
 extern Fake fake;
 
 void fake_event(const char *format, ...) PRINTF_LIKE(1);
+
+GpuStatus fake_take_error(Problem *problem); // a lost GPU stays lost
 
 bool fake_is_faulty(void); // the card that is open
 

@@ -9,39 +9,56 @@
 
 enum { PASSES = 2 };
 
-bool counters_open(Problem *problem) {
-    fake_event("open counters");
-    int fault = (int)fake_number("FAKE_OBSTACLE", -1);
-    return fault < 0 || explain_no_counters(problem, (CounterFault)fault, "error 42");
+static double count_of(const char *name) {
+    bool counts_sectors = same_text(name, "l1_sectors") || same_text(name, "l2_sectors") ||
+                          same_text(name, "fake__sectors.sum");
+    return !*name                               ? NAN
+           : same_text(name, "dram_read_bytes") ? fake.dram_bytes
+           : counts_sectors                     ? fake.l2_sectors
+                                                : 0;
 }
 
-static bool count_launch(const List *names, const CountedLaunches *launches, size_t index,
-                         Problem *problem) {
+static MbStatus count_launch(MbMeter *meter, Names names, const CountedLaunches *launches,
+                             size_t index, double *values) {
     launches->prepare(launches->context, index);
     fake.is_counting = true;
     launches->launch(launches->context, index);
     fake.is_counting = false;
     launches->restore(launches->context, index);
-    if (gpu_finish(problem) != GPU_FINE) {
-        return false;
+    for (size_t i = 0; i < names.count; i++) {
+        values[index * names.count + i] = count_of(names.items[i]);
     }
-    for (size_t i = 0; i < names->count; i++) {
-        const char *name = names->items[i];
-        double count = same_text(name, "dram_read_bytes") ? fake.dram_bytes
-                       : has_item("l1_sectors l2_sectors fake__sectors.sum", " ", name)
-                           ? fake.l2_sectors
-                           : 0;
-        launches->record(launches->context, index, name, count);
-    }
-    return true;
+    return meter_wait(meter);
 }
 
-bool counters_collect(const List *names, const CountedLaunches *launches, Problem *problem) {
-    fake_event("session %zu", launches->count);
-    bool ok = !list_has(names, text_or(getenv("FAKE_REFUSED_METRIC"), "")) ||
-              explain_no_counters(problem, COUNTERS_UNSUPPORTED, "error 43");
-    for (size_t i = 0; ok && i < PASSES * launches->count; i++) {
-        ok = count_launch(names, launches, i % launches->count, problem);
+// The first session only shows that there are counters.
+MbStatus profiler_collect(MbMeter *meter, Names names, const CountedLaunches *launches,
+                          double *values) {
+    static bool is_open;
+    int fault = (int)fake_number("FAKE_OBSTACLE", -1);
+    if (!is_open && meter->owns_device) {
+        fake_event("open counters");
+    } else {
+        fake_event("session %zu", launches->count);
     }
-    return ok;
+    for (size_t i = 0; i < names.count; i++) {
+        fault = same_text(names.items[i], text_or(getenv("FAKE_REFUSED_METRIC"), "-"))
+                    ? COUNTERS_UNSUPPORTED
+                    : fault;
+    }
+    if (fault >= 0) {
+        explain_no_counters(&meter->problem, (CounterFault)fault, "error 42");
+        return MB_NO_COUNTERS;
+    }
+    MbStatus status = MB_OK;
+    for (size_t i = 0;
+         status == MB_OK && (is_open || !meter->owns_device) && i < PASSES * launches->count; i++) {
+        status = count_launch(meter, names, launches, i % launches->count, values);
+    }
+    is_open = true;
+    return status;
+}
+
+void profiler_end(MbMeter *meter) {
+    (void)meter;
 }

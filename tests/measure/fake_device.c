@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TOOLKIT_VERSION = 13000, PEAK_CLOCK_MHZ = 2000 };
+enum { TOOLKIT_VERSION = 13000 };
 
 static int driver_version(void) {
     return (int)fake_number("FAKE_DRIVER", TOOLKIT_VERSION);
@@ -75,7 +75,7 @@ OpenFailure gpu_open_failure(void) {
 
 static bool create_context(const MbDevice *device, Problem *problem) {
     if (!device->code_version) {
-        return explain_no_code(problem, device);
+        return explain_no_code(problem, device->name, device->sm_version, TOOLKIT_VERSION);
     }
     open_error = fake_is_faulty() ? getenv("FAKE_OPEN_ERROR") : NULL;
     return gpu_finish(problem) == GPU_FINE &&
@@ -97,12 +97,23 @@ bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
     return problem_set(problem, "--device %s matches no GPU", choice);
 }
 
-Probe gpu_probe(void) {
-    static int probes;
-    fake_event("probe %d", probes++);
-    return (Probe){
-        .clock_mhz =
-            fake_strikes("FAKE_ASLEEP") ? 300 : fake_fault("FAKE_CLOCK_MHZ", PEAK_CLOCK_MHZ),
-        .lost_share = fake_strikes("FAKE_BUSY") ? fake_number("FAKE_LOST_SHARE", 0.5) : 0,
-    };
+MbMeter *gpu_meter(void) {
+    static MbMeter meter = {(MbStream)&fake, .owns_device = true};
+    return &meter;
+}
+
+MbStream gpu_stream(void) {
+    return gpu_meter()->stream;
+}
+
+GpuStatus gpu_finish(Problem *problem) {
+    return fake_take_error(problem);
+}
+
+void gpu_wait(void) {}
+
+bool gpu_describe_kernel(MbKernel kernel, int *registers, size_t *local_bytes) {
+    *registers = *(const int *)kernel;
+    *local_bytes = 0;
+    return true;
 }

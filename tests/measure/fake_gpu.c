@@ -1,14 +1,13 @@
-// Launching and timing. FAKE_SLOW_HOST makes gates time out.
-#include "harness/core/survey.h"
-#include "harness/support/memory.h"
+// The meter's side of the fake. FAKE_SLOW_HOST makes gates time out, and FAKE_OTHER_STREAMS has
+// them busy. A plain kernel moves 4000 GB/s.
+#include "harness/core/diagnostics.h"
 #include "tests/measure/fake.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static bool is_gated;
 
-GpuStatus gpu_finish(Problem *problem) {
+GpuStatus fake_take_error(Problem *problem) {
     GpuStatus status = fake.status;
     if (status == GPU_LOST) {
         problem_set(problem, "an illegal memory access");
@@ -19,22 +18,40 @@ GpuStatus gpu_finish(Problem *problem) {
     return status;
 }
 
-void gpu_wait(void) {}
-
-MbStream gpu_stream(void) {
+MbStream legacy_stream(void) {
     return (MbStream)&fake;
 }
 
-void gpu_set_bytes(void *memory, int byte, size_t bytes) {
-    fake_event("%s", byte ? "poison" : "clear");
-    memset(memory, byte, bytes);
+MbStatus meter_begin(MbMeter *meter) {
+    if (!fake_number("FAKE_GPUS", 1)) {
+        explain_no_gpu(&meter->problem, 0, 0, "");
+        return MB_NO_GPU;
+    }
+    meter->gpu = (MbGpu){"NVIDIA F100 16GB", 90, 100, 32 << 20, 16 * MB_GIB, PEAK_CLOCK_MHZ, 4000};
+    return MB_OK;
 }
 
-void gpu_copy(void *to, const void *from, size_t bytes) {
+void meter_end(MbMeter *meter) {
+    (void)meter;
+}
+
+bool meter_enter(MbMeter *meter) {
+    meter->is_stopped = false;
+    return !getenv("FAKE_OTHER_STREAMS");
+}
+
+MbStatus meter_wait(MbMeter *meter) {
+    bool has_failed = fake_take_error(&meter->problem) != GPU_FINE;
+    return meter->is_stopped ? MB_STOPPED : has_failed ? MB_CUDA_ERROR : MB_OK;
+}
+
+void meter_copy(MbMeter *meter, void *to, const void *from, size_t bytes) {
+    (void)meter;
     memcpy(to, from, bytes);
 }
 
-Tally gpu_survey(const Survey *survey) {
+Tally meter_survey(MbMeter *meter, const Survey *survey) {
+    (void)meter;
     Tally tally = {0};
     for (size_t i = 0; i < survey->count; i++) {
         survey_element(survey, i, &tally);
@@ -42,84 +59,128 @@ Tally gpu_survey(const Survey *survey) {
     return tally;
 }
 
-void gpu_write_numbers(void *memory, MbElement element, size_t count) {
+void meter_write_numbers(MbMeter *meter, void *memory, MbElement element, size_t count) {
+    (void)meter;
     for (size_t i = 0; i < count; i++) {
         write_number(memory, element, i);
     }
 }
 
-void gpu_stop_persisting(void *memory, size_t bytes) {
-    (void)memory, (void)bytes;
+void meter_stop_persisting(MbMeter *meter, void *memory, size_t bytes) {
+    (void)meter, (void)memory, (void)bytes;
 }
 
-void gpu_flush_l2(void) {
+void meter_flush_l2(MbMeter *meter) {
+    (void)meter;
     fake_event("flush");
+    fake.is_cold = true;
+}
+
+void meter_await_wipe(const MbMeter *meter) {
+    (void)meter;
+}
+
+// Nothing touches it.
+void *meter_allocate(MbMeter *meter, size_t bytes) {
+    (void)bytes;
+    return meter;
+}
+
+void meter_release(MbMeter *meter, void *memory, size_t bytes) {
+    (void)meter, (void)memory, (void)bytes;
+}
+
+void launch_plain_kernel(void *kernel, MbStream stream) {
+    (void)stream;
+    const PlainKernel *plain = kernel;
+    fake_move((double)plain->bytes, plain->only_reads ? 4200 : 4000);
 }
 
 typedef struct {
-    MbKernel (*launch)(MbCase *c);
-    MbCase *c;
+    void (*queue)(const void *context, MbStream stream);
+    const void *context;
     double microseconds;
 } Graph;
 
-void *gpu_capture_graph(MbKernel (*launch)(MbCase *c), MbCase *c, int launches) {
+// What is queued takes no time now.
+void *meter_capture(MbMeter *meter, void (*queue)(const void *context, MbStream stream),
+                    const void *context, bool in_own_stream) {
+    static char own_stream;
     fake_event("begin graph");
+    double before_us = fake.elapsed_us;
     fake.elapsed_us = 0;
-    for (int i = 0; i < launches; i++) {
-        launch(c);
-    }
+    queue(context, in_own_stream ? (MbStream)&own_stream : meter->stream);
+    Graph captured = {in_own_stream ? NULL : queue, context, fake.elapsed_us};
+    fake.elapsed_us = before_us;
     fake_event("end graph");
-    if (fake.status != GPU_FINE) {
-        return NULL;
+    bool has_failed = fake.status != GPU_FINE || meter->is_stopped;
+    meter->is_stopped = false;
+    Graph *graph = has_failed ? NULL : malloc(sizeof *graph);
+    if (graph) {
+        *graph = captured;
     }
-    Graph *graph = allocate_zeroed(1, sizeof *graph);
-    *graph = (Graph){launch, c, fake.elapsed_us};
     return graph;
 }
 
+bool meter_can_capture(MbMeter *meter, void (*queue)(const void *context, MbStream stream),
+                       const void *context) {
+    void *graph = meter_capture(meter, queue, context, true);
+    bool is_captured = graph;
+    free(graph);
+    return is_captured;
+}
+
 // It takes time while it is timed, and else it writes.
-void gpu_launch_graph(void *captured) {
+void meter_replay(MbMeter *meter, void *captured) {
     const Graph *graph = captured;
     fake_event("replay");
     fake.elapsed_us += graph->microseconds;
-    if (!fake.is_timing) {
-        graph->launch(graph->c);
+    if (!fake.is_timing && graph->queue) {
+        graph->queue(graph->context, meter->stream);
     }
 }
 
-void gpu_release_graph(void *graph) {
+void release_graph(void *graph) {
     fake_event("destroy graph");
     free(graph);
 }
 
-void gpu_await_wipe(void) {}
-
-void gpu_close_gate(void) {
+void meter_close_gate(MbMeter *meter) {
+    (void)meter;
     fake.runs_ahead = false;
 }
 
 // Here all work is done at once, so a stream counts as held only if a launch says that it ran
 // ahead.
-bool gpu_open_gate(void) {
+bool meter_open_gate(MbMeter *meter) {
+    (void)meter;
     return fake.runs_ahead;
 }
 
-void gpu_start_timer(bool gated) {
+void meter_start_timer(MbMeter *meter, bool gated) {
+    (void)meter;
     fake_event("start %s", gated ? "gated" : "ungated");
     is_gated = gated;
     fake.is_timing = true;
-    fake.is_unjoined = false;
+    fake.is_unjoined = fake.has_waited = false;
     fake.elapsed_us = 0;
 }
 
-Timing gpu_stop_timer(void) {
+Timing meter_stop_timer(MbMeter *meter) {
+    (void)meter;
     fake_event("stop");
     fake.is_timing = false;
-    return (Timing){fake.elapsed_us, is_gated && getenv("FAKE_SLOW_HOST"),
-                    is_gated && fake.is_unjoined};
+    return (Timing){fake.elapsed_us, is_gated && (fake.has_waited || getenv("FAKE_SLOW_HOST")),
+                    is_gated && fake.is_unjoined, fake.elapsed_us == 0};
 }
 
-void gpu_describe_kernel(MbKernel kernel, Row *row) {
-    row->registers = *(const int *)kernel;
-    row->local_bytes = 0;
+Probe meter_probe(MbMeter *meter) {
+    (void)meter;
+    static int probes;
+    fake_event("probe %d", probes++);
+    return (Probe){
+        .clock_mhz =
+            fake_strikes("FAKE_ASLEEP") ? 300 : fake_fault("FAKE_CLOCK_MHZ", PEAK_CLOCK_MHZ),
+        .lost_share = fake_strikes("FAKE_BUSY") ? fake_number("FAKE_LOST_SHARE", 0.5) : 0,
+    };
 }

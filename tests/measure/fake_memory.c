@@ -84,6 +84,11 @@ void gpu_release(void *memory) {
     munmap(header, HEADER_BYTES + bytes);
 }
 
+void gpu_set_bytes(void *memory, int byte, size_t bytes) {
+    fake_event("%s", byte ? "poison" : "clear");
+    memset(memory, byte, bytes);
+}
+
 // None of it can be touched.
 void *gpu_reserve_addresses(size_t bytes, Problem *problem) {
     if (getenv("FAKE_NO_MAPPING")) {

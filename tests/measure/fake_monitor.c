@@ -3,6 +3,7 @@
 // from the start, and after the first reading. A figure of -1 is unknown.
 // FAKE_PCIE_GENERATION and FAKE_PCIE_WIDTH give the link. An integrated GPU has a placeholder.
 #include "harness/core/device.h"
+#include "harness/suite/monitor.h"
 #include "tests/measure/fake.h"
 
 #include <math.h>

@@ -38,7 +38,7 @@ endforeach
 # The real code for NVML and for opening a card, with stand-ins for what it calls.
 unit_tests += {
   'monitor': {
-    'sources': files('test_monitor.c', '../../harness/core/cuda/monitor.c'),
+    'sources': files('test_monitor.c', '../../harness/suite/monitor.c'),
     'dependencies': [results, declare_dependency(link_args: '-Wl,--wrap=dlopen,--wrap=dlsym')],
   },
 }
@@ -48,7 +48,7 @@ if cuda_found
     link_args: [
       '-Wl,--wrap=cudaGetDeviceCount,--wrap=cudaGetDeviceProperties,--wrap=cudaGetDeviceProperties_v2',
       '-Wl,--wrap=cudaGetDriverEntryPointByVersion_ptsz,--wrap=cudaSetDevice,--wrap=cudaGetLastError',
-      '-Wl,--wrap=cudaDeviceSynchronize,--wrap=compiled_sm_version,--wrap=begin_measuring',
+      '-Wl,--wrap=cudaDeviceSynchronize,--wrap=compiled_sm_version,--wrap=meter_open_as_owner',
     ],
     dependencies: [measure, cuda],
   )

@@ -20,7 +20,7 @@ static const char *note_of(MbTolerance tolerance, const void *first, const void 
             baseline_make_references(&c);
         }
         baseline_pair(&baseline, &c);
-        gpu_copy(mb_output(&c), variant ? second : first, bytes);
+        memcpy(mb_output(&c), variant ? second : first, bytes);
         for (Start start = ON_POISON; start <= ON_NUMBERS; start++) {
             (variant ? baseline_match : baseline_learn)(&baseline, &c, start);
         }

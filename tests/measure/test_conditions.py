@@ -110,6 +110,12 @@ class Counters(FakeCase):
                 self.assertEqual(run.column("value"), ["1000"] * 3)
 
 
+class OlderCode(FakeCase):
+    def test_kernels_for_an_older_generation_are_named(self) -> None:
+        self.assert_says(self.measure("--quick", code="75").stderr, "sm_75", "-Dgpu_archs=90")
+        self.assertNotIn("built for", self.measure("--quick", sm="86", code="80").stderr)
+
+
 class Memory(FakeCase):
     """The card has 16 GiB, and nobody else uses it."""
 

@@ -2,6 +2,7 @@
 // Numbers and layouts are those of nvml.h.
 #include "harness/core/device.h"
 #include "harness/results/meaning.h"
+#include "harness/suite/monitor.h"
 #include "harness/support/memory.h"
 #include "tests/unit.h"
 

@@ -72,9 +72,10 @@ cudaError_t __wrap_cudaGetLastError(void) {
     return card.on_loading;
 }
 
-bool __wrap_begin_measuring(const MbDevice *device, Problem *problem) {
-    return (!card.lacks_memory && !card.on_waiting) ||
-           problem_set(problem, "cannot use %s", device->name);
+MbStatus __wrap_meter_open_as_owner(MbStream stream, MbMeter **meter) {
+    (void)stream;
+    *meter = NULL;
+    return card.lacks_memory ? MB_NO_MEMORY : card.on_waiting ? MB_CUDA_ERROR : MB_OK;
 }
 
 cudaError_t __wrap_cudaDeviceSynchronize(void) {

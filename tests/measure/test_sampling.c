@@ -1,4 +1,5 @@
 #include "harness/core/sampler.h"
+#include "harness/suite/point.h"
 #include "tests/unit.h"
 
 // Evenly spread from 1 - spread to 1 + spread.
@@ -12,7 +13,7 @@ static Samples samples_of(size_t count, double spread, double seconds_spent) {
 
 static bool wants_more(size_t count, double spread, double own_seconds, double point_seconds) {
     Samples samples = samples_of(count, spread, own_seconds);
-    return samples_want_more(&samples, point_seconds);
+    return samples_want_more(&samples, point_seconds, 0.1);
 }
 
 UNIT_TEST(short_launches_are_repeated_within_bounds) {
@@ -31,7 +32,7 @@ UNIT_TEST(a_tight_interval_ends_the_sampling_after_six) {
 static bool long_samples_want_more(size_t count, double spread) {
     Samples samples = samples_of(count, spread, 0);
     samples.timed_us = 1000 * (double)count;
-    return samples_want_more(&samples, 0);
+    return samples_want_more(&samples, 0, 0.1);
 }
 
 UNIT_TEST(four_long_samples_are_enough_if_they_agree_closely) {
@@ -50,14 +51,14 @@ UNIT_TEST(a_host_bound_case_stops_at_twelve) {
     for (size_t count = 11; count <= 12; count++) {
         Samples samples = samples_of(count, 0.5, 0);
         samples.are_host_bound = true;
-        assert_int_equal(samples_want_more(&samples, 0), count < 12);
+        assert_int_equal(samples_want_more(&samples, 0, 0.1), count < 12);
     }
 }
 
 static bool quick_samples_want_more(size_t count, double spread) {
     Samples samples = samples_of(count, spread, 0);
     samples.are_quick = true;
-    return samples_want_more(&samples, 0);
+    return samples_want_more(&samples, 0, 0.1);
 }
 
 UNIT_TEST(a_quick_run_takes_three_samples_or_up_to_twelve_noisy_ones) {

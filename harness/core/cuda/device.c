@@ -9,6 +9,12 @@
 #include <stdio.h>
 #include <string.h>
 
+static struct {
+    MbMeter *meter;
+    bool is_integrated;
+    OpenFailure failure;
+} opened;
+
 // HBM has pins of its own for check bits, and its narrowest bus is twice this.
 enum { WIDEST_GDDR_BITS = 512 };
 
@@ -17,30 +23,9 @@ int gpu_toolkit_version(void) {
 }
 
 int gpu_count(Problem *problem) {
-    int count = 0, driver_version = 0, runtime_version = 0;
-    // A user's program brings its own runtime, and structs differ between major versions.
-    if (cudaRuntimeGetVersion(&runtime_version) == cudaSuccess &&
-        runtime_version / 1000 != CUDART_VERSION / 1000) {
-        problem_set(problem,
-                    "this program is linked with CUDA %s, and the membench library was built with "
-                    "%s. Build both with one toolkit",
-                    format_cuda_version(runtime_version).text,
-                    format_cuda_version(CUDART_VERSION).text);
-        return 0;
-    }
-    cudaError_t error = cudaGetDeviceCount(&count);
-    if (error == cudaSuccess && count > 0) {
-        return count;
-    }
-    cudaDriverGetVersion(&driver_version);
-    explain_no_gpu(problem, driver_version, CUDART_VERSION, cudaGetErrorString(error));
-    return 0;
-}
-
-static int attribute(enum cudaDeviceAttr which, int index) {
-    int value = 0;
-    cudaDeviceGetAttribute(&value, which, index);
-    return value;
+    int count;
+    has_gpu(&count, problem);
+    return count;
 }
 
 // As nvidia-smi -L writes it. The properties of a MIG slice have the UUID of its parent.
@@ -68,29 +53,26 @@ static const char *host_link_of(const struct cudaDeviceProp *properties) {
 static MbDevice describe_device(int index) {
     struct cudaDeviceProp properties = {0};
     cudaGetDeviceProperties(&properties, index);
+    MbGpu gpu = describe_gpu(index, &properties);
     MbDevice device = {
-        .sm_version = properties.major * 10 + properties.minor,
+        .sm_version = gpu.sm_version,
         .toolkit_version = CUDART_VERSION,
-        .sm_count = (unsigned)properties.multiProcessorCount,
+        .sm_count = gpu.sm_count,
         .threads_per_sm = (unsigned)properties.maxThreadsPerMultiProcessor,
-        .memory_bytes = properties.totalGlobalMem,
-        .l2_bytes = (size_t)properties.l2CacheSize,
+        .memory_bytes = gpu.memory_bytes,
+        .l2_bytes = gpu.l2_bytes,
         .shared_bytes_per_block = properties.sharedMemPerBlockOptin,
-        .peak_clock_mhz = attribute(cudaDevAttrClockRate, index) / 1e3,
+        .peak_clock_mhz = gpu.peak_clock_mhz,
+        .dram_peak_gbs = gpu.dram_peak_gbs,
         .has_ecc = properties.ECCEnabled,
         .is_mig_slice = strstr(properties.name, " MIG ") != NULL,
-        .has_watchdog = attribute(cudaDevAttrKernelExecTimeout, index),
+        .has_watchdog = device_attribute(cudaDevAttrKernelExecTimeout, index),
         .can_launch_cooperatively = properties.cooperativeLaunch,
         .registers_per_sm = (unsigned)properties.regsPerMultiprocessor,
         .shared_bytes_per_sm = properties.sharedMemPerMultiprocessor,
         .is_integrated = properties.integrated,
         .has_inline_ecc = properties.ECCEnabled && properties.memoryBusWidth <= WIDEST_GDDR_BITS,
     };
-    double transfers_per_second = 2e3 * attribute(cudaDevAttrMemoryClockRate, index);
-    double peak_gbs = transfers_per_second * properties.memoryBusWidth / 8 / 1e9;
-    // An integrated GPU reports a clock and a bus width that do not describe the system's memory.
-    bool is_known = peak_gbs > 0 && !device.is_mig_slice && !properties.integrated;
-    device.dram_peak_gbs = is_known ? peak_gbs : NAN;
     snprintf(device.name, sizeof device.name, "%s", properties.name);
     snprintf(device.host_link, sizeof device.host_link, "%s", host_link_of(&properties));
     write_uuid(&device, &properties.uuid, index);
@@ -120,10 +102,8 @@ bool find_device(const char *choice, int *index, MbDevice *device, Problem *prob
                                        matches ? "several GPUs" : "no GPU", choices);
 }
 
-static OpenFailure open_failure;
-
 OpenFailure gpu_open_failure(void) {
-    return open_failure;
+    return opened.failure;
 }
 
 static OpenFailure classify(cudaError_t error) {
@@ -140,9 +120,19 @@ static OpenFailure classify(cudaError_t error) {
     }
 }
 
+// Unlike a stream that is created, this one is ordered with both kinds of default stream, and
+// unlike the legacy one it can be captured.
+MbStream gpu_stream(void) {
+    return cudaStreamPerThread;
+}
+
+MbMeter *gpu_meter(void) {
+    return opened.meter;
+}
+
 bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
     int index = 0;
-    open_failure = OPEN_REFUSED;
+    opened.failure = OPEN_REFUSED;
     if (!find_device(choice, &index, device, problem)) {
         return false;
     }
@@ -151,23 +141,52 @@ bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
         device->code_version = compiled_sm_version();
         error = device->code_version ? cudaSuccess : cudaGetLastError();
         if (!device->code_version && classify(error) == OPEN_REFUSED) {
-            return explain_no_code(problem, device);
+            return explain_no_code(problem, device->name, device->sm_version, CUDART_VERSION);
         }
     }
     if (error != cudaSuccess) {
-        open_failure = classify(error);
-        return problem_set(problem, "cannot use %s: %s. %s", device->name,
-                           cudaGetErrorString(error),
-                           open_failure == OPEN_TAKEN ? "`nvidia-smi` shows what holds it"
-                                                      : "See what `nvidia-smi -q` and `dmesg` say");
+        opened.failure = classify(error);
+        return problem_set(
+            problem, "cannot use %s: %s. %s", device->name, cudaGetErrorString(error),
+            opened.failure == OPEN_TAKEN ? "`nvidia-smi` shows what holds it"
+                                         : "See what `nvidia-smi -q` and `dmesg` say");
     }
-    if (!begin_measuring(device, problem)) {
+    opened.is_integrated = device->is_integrated;
+    if (meter_open_as_owner(gpu_stream(), &opened.meter) != MB_OK) {
         // It only allocates, so with a sound context it has found too little memory.
-        open_failure = cudaDeviceSynchronize() == cudaSuccess ? OPEN_TAKEN : OPEN_BROKEN;
-        return false;
+        opened.failure = cudaDeviceSynchronize() == cudaSuccess ? OPEN_TAKEN : OPEN_BROKEN;
+        return problem_set(problem, "cannot use %s: %s", device->name, mb_error(opened.meter));
     }
     return true;
 }
+
+GpuStatus gpu_finish(Problem *problem) {
+    cudaError_t refusal = cudaGetLastError();
+    cudaError_t fault = cudaDeviceSynchronize();
+    cudaError_t error = fault != cudaSuccess ? fault : refusal;
+    if (error == cudaSuccess) {
+        return GPU_FINE;
+    }
+    problem_set(problem, "%s (%s)", cudaGetErrorString(error), cudaGetErrorName(error));
+    if (fault != cudaSuccess) {
+        return GPU_LOST;
+    }
+    return error == cudaErrorMemoryAllocation ? GPU_OUT_OF_MEMORY : GPU_ERROR;
+}
+
+void gpu_wait(void) {
+    cudaDeviceSynchronize();
+}
+
+bool gpu_describe_kernel(MbKernel kernel, int *registers, size_t *local_bytes) {
+    struct cudaFuncAttributes attributes = {0};
+    bool is_known = cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess;
+    *registers = attributes.numRegs;
+    *local_bytes = attributes.localSizeBytes;
+    return is_known;
+}
+
+// --- Memory ---
 
 static size_t available_host_bytes(void) {
     FILE *file = fopen("/proc/meminfo", "r");
@@ -186,6 +205,26 @@ size_t free_device_bytes(bool is_integrated) {
     size_t free_bytes = 0, total_bytes = 0, on_host = is_integrated ? available_host_bytes() : 0;
     cudaMemGetInfo(&free_bytes, &total_bytes);
     return on_host > free_bytes ? on_host : free_bytes;
+}
+
+size_t gpu_free_bytes(void) {
+    return free_device_bytes(opened.is_integrated);
+}
+
+void *gpu_allocate(size_t bytes) {
+    void *memory = NULL;
+    return cudaMalloc(&memory, bytes ? bytes : 1) == cudaSuccess ? memory : NULL;
+}
+
+void gpu_release(void *memory) {
+    size_t free_before = gpu_free_bytes();
+    cudaFree(memory);
+    size_t free_after = gpu_free_bytes();
+    meter_note_freed(opened.meter, free_after > free_before ? free_after - free_before : 0);
+}
+
+void gpu_set_bytes(void *memory, int byte, size_t bytes) {
+    cudaMemsetAsync(memory, byte, bytes, gpu_stream());
 }
 
 // The driver's own tables and the kernels' code.
@@ -249,5 +288,5 @@ GpuStatus gpu_map(void *address, size_t bytes, Problem *problem) {
 void gpu_unmap(void *address, size_t bytes) {
     cudaDeviceSynchronize();
     DRIVER(cuMemUnmap)((CUdeviceptr)address, bytes);
-    gpu_note_freed(bytes);
+    meter_note_freed(opened.meter, bytes);
 }

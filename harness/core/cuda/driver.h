@@ -17,12 +17,20 @@ static inline void (*find_driver_function(const char *name))(void) {
 
 #define DRIVER(function) ((__typeof__(&(function)))find_driver_function(#function))
 
-// What device_query.c, which finds and opens GPUs, and gpu.c, which measures, ask of each other.
+static inline int device_attribute(enum cudaDeviceAttr which, int index) {
+    int value = 0;
+    cudaDeviceGetAttribute(&value, which, index);
+    return value;
+}
+
+// meter.c
+
+// If there is none, the problem gives the cause and the remedy.
+bool has_gpu(int *count, Problem *problem);
+MbGpu describe_gpu(int index, const struct cudaDeviceProp *properties);
+
+// device.c
 
 // `choice` is an index or the start of a UUID. False, with the valid choices, if none matches.
 bool find_device(const char *choice, int *index, MbDevice *device, Problem *problem);
-
 size_t free_device_bytes(bool is_integrated); // of the current GPU
-
-// Makes what timing needs on the GPU that has just become the current one.
-bool begin_measuring(const MbDevice *device, Problem *problem);

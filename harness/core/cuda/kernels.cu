@@ -1,20 +1,25 @@
 #include "harness/core/cuda/kernels.h"
+#include "harness/core/meter.h"
 
 #include <membench/device.cuh>
 
+#include <algorithm>
+
+using membench::blocks_for;
 using membench::nanoseconds_now;
+using membench::thread_index;
 
 namespace {
 
-constexpr uint64_t GATE_TIMEOUT_NS = 10'000'000;
+constexpr unsigned THREADS = 256;
 // Longer than a time slice, so that a busy process is bound to get a turn.
 constexpr uint64_t PROBE_NS = 4'000'000;
 constexpr uint64_t LONGEST_OWN_STEP_NS = 100'000;
 
-__global__ void gate(Mailbox *mailbox) {
+__global__ void gate(Mailbox *mailbox, uint64_t limit_ns) {
     uint64_t began = nanoseconds_now();
     while (!mailbox->gate_is_open) {
-        if (nanoseconds_now() - began > GATE_TIMEOUT_NS) {
+        if (nanoseconds_now() - began > limit_ns) {
             mailbox->gate_timed_out = 1;
             return;
         }
@@ -55,32 +60,101 @@ constexpr size_t LINE_BYTES = 128;
 
 __global__ void normalise_lines(char *lines, size_t count) {
 #if __CUDA_ARCH__ >= 800
-    if (size_t i = membench::thread_index(); i < count) {
+    if (size_t i = thread_index(); i < count) {
         asm volatile(
             "applypriority.global.L2::evict_normal [%0], 128;" ::"l"(lines + i * LINE_BYTES));
     }
 #endif
 }
 
+__global__ void survey_blocks(Survey survey, Tally *tallies) {
+    __shared__ Tally of_threads[THREADS];
+    Tally mine = {};
+    for (size_t i = thread_index(); i < survey.count; i += size_t{gridDim.x} * THREADS) {
+        survey_element(&survey, i, &mine);
+    }
+    of_threads[threadIdx.x] = mine;
+    for (unsigned half = THREADS / 2; half > 0; half /= 2) {
+        __syncthreads();
+        if (threadIdx.x < half) {
+            add_tally(&of_threads[threadIdx.x], &of_threads[threadIdx.x + half]);
+        }
+    }
+    if (threadIdx.x == 0) {
+        tallies[blockIdx.x] = of_threads[0];
+    }
+}
+
+__global__ void write_numbers(void *memory, MbElement element, size_t count) {
+    if (size_t i = thread_index(); i < count) {
+        write_number(memory, element, i);
+    }
+}
+
+// As in global/stream, a thread's loads are all in flight together, and there is no loop.
+template <unsigned VECTORS, bool ONLY_READS> __global__ void move(uint4 *memory, size_t count) {
+    size_t first = size_t{blockIdx.x} * VECTORS * THREADS + threadIdx.x;
+    uint4 vectors[VECTORS];
+#pragma unroll
+    for (unsigned i = 0; i < VECTORS; i++) {
+        size_t at = first + i * THREADS;
+        vectors[i] = at < count ? __ldg(memory + at) : uint4{};
+    }
+    uint32_t sum = 0;
+#pragma unroll
+    for (unsigned i = 0; i < VECTORS; i++) {
+        size_t at = first + i * THREADS;
+        sum += membench::sum_of(vectors[i]);
+        if (!ONLY_READS && at < count) {
+            memory[count + at] = vectors[i];
+        }
+    }
+    if (ONLY_READS && sum == 0x5EED5EED && first < count) { // which keeps the loads alive
+        memory[first] = vectors[0];
+    }
+}
+
 } // namespace
 
-void queue_gate(Mailbox *mailbox) {
-    gate<<<1, 1>>>(mailbox);
+void queue_gate(Mailbox *mailbox, double seconds, cudaStream_t stream) {
+    gate<<<1, 1, 0, stream>>>(mailbox, static_cast<uint64_t>(seconds * 1e9));
 }
 
-void queue_probe(Mailbox *mailbox) {
-    probe<<<1, 1>>>(mailbox);
+void queue_probe(Mailbox *mailbox, cudaStream_t stream) {
+    probe<<<1, 1, 0, stream>>>(mailbox);
 }
 
-void queue_l2_flush(void *scratch, size_t bytes) {
-    size_t sector_count = bytes / 32;
-    read_sectors<<<(sector_count + 255) / 256, 256>>>(static_cast<uint32_t *>(scratch),
-                                                      sector_count);
+void queue_l2_flush(void *scratch, size_t bytes, cudaStream_t stream) {
+    size_t count = bytes / 32;
+    read_sectors<<<blocks_for(count, THREADS), THREADS, 0, stream>>>(
+        static_cast<uint32_t *>(scratch), count);
 }
 
-void queue_normal_priority(void *memory, size_t bytes) {
+void queue_normal_priority(void *memory, size_t bytes, cudaStream_t stream) {
     size_t count = bytes / LINE_BYTES + 1;
-    normalise_lines<<<membench::blocks_for(count, 256), 256>>>(static_cast<char *>(memory), count);
+    normalise_lines<<<blocks_for(count, THREADS), THREADS, 0, stream>>>(static_cast<char *>(memory),
+                                                                        count);
+}
+
+unsigned queue_survey(const Survey *survey, Mailbox *mailbox, cudaStream_t stream) {
+    unsigned blocks =
+        std::clamp<unsigned>(blocks_for(survey->count, THREADS), 1, MOST_SURVEY_BLOCKS);
+    survey_blocks<<<blocks, THREADS, 0, stream>>>(*survey, mailbox->tallies);
+    return blocks;
+}
+
+void queue_numbers(void *memory, MbElement element, size_t count, cudaStream_t stream) {
+    write_numbers<<<blocks_for(count + 1, THREADS), THREADS, 0, stream>>>(memory, element, count);
+}
+
+void launch_plain_kernel(void *kernel, cudaStream_t stream) {
+    PlainKernel plain = *static_cast<const PlainKernel *>(kernel);
+    size_t count = plain.bytes / sizeof(uint4) / (plain.only_reads ? 1 : 2);
+    auto chosen = membench::with_constant<1, 2, 4>(plain.vectors, [=](auto vectors) {
+        return plain.only_reads ? move<vectors, true> : move<vectors, false>;
+    });
+    chosen<<<blocks_for(count, THREADS * plain.vectors), THREADS, 0, stream>>>(
+        reinterpret_cast<uint4 *>(plain.memory), count);
 }
 
 int compiled_sm_version(void) {

@@ -1,34 +1,31 @@
-// The harness's own kernels. They are queued on the default stream.
+// The meter's own kernels.
 #pragma once
 
 #include "harness/core/survey.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+enum { MOST_SURVEY_BLOCKS = 512 };
 
 // In pinned host memory, so that both sides see it while a kernel runs.
 typedef struct {
     volatile uint32_t gate_is_open;
     volatile uint32_t gate_timed_out;
     volatile uint64_t probe_cycles, probe_cycles_ns, probe_lost_ns, probe_ns;
+    Tally tallies[MOST_SURVEY_BLOCKS];
 } Mailbox;
 
-// Holds the stream until the gate is opened, or for 10 ms.
-void queue_gate(Mailbox *mailbox);
-void queue_probe(Mailbox *mailbox);
+// Holds the stream until the gate is opened, or for so long.
+MB_EXTERN_C void queue_gate(Mailbox *mailbox, double seconds, MbStream stream);
+MB_EXTERN_C void queue_probe(Mailbox *mailbox, MbStream stream);
 
 // Reads `scratch`. That leaves L2 full of clean lines, which cost nothing to evict.
-void queue_l2_flush(void *scratch, size_t bytes);
+MB_EXTERN_C void queue_l2_flush(void *scratch, size_t bytes, MbStream stream);
 
 // Gives the lines that L2 holds of this memory the normal eviction priority.
-void queue_normal_priority(void *memory, size_t bytes);
+MB_EXTERN_C void queue_normal_priority(void *memory, size_t bytes, MbStream stream);
 
-Tally survey_in_stream(const Survey *survey, MbStream stream);
+// Returns how many of the mailbox's tallies it will fill.
+MB_EXTERN_C unsigned queue_survey(const Survey *survey, Mailbox *mailbox, MbStream stream);
+MB_EXTERN_C void queue_numbers(void *memory, MbElement element, size_t count, MbStream stream);
 
 // The compute capability that the code for the current GPU was written for, or 0 if there is none.
-int compiled_sm_version(void);
-
-#ifdef __cplusplus
-}
-#endif
+MB_EXTERN_C int compiled_sm_version(void);

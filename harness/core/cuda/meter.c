@@ -1,14 +1,15 @@
-#include "harness/core/device.h"
+#include "harness/core/meter.h"
 
 #include "harness/core/cuda/driver.h"
 #include "harness/core/cuda/kernels.h"
+#include "harness/core/diagnostics.h"
 #include "harness/support/clock.h"
 
-#include <cuda_runtime_api.h>
-#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-static struct {
+struct Cuda {
     Mailbox *mailbox;
     cudaEvent_t start, stop, all_streams, all_stopped;
     double event_gap_us; // between two events with nothing between them
@@ -17,185 +18,314 @@ static struct {
     __typeof__(&cuCtxWaitEvent) hold_streams; // both NULL in drivers before CUDA 12.5
     __typeof__(&cuCtxRecordEvent) record_streams;
     void *flush_scratch;
-    size_t flush_bytes;
-    bool is_gated, is_integrated;
-    double wiped_bytes_per_second;
-    double wiped_at; // when freed memory will have been wiped, in seconds_now's time
-} gpu;
+    cudaError_t callers_error;
+    bool is_gated;
+};
 
-// The driver wipes freed memory in the background, which takes DRAM bandwidth from whatever is
-// being timed. It does not say when it is done. An H100 wipes 350 GB/s; for slower cards, allow
-// more.
-static double wiped_bytes_per_second(const MbDevice *device) {
-    return device->dram_peak_gbs > 3000 ? 300e9 : 100e9;
+MbStream legacy_stream(void) {
+    return cudaStreamLegacy;
 }
 
-static void set_up_timer(const MbDevice *device) {
-    const unsigned version = 12050;
-    DRIVER(cuCtxGetCurrent)(&gpu.context);
-    if (device->driver_version >= (int)version) {
-        cudaGetDriverEntryPointByVersion("cuCtxWaitEvent", (void **)&gpu.hold_streams, version,
-                                         cudaEnableDefault, NULL);
-        cudaGetDriverEntryPointByVersion("cuCtxRecordEvent", (void **)&gpu.record_streams, version,
-                                         cudaEnableDefault, NULL);
+// --- Beginning and ending ---
+
+bool has_gpu(int *count, Problem *problem) {
+    int driver_version = 0, runtime_version = 0;
+    *count = 0;
+    // A user's program brings its own runtime, and structs differ between major versions.
+    if (cudaRuntimeGetVersion(&runtime_version) == cudaSuccess &&
+        runtime_version / 1000 != CUDART_VERSION / 1000) {
+        return problem_set(problem,
+                           "this program is linked with CUDA %d, and the membench library was "
+                           "built with %d. Build both with one toolkit",
+                           runtime_version / 1000, CUDART_VERSION / 1000);
     }
-    gpu.event_gap_us = INFINITY;
+    cudaError_t error = cudaGetDeviceCount(count);
+    cudaDriverGetVersion(&driver_version);
+    *count = error == cudaSuccess ? *count : 0;
+    return *count ||
+           explain_no_gpu(problem, driver_version, CUDART_VERSION, cudaGetErrorString(error));
+}
+
+MbGpu describe_gpu(int index, const struct cudaDeviceProp *properties) {
+    MbGpu gpu = {
+        .sm_version = properties->major * 10 + properties->minor,
+        .sm_count = (unsigned)properties->multiProcessorCount,
+        .l2_bytes = (size_t)properties->l2CacheSize,
+        .memory_bytes = properties->totalGlobalMem,
+        .peak_clock_mhz = device_attribute(cudaDevAttrClockRate, index) / 1e3,
+    };
+    snprintf(gpu.name, sizeof gpu.name, "%s", properties->name);
+    double transfers_per_second = 2e3 * device_attribute(cudaDevAttrMemoryClockRate, index);
+    double peak_gbs = transfers_per_second * properties->memoryBusWidth / 8 / 1e9;
+    // An integrated GPU reports a clock and a bus width that do not describe the system's memory.
+    bool is_known = peak_gbs > 0 && !strstr(gpu.name, " MIG ") && !properties->integrated;
+    gpu.dram_peak_gbs = is_known ? peak_gbs : NAN;
+    return gpu;
+}
+
+static void find_context_events(struct Cuda *cuda) {
+    const int version = 12050;
+    int driver_version = 0;
+    cudaDriverGetVersion(&driver_version);
+    DRIVER(cuCtxGetCurrent)(&cuda->context);
+    if (driver_version >= version) {
+        cudaGetDriverEntryPointByVersion("cuCtxWaitEvent", (void **)&cuda->hold_streams, version,
+                                         cudaEnableDefault, NULL);
+        cudaGetDriverEntryPointByVersion("cuCtxRecordEvent", (void **)&cuda->record_streams,
+                                         version, cudaEnableDefault, NULL);
+    }
+}
+
+MbStatus meter_begin(MbMeter *meter) {
+    struct Cuda *cuda = meter->cuda = calloc(1, sizeof *cuda);
+    int count, index = 0;
+    if (!cuda || !has_gpu(&count, &meter->problem)) {
+        return cuda ? MB_NO_GPU : MB_NO_MEMORY;
+    }
+    cuda->callers_error = cudaPeekAtLastError();
+    struct cudaDeviceProp properties = {0};
+    cudaGetDevice(&index);
+    cudaGetDeviceProperties(&properties, index);
+    MbGpu gpu = describe_gpu(index, &properties);
+    cudaHostAlloc((void **)&cuda->mailbox, sizeof *cuda->mailbox, cudaHostAllocMapped);
+    cudaStreamCreateWithFlags(&cuda->side_stream, cudaStreamNonBlocking);
+    cudaEventCreate(&cuda->start);
+    cudaEventCreate(&cuda->stop);
+    cudaEventCreate(&cuda->all_stopped);
+    cudaEventCreateWithFlags(&cuda->all_streams, cudaEventDisableTiming);
+    MbStatus status = meter_wait(meter);
+    if (status != MB_OK || !cuda->mailbox) {
+        return status != MB_OK ? status : MB_NO_MEMORY;
+    }
+    if (!compiled_sm_version()) {
+        meter_wait(meter);
+        explain_no_code(&meter->problem, gpu.name, gpu.sm_version, CUDART_VERSION);
+        return MB_NO_GPU;
+    }
+    find_context_events(cuda);
+    meter->gpu = gpu;
+    cuda->event_gap_us = INFINITY;
     for (int i = 0; i < 8; i++) {
-        gpu_start_timer(true);
-        Timing empty = gpu_stop_timer();
-        gpu.event_gap_us = fmin(gpu.event_gap_us, empty.microseconds);
+        meter_start_timer(meter, true);
+        Timing empty = meter_stop_timer(meter);
+        cuda->event_gap_us = fmin(cuda->event_gap_us, empty.microseconds);
     }
+    return meter_wait(meter);
 }
 
-bool begin_measuring(const MbDevice *device, Problem *problem) {
-    // Replacement is not strictly by age, so one L2's worth would leave some lines behind.
-    gpu.flush_bytes = 3 * device->l2_bytes;
-    cudaMalloc(&gpu.flush_scratch, gpu.flush_bytes);
-    cudaHostAlloc((void **)&gpu.mailbox, sizeof *gpu.mailbox, cudaHostAllocMapped);
-    cudaStreamCreateWithFlags(&gpu.side_stream, cudaStreamNonBlocking);
-    cudaEventCreate(&gpu.start);
-    cudaEventCreate(&gpu.stop);
-    cudaEventCreate(&gpu.all_stopped);
-    cudaEventCreateWithFlags(&gpu.all_streams, cudaEventDisableTiming);
-    Problem cause;
-    if (gpu_finish(&cause) != GPU_FINE) {
-        return problem_set(problem, "cannot use %s: %s", device->name, cause.text);
+void meter_end(MbMeter *meter) {
+    struct Cuda *cuda = meter->cuda;
+    if (cuda && cuda->all_streams) {
+        cudaFree(cuda->flush_scratch);
+        cudaFreeHost(cuda->mailbox);
+        cudaStreamDestroy(cuda->side_stream);
+        cudaEventDestroy(cuda->start);
+        cudaEventDestroy(cuda->stop);
+        cudaEventDestroy(cuda->all_stopped);
+        cudaEventDestroy(cuda->all_streams);
     }
-    cudaMemset(gpu.flush_scratch, 0, gpu.flush_bytes);
-    set_up_timer(device);
-    gpu.is_integrated = device->is_integrated;
-    gpu.wiped_bytes_per_second = wiped_bytes_per_second(device);
-    return true;
+    free(cuda);
 }
 
-GpuStatus gpu_finish(Problem *problem) {
-    cudaError_t refusal = cudaGetLastError();
-    cudaError_t fault = cudaDeviceSynchronize();
+bool meter_enter(MbMeter *meter) {
+    const double patience_seconds = 0.002;
+    struct Cuda *cuda = meter->cuda;
+    cuda->callers_error = cudaPeekAtLastError();
+    meter->is_stopped = false;
+    cudaStreamSynchronize(meter->stream);
+    if (!cuda->record_streams) {
+        return true;
+    }
+    if (cuda->record_streams(cuda->context, cuda->all_streams) != CUDA_SUCCESS) {
+        return false;
+    }
+    double deadline = seconds_now() + patience_seconds;
+    while (cudaEventQuery(cuda->all_streams) == cudaErrorNotReady && seconds_now() < deadline) {
+    }
+    return cudaEventQuery(cuda->all_streams) == cudaSuccess;
+}
+
+// An error that the caller had left stays where it is.
+static cudaError_t take_error(const struct Cuda *cuda) {
+    if (cudaPeekAtLastError() == cuda->callers_error) {
+        return cudaSuccess;
+    }
+    return cuda->callers_error == cudaSuccess ? cudaGetLastError() : cudaPeekAtLastError();
+}
+
+MbStatus meter_wait(MbMeter *meter) {
+    cudaError_t fault = cudaStreamSynchronize(meter->stream), refusal = take_error(meter->cuda);
     cudaError_t error = fault != cudaSuccess ? fault : refusal;
+    if (meter->is_stopped) {
+        problem_set(&meter->problem, "a launch has stopped it");
+        return MB_STOPPED;
+    }
     if (error == cudaSuccess) {
-        return GPU_FINE;
+        return MB_OK;
     }
-    problem_set(problem, "%s (%s)", cudaGetErrorString(error), cudaGetErrorName(error));
-    if (fault != cudaSuccess) {
-        return GPU_LOST;
+    meter->is_stopped = !meter->owns_device; // so that nothing more is launched in this call
+    problem_set(&meter->problem, "%s (%s)", cudaGetErrorString(error), cudaGetErrorName(error));
+    return error == cudaErrorMemoryAllocation ? MB_NO_MEMORY : MB_CUDA_ERROR;
+}
+
+// --- Memory ---
+
+// Replacement is not strictly by age, so one L2's worth would leave some lines behind.
+void meter_flush_l2(MbMeter *meter) {
+    struct Cuda *cuda = meter->cuda;
+    size_t bytes = 3 * meter->gpu.l2_bytes;
+    if (!cuda->flush_scratch && cudaMalloc(&cuda->flush_scratch, bytes) == cudaSuccess) {
+        cudaMemsetAsync(cuda->flush_scratch, 0, bytes, meter->stream);
     }
-    return error == cudaErrorMemoryAllocation ? GPU_OUT_OF_MEMORY : GPU_ERROR;
-}
-
-void gpu_wait(void) {
-    cudaDeviceSynchronize();
-}
-
-// Unlike a stream that is created, this one is ordered with both kinds of default stream, and
-// unlike the legacy one it can be captured.
-MbStream gpu_stream(void) {
-    return cudaStreamPerThread;
-}
-
-size_t gpu_free_bytes(void) {
-    return free_device_bytes(gpu.is_integrated);
-}
-
-void *gpu_allocate(size_t bytes) {
-    void *memory = NULL;
-    return cudaMalloc(&memory, bytes ? bytes : 1) == cudaSuccess ? memory : NULL;
-}
-
-void gpu_note_freed(size_t bytes) {
-    gpu.wiped_at = fmax(gpu.wiped_at, seconds_now()) + (double)bytes / gpu.wiped_bytes_per_second;
-}
-
-void gpu_release(void *memory) {
-    size_t free_before = gpu_free_bytes();
-    cudaFree(memory);
-    size_t free_after = gpu_free_bytes();
-    gpu_note_freed(free_after > free_before ? free_after - free_before : 0);
-}
-
-void gpu_set_bytes(void *memory, int byte, size_t bytes) {
-    cudaMemsetAsync(memory, byte, bytes, NULL);
-}
-
-void gpu_copy(void *to, const void *from, size_t bytes) {
-    cudaMemcpy(to, from, bytes, cudaMemcpyDefault);
-}
-
-// cudaCtxResetPersistingL2Cache would also do, but lengthens the gap between launches by 0.2 us.
-void gpu_stop_persisting(void *memory, size_t bytes) {
-    queue_normal_priority(memory, bytes);
-}
-
-void gpu_flush_l2(void) {
-    queue_l2_flush(gpu.flush_scratch, gpu.flush_bytes);
-}
-
-void *gpu_capture_graph(MbKernel (*launch)(MbCase *c), MbCase *c, int launches) {
-    cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeThreadLocal);
-    for (int i = 0; i < launches; i++) {
-        launch(c);
+    if (cuda->flush_scratch) {
+        queue_l2_flush(cuda->flush_scratch, bytes, meter->stream);
     }
-    cudaGraph_t captured = NULL;
-    cudaGraphExec_t graph = NULL;
-    if (cudaStreamEndCapture(cudaStreamPerThread, &captured) != cudaSuccess) {
-        return NULL;
-    }
-    size_t nodes = 0;
-    cudaGraphGetNodes(captured, NULL, &nodes);
-    if (nodes && cudaGraphInstantiate(&graph, captured, 0) == cudaSuccess) {
-        cudaGraphUpload(graph, NULL); // or else the first sample would pay for it
-    }
-    cudaGraphDestroy(captured);
-    return graph;
 }
 
-void gpu_launch_graph(void *graph) {
-    cudaGraphLaunch(graph, NULL);
+// cudaCtxResetPersistingL2Cache would also do, but can lengthen the gap between launches.
+void meter_stop_persisting(MbMeter *meter, void *memory, size_t bytes) {
+    queue_normal_priority(memory, bytes, meter->stream);
 }
 
-void gpu_release_graph(void *graph) {
-    cudaGraphExecDestroy(graph);
+// The driver does not say when it is done. An H100 wipes 350 GB/s; for slower cards, allow more.
+void meter_note_freed(MbMeter *meter, size_t bytes) {
+    double bytes_per_second = meter->gpu.dram_peak_gbs > 3000 ? 300e9 : 100e9;
+    meter->wiped_at = fmax(meter->wiped_at, seconds_now()) + (double)bytes / bytes_per_second;
 }
 
-void gpu_await_wipe(void) {
-    double wait_seconds = gpu.wiped_at - seconds_now();
+void meter_await_wipe(const MbMeter *meter) {
+    double wait_seconds = meter->wiped_at - seconds_now();
     if (wait_seconds > 0) {
         usleep((useconds_t)(wait_seconds * 1e6));
     }
 }
 
-void gpu_close_gate(void) {
-    gpu.mailbox->gate_is_open = gpu.mailbox->gate_timed_out = 0;
-    gpu.is_gated = true;
-    queue_gate(gpu.mailbox);
+void *meter_allocate(MbMeter *meter, size_t bytes) {
+    void *memory = NULL;
+    if (cudaMallocAsync(&memory, bytes, meter->stream) != cudaSuccess) {
+        take_error(meter->cuda);
+        return NULL;
+    }
+    // Zeros take less power, and could be moved faster.
+    queue_numbers(memory, MB_DOUBLE, bytes / sizeof(double), meter->stream);
+    return memory;
 }
 
-bool gpu_open_gate(void) {
-    bool has_held = gpu.is_gated && !gpu.mailbox->gate_timed_out;
-    gpu.mailbox->gate_is_open = 1;
-    gpu.is_gated = false;
+void meter_release(MbMeter *meter, void *memory, size_t bytes) {
+    cudaFreeAsync(memory, meter->stream);
+    cudaStreamSynchronize(meter->stream);
+    meter_note_freed(meter, bytes);
+}
+
+void meter_copy(MbMeter *meter, void *to, const void *from, size_t bytes) {
+    cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, meter->stream);
+    cudaStreamSynchronize(meter->stream);
+}
+
+void meter_write_numbers(MbMeter *meter, void *memory, MbElement element, size_t count) {
+    queue_numbers(memory, element, count, meter->stream);
+}
+
+Tally meter_survey(MbMeter *meter, const Survey *survey) {
+    const struct Cuda *cuda = meter->cuda;
+    cudaStream_t stream = cuda->is_gated ? cuda->side_stream : meter->stream;
+    unsigned count = queue_survey(survey, cuda->mailbox, stream);
+    cudaStreamSynchronize(stream);
+    Tally all = {0};
+    for (unsigned i = 0; i < count; i++) {
+        add_tally(&all, &cuda->mailbox->tallies[i]);
+    }
+    return all;
+}
+
+// --- Graphs ---
+
+// The legacy stream cannot be captured. A guest's launch may allocate, as it does outside a graph.
+static cudaGraph_t capture(MbMeter *meter, void (*queue)(const void *context, MbStream stream),
+                           const void *context, bool in_own_stream) {
+    cudaStream_t stream = in_own_stream ? meter->cuda->side_stream : meter->stream;
+    cudaGraph_t graph = NULL;
+    size_t nodes = 0;
+    if (meter->is_stopped ||
+        (in_own_stream && cudaPeekAtLastError() != meter->cuda->callers_error)) {
+        return NULL;
+    }
+    cudaStreamBeginCapture(stream, in_own_stream ? cudaStreamCaptureModeRelaxed
+                                                 : cudaStreamCaptureModeThreadLocal);
+    queue(context, stream);
+    if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) {
+        cudaGraphGetNodes(graph, NULL, &nodes);
+    }
+    if (in_own_stream && (take_error(meter->cuda) != cudaSuccess || meter->is_stopped)) {
+        meter->is_stopped = false;
+        nodes = 0;
+    }
+    if (graph && !nodes) {
+        cudaGraphDestroy(graph);
+    }
+    return nodes ? graph : NULL;
+}
+
+bool meter_can_capture(MbMeter *meter, void (*queue)(const void *context, MbStream stream),
+                       const void *context) {
+    cudaGraph_t graph = capture(meter, queue, context, true);
+    return graph && cudaGraphDestroy(graph) == cudaSuccess;
+}
+
+void *meter_capture(MbMeter *meter, void (*queue)(const void *context, MbStream stream),
+                    const void *context, bool in_own_stream) {
+    cudaGraph_t captured = capture(meter, queue, context, in_own_stream);
+    cudaGraphExec_t graph = NULL;
+    if (!captured) {
+        return NULL;
+    }
+    if (cudaGraphInstantiate(&graph, captured, 0) == cudaSuccess) {
+        cudaGraphUpload(graph, meter->stream); // or else the first sample would pay for it
+    } else if (in_own_stream) {
+        take_error(meter->cuda);
+    }
+    cudaGraphDestroy(captured);
+    return graph;
+}
+
+void meter_replay(MbMeter *meter, void *graph) {
+    cudaGraphLaunch(graph, meter->stream);
+}
+
+void release_graph(void *graph) {
+    cudaGraphExecDestroy(graph);
+}
+
+// --- The timer ---
+
+void meter_close_gate(MbMeter *meter) {
+    struct Cuda *cuda = meter->cuda;
+    cuda->mailbox->gate_is_open = cuda->mailbox->gate_timed_out = 0;
+    cuda->is_gated = true;
+    queue_gate(cuda->mailbox, meter->gate_seconds, meter->stream);
+}
+
+bool meter_open_gate(MbMeter *meter) {
+    struct Cuda *cuda = meter->cuda;
+    bool has_held = cuda->is_gated && !cuda->mailbox->gate_timed_out;
+    cuda->mailbox->gate_is_open = 1;
+    cuda->is_gated = false;
     return has_held;
 }
 
-Tally gpu_survey(const Survey *survey) {
-    return survey_in_stream(survey, gpu.is_gated ? gpu.side_stream : cudaStreamPerThread);
+static bool joins_streams(const MbMeter *meter) {
+    return meter->sees_all_streams && meter->cuda->record_streams;
 }
 
-void gpu_start_timer(bool gated) {
-    gpu_await_wipe();
+void meter_start_timer(MbMeter *meter, bool gated) {
+    const struct Cuda *cuda = meter->cuda;
+    meter_await_wipe(meter);
     if (gated) {
-        gpu_close_gate();
+        meter_close_gate(meter);
     }
-    cudaEventRecord(gpu.start, NULL);
-    if (gpu.hold_streams) {
-        gpu.hold_streams(gpu.context, gpu.start);
-    }
-}
-
-// It costs the GPU nothing while the other streams are idle.
-static void join_streams(void) {
-    if (gpu.record_streams) {
-        gpu.record_streams(gpu.context, gpu.all_streams);
-        cudaStreamWaitEvent(NULL, gpu.all_streams, 0);
+    cudaEventRecord(cuda->start, meter->stream);
+    if (joins_streams(meter)) {
+        cuda->hold_streams(cuda->context, cuda->start);
     }
 }
 
@@ -206,54 +336,56 @@ static double microseconds_between(cudaEvent_t first, cudaEvent_t second) {
 }
 
 // Where the streams cannot be joined, only the host sees them go on, and only if that takes long.
-static double wait_for_other_streams(void) {
+static double wait_for_other_streams(const MbMeter *meter) {
     const double host_jitter_us = 200;
+    if (joins_streams(meter) || !meter->owns_device) {
+        return 0;
+    }
     double began = seconds_now();
     cudaDeviceSynchronize();
     double waited_us = 1e6 * (seconds_now() - began);
-    return !gpu.record_streams && waited_us > host_jitter_us ? waited_us : 0;
+    return waited_us > host_jitter_us ? waited_us : 0;
 }
 
 // Behind the gate, the end of the stream is told from that of all streams. Without it, the host's
 // own time would lie between the two.
-Timing gpu_stop_timer(void) {
-    bool was_gated = gpu.is_gated;
+Timing meter_stop_timer(MbMeter *meter) {
+    const struct Cuda *cuda = meter->cuda;
+    bool was_gated = cuda->is_gated;
     if (was_gated) {
-        cudaEventRecord(gpu.stop, NULL);
+        cudaEventRecord(cuda->stop, meter->stream);
     }
-    join_streams();
-    cudaEventRecord(gpu.all_stopped, NULL);
+    if (joins_streams(meter)) { // which costs the GPU nothing while the other streams are idle
+        cuda->record_streams(cuda->context, cuda->all_streams);
+        cudaStreamWaitEvent(meter->stream, cuda->all_streams, 0);
+    }
+    cudaEventRecord(cuda->all_stopped, meter->stream);
     // Some drivers hold queued work back until they are asked about it.
-    cudaEventQuery(gpu.all_stopped);
-    bool has_held = gpu_open_gate();
-    cudaEventSynchronize(gpu.all_stopped);
-    double all_us = wait_for_other_streams() + microseconds_between(gpu.start, gpu.all_stopped);
+    cudaEventQuery(cuda->all_stopped);
+    bool has_held = meter_open_gate(meter);
+    cudaEventSynchronize(cuda->all_stopped);
+    double all_us =
+        wait_for_other_streams(meter) + microseconds_between(cuda->start, cuda->all_stopped);
     if (!has_held) {
         return (Timing){all_us, .gate_timed_out = was_gated};
     }
-    double own_us = microseconds_between(gpu.start, gpu.stop), gap_us = gpu.event_gap_us;
+    double own_us = microseconds_between(cuda->start, cuda->stop), gap_us = cuda->event_gap_us;
     double tail_us = all_us - own_us - gap_us;
+    bool is_empty = own_us<gap_us + 0.3, has_tail = tail_us> fmax(gap_us, 1);
     // The driver's own streams, which serve copies, can end a few microseconds late.
     bool was_outlasted = tail_us > 4 * gap_us + 3;
-    bool was_empty = !gpu.record_streams && own_us < gap_us + 0.3;
-    return (Timing){tail_us > fmax(gap_us, 1) ? own_us + tail_us : own_us,
-                    .is_unjoined = was_outlasted || was_empty};
+    return (Timing){has_tail ? own_us + tail_us : own_us,
+                    .is_unjoined =
+                        was_outlasted || (is_empty && (has_tail || !joins_streams(meter))),
+                    .is_empty = is_empty};
 }
 
-Probe gpu_probe(void) {
-    const Mailbox *mailbox = gpu.mailbox;
-    queue_probe(gpu.mailbox);
-    cudaDeviceSynchronize();
+Probe meter_probe(MbMeter *meter) {
+    const Mailbox *mailbox = meter->cuda->mailbox;
+    queue_probe(meter->cuda->mailbox, meter->stream);
+    cudaStreamSynchronize(meter->stream);
     return (Probe){
         .clock_mhz = 1e3 * (double)mailbox->probe_cycles / (double)mailbox->probe_cycles_ns,
         .lost_share = (double)mailbox->probe_lost_ns / (double)mailbox->probe_ns,
     };
-}
-
-void gpu_describe_kernel(MbKernel kernel, Row *row) {
-    struct cudaFuncAttributes attributes;
-    if (cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess) {
-        row->registers = attributes.numRegs;
-        row->local_bytes = (double)attributes.localSizeBytes;
-    }
 }

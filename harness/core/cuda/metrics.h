@@ -1,7 +1,7 @@
 // CUPTI, loaded at run time so that a machine without it can still time.
 #pragma once
 
-#include "harness/core/device.h"
+#include "harness/core/meter.h"
 #include "harness/support/text.h"
 
 #include <cupti_profiler_host.h>
@@ -42,14 +42,15 @@ typedef struct {
 #undef CUPTI_POINTER
 } Cupti;
 
-extern Cupti cupti;
-
-bool cupti_load(Problem *problem);
-
-const char *cupti_result_name(CUptiResult result);
+bool cupti_load(Cupti *cupti, Problem *problem);
 
 // False, with the cause and its remedy, unless `result` is success.
-bool cupti_succeeded(CUptiResult result, const char *function, Problem *problem);
+bool cupti_succeeded(const Cupti *cupti, CUptiResult result, const char *function,
+                     Problem *problem);
+
+static inline bool has_memory(const void *allocation, Problem *problem) {
+    return allocation || problem_set(problem, "out of host memory");
+}
 
 // Declares a call's parameters, with the size field that CUPTI uses as their version.
 #define CUPTI_PARAMS(type, name, ...)                                                              \
@@ -59,32 +60,25 @@ bool cupti_succeeded(CUptiResult result, const char *function, Problem *problem)
 #define CUPTI_END_AT(params, last)                                                                 \
     ((params).structSize = offsetof(__typeof__(params), last) + sizeof(__typeof__((params).last)))
 
-#define CUPTI_CALL(function, params, problem)                                                      \
-    cupti_succeeded(cupti.function(&(params)), "cupti" #function, problem)
+#define CUPTI_CALL(cupti, function, params, problem)                                               \
+    cupti_succeeded(cupti, (cupti)->function(&(params)), "cupti" #function, problem)
 
-// Which hardware metrics make up each counter column. This needs CUPTI, but no GPU.
-
-// What one profiling session collects.
+// The hardware metrics that make up some counters. This needs CUPTI, but no GPU.
 typedef struct {
+    const Cupti *cupti;
     struct CUpti_Profiler_Host_Object *host;
-    List counted; // of the columns and metrics asked for
-    List missing; // the rest, which this chip lacks
-    List metrics;
+    const char **metrics; // those that this chip has
+    size_t count;
     uint8_t *config;
     size_t config_bytes;
 } MetricSet;
 
-// Chooses the metrics for `names` on a chip such as "GH100".
-// `availability` is CUPTI's image of the counters that may be used, or NULL. Free the set either
-// way.
-bool metric_set_make(MetricSet *set, const char *chip, const uint8_t *availability,
-                     const List *names, Problem *problem);
+// For a chip such as "GH100". `availability` is CUPTI's image of the counters that may be used, or
+// NULL. The set borrows the names. Free it either way.
+bool metric_set_make(MetricSet *set, const Cupti *cupti, const char *chip,
+                     const uint8_t *availability, Names names, Problem *problem);
 
-// One of `counted`, from a value for each of `metrics`.
+// One of the names, from a value for each of `metrics`. NaN if the chip lacks it.
 double metric_set_figure(const MetricSet *set, const double *values, const char *name);
-
-// Records what is counted in one range of collected data.
-bool metric_set_evaluate(const MetricSet *set, const uint8_t *data, size_t data_bytes, size_t range,
-                         const CountedLaunches *launches, Problem *problem);
 
 void metric_set_free(MetricSet *set);

@@ -1,6 +1,6 @@
 // NVML comes with the driver, and its header is missing from some toolkits. So it is loaded at run
 // time, and the few calls in use are declared here. Each returns 0 on success.
-#include "harness/core/device.h"
+#include "harness/suite/monitor.h"
 
 #include "harness/results/meaning.h"
 #include "harness/support/memory.h"
