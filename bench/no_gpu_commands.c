@@ -1,5 +1,6 @@
 // What stands in for the GPU commands in a build with -Dcuda=disabled.
 #include "bench/command.h"
+#include "harness/suite/descriptor.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -32,6 +33,11 @@ ExitStatus health_command(int argc, char **argv, Problem *problem) {
 ExitStatus measure_map(int argc, char **argv, FILE *rows, Problem *problem) {
     (void)rows;
     return run_command(argc, argv, problem);
+}
+
+const MbExperiment *const *registered_experiments(void) {
+    static const MbExperiment *const none[] = {NULL};
+    return none;
 }
 
 bool check_experiments(Problem *problem) {

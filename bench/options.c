@@ -1,6 +1,8 @@
 #include "bench/options.h"
 
+#include "harness/answers/answer.h"
 #include "harness/results/meaning.h"
+#include "harness/suite/descriptor.h"
 #include "harness/support/memory.h"
 #include "harness/support/text.h"
 
@@ -85,5 +87,6 @@ bool load_operands(ResultSet *set, int argc, char **argv, Problem *problem) {
     bool loaded = check_operands(argc, argv, problem) &&
                   result_set_load(set, argv + optind, (size_t)(argc - optind), stderr, problem);
     mark_extents(set->runs);
+    use_own_wording(set->runs, registered_experiments());
     return loaded;
 }

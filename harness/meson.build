@@ -1,18 +1,12 @@
 recorded_runs = files('../results/h100.csv', '../results/h200.csv')
 
-# What `bench check --reference` holds known models against.
-reference = custom_target(
-  input: recorded_runs,
-  output: 'reference.csv',
-  command: [find_program('python3'), files('verdict/reference.py'), '@OUTPUT@', '@INPUT@'],
-)
-
-# The chart scripts and styles are built in, so that bench reports from any folder.
+# The chart scripts, the styles and the gist of the recorded runs are built in, so that bench works
+# from any folder.
 assets = custom_target(
   'assets',
-  input: [plot_files, 'results/legacy.csv', reference],
+  input: [plot_files, 'results/legacy.csv'],
   output: 'assets.c',
-  command: [find_program('python3'), files('support/embed.py'), '@OUTPUT@', '@INPUT@'],
+  command: [find_program('python3'), files('support/embed.py'), '@OUTPUT@', '@INPUT@', '--runs', recorded_runs],
 )
 
 # All that reads result files. It needs only a C compiler.

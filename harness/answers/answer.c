@@ -200,18 +200,33 @@ static char *word_outcome(const List *wording, const Sweep *sweep, const Outcome
     return sentence;
 }
 
+static Phrase name_question(const Finding *finding) {
+    Phrase name = phrase("%s of %s", finding->analysis->name, finding->question.figure);
+    const List *operands[] = {&finding->question.variants, &finding->filters};
+    for (size_t i = 0; i < COUNT_OF(operands); i++) {
+        for (size_t j = 0; j < operands[i]->count; j++) {
+            append_text(name.text, sizeof name.text, " %s", operands[i]->items[j]);
+        }
+    }
+    return name;
+}
+
 // A finding with no wording of its own takes its analysis's. One that has some says nothing of the
 // outcomes that it leaves out.
-static char *evaluate(const Finding *finding, Rows rows, Phrase *verdict) {
+static char *evaluate(const Finding *finding, Rows rows, FindingResult *result) {
     Decision decision = finding_decide(finding, rows);
     const Outcome *outcome = &decision.outcome;
     List usual = list_split(finding->analysis->wording, "|");
+    const List *wording = finding->wording.count ? &finding->wording : &usual;
     size_t line = 0;
-    char *sentence = word_outcome(finding->wording.count ? &finding->wording : &usual,
-                                  &decision.sweep, outcome, &line);
-    bool has_winner = outcome->a && same_text(text_or(outcome->name, ""), "winner");
-    *verdict =
-        outcome->name ? phrase("%zu%s", line, has_winner ? outcome->a->variant : "") : no_phrase;
+    char *sentence = word_outcome(wording, &decision.sweep, outcome, &line);
+    if (sentence && outcome->name) {
+        const char *chosen = wording->items[line];
+        bool has_winner = outcome->a && same_text(outcome->name, "winner");
+        *result = (FindingResult){name_question(finding), outcome->name,
+                                  phrase("%.*s", (int)strcspn(chosen, ":"), chosen),
+                                  has_winner ? outcome->a->variant : ""};
+    }
     list_free(&usual);
     decision_free(&decision);
     return sentence;
@@ -241,14 +256,15 @@ static void run_script(const Script *script, Rows rows, Answer *answer, List *no
             is_detail = finding->placement == PLACE_DETAIL;
             is_said = finding->placement == PLACE_MAP;
         }
-        Phrase verdict = no_phrase;
-        char *sentence = is_said ? NULL : evaluate(finding, rows, &verdict);
+        FindingResult result = {0};
+        char *sentence = is_said ? NULL : evaluate(finding, rows, &result);
         if (sentence && finding->placement == PLACE_NOTE) {
             list_add_once(notes, sentence);
         } else if (sentence && !is_detail) {
             append_sentence(&answer->text, sentence);
-            if (*verdict.text) {
-                list_add(&answer->verdicts, "%td=%s", finding - script->at, verdict.text);
+            if (result.outcome) {
+                answer->results = grow_by_one(answer->results, answer->result_count, sizeof result);
+                answer->results[answer->result_count++] = result;
             }
         } else if (sentence && has_room_for(&answer->details, sentence)) {
             list_add_once(&answer->details, sentence);
@@ -282,10 +298,12 @@ static void add_reservations(Answer *answer, Rows sorted) {
 Answer answer_of(Rows rows) {
     Rows sorted = rows_in_standard_order(rows);
     Answer answer = {sorted.at[0], allocate_text("%s", "")};
-    const char *usual = measures(answer.any, MB_ERROR_RATE) ? "errors" : USUAL_ANALYSIS;
+    char *text = allocate_text("%s|%s", text_or(answer.any->analysis, usual_analysis(answer.any)),
+                               answer.any->input_findings);
     Script script;
     Problem problem;
-    bool is_understood = script_parse(&script, text_or(answer.any->analysis, usual), &problem);
+    bool is_understood = script_parse(&script, text, &problem);
+    free(text);
     List notes = {0};
     run_script(&script, sorted, &answer, &notes);
     add_reservations(&answer, sorted);
@@ -300,28 +318,154 @@ Answer answer_of(Rows rows) {
         list_add(&answer.caveats, "Part of its analysis needs a newer bench: %s",
                  make_printable(problem.text));
     }
+    if (answer.any->wording == WORDING_LOST) {
+        list_add(&answer.caveats, "This is a general answer: the experiment's own analysis was in "
+                                  "its first row, which the file lacks");
+    }
     sweep_free(&sweep);
     script_free(&script);
     free(sorted.at);
     return answer;
 }
 
+// An experiment that gives two outcomes one wording makes no difference between them.
+static bool results_agree(const FindingResult *a, const FindingResult *b) {
+    return same_text(a->outcome, b->outcome) ? same_text(a->winner, b->winner)
+                                             : has_item(a->alike.text, ",", b->outcome) &&
+                                                   has_item(b->alike.text, ",", a->outcome);
+}
+
+// An analysis may ask one question twice, with two margins.
+static bool contradicts(const Answer *answer, const FindingResult *result) {
+    bool is_asked = false, agrees = false;
+    for (size_t i = 0; i < answer->result_count; i++) {
+        if (same_text(answer->results[i].question.text, result->question.text)) {
+            is_asked = true;
+            agrees |= results_agree(&answer->results[i], result);
+        }
+    }
+    return is_asked && !agrees;
+}
+
 bool answers_disagree(const Answer *a, const Answer *b) {
     bool differ = false;
-    for (size_t i = 0; same_text(a->any->analysis, b->any->analysis) && i < a->verdicts.count;
-         i++) {
-        const char *own = a->verdicts.items[i];
-        for (size_t j = 0; j < b->verdicts.count; j++) {
-            const char *other = b->verdicts.items[j];
-            differ |= strncmp(own, other, strcspn(own, "=") + 1) == 0 && !same_text(own, other);
-        }
+    for (size_t i = 0; i < a->result_count; i++) {
+        differ |= contradicts(b, &a->results[i]);
+    }
+    for (size_t i = 0; i < b->result_count; i++) {
+        differ |= contradicts(a, &b->results[i]);
     }
     return differ;
 }
 
 void answer_free(Answer *answer) {
     free(answer->text);
-    list_free(&answer->verdicts);
+    free(answer->results);
     list_free(&answer->details);
     list_free(&answer->caveats);
+}
+
+// The program's own wording, for the rows of a file.
+
+// What the recorded runs tell of their descriptors, for a program that has none. From embed.py.
+extern const MbExperiment *const recorded_experiments[];
+
+// A user's experiment may have the name of a built-in one, but hardly its axis and variants too.
+static bool describes(const MbExperiment *experiment, Rows rows) {
+    const Row *any = rows.at[0];
+    bool is_same = same_text(experiment->name, any->experiment) &&
+                   (experiment->revision ? experiment->revision : 1) == any->revision &&
+                   same_text(experiment->axes.items->name, any->x_name);
+    for (size_t i = 0; is_same && i < rows.count; i++) {
+        is_same = false;
+        for (size_t j = 0; j < experiment->variants.count; j++) {
+            is_same |= same_text(experiment->variants.items[j].name, rows.at[i]->variant);
+        }
+    }
+    return is_same;
+}
+
+static const MbExperiment *find_descriptor(const MbExperiment *const *experiments, Rows rows) {
+    while (*experiments && !describes(*experiments, rows)) {
+        experiments++;
+    }
+    return *experiments;
+}
+
+// Of "NAME NAME=VALUE".
+static void add_names(List *names, const char *settings) {
+    List words = list_split(settings, " ");
+    for (size_t i = 0; i < words.count; i++) {
+        list_add_once(names,
+                      phrase("%.*s", (int)strcspn(words.items[i], "="), words.items[i]).text);
+    }
+    list_free(&words);
+}
+
+static bool selects_any(const Finding *finding, Rows rows, const char *own_text) {
+    bool is_new = false;
+    for (size_t i = 0; i < finding->filters.count; i++) {
+        is_new |= !strstr(own_text, finding->filters.items[i]);
+    }
+    Rows passing = is_new ? rows_passing(rows, &finding->filters) : (Rows){0};
+    free(passing.at);
+    return !is_new || passing.count;
+}
+
+// Variants, axes, values and figures are added without a new revision. So wording fits unless it
+// needs one that neither the rows nor their own wording have.
+static bool fits(const MbExperiment *experiment, Rows rows) {
+    const Row *any = rows.at[0];
+    char *own_text = allocate_text("%s %s %s", any->analysis, any->chart, any->x_name);
+    List words = list_split(own_text, " |{}[]:=");
+    for (size_t i = 0; i < rows.count; i++) {
+        const Row *row = rows.at[i];
+        list_add_once(&words, row->variant);
+        add_names(&words, row->params);
+        add_names(&words, row->default_params);
+        add_names(&words, row->figures);
+    }
+    Vocabulary known = {words, words, words};
+    Problem unused;
+    bool fit = script_check(experiment->analysis, &known, &unused) &&
+               chart_choice_check(experiment->chart, &known, &unused);
+    Script script;
+    script_parse(&script, experiment->analysis, &unused);
+    for (size_t i = 0; fit && i < script.count; i++) {
+        fit = selects_any(&script.at[i], rows, own_text);
+    }
+    ChartChoice chart = chart_choice_parse(experiment->chart);
+    fit = fit && selects_any(&chart.finding, rows, own_text);
+    chart_choice_free(&chart);
+    script_free(&script);
+    list_free(&words);
+    free(own_text);
+    return fit;
+}
+
+static void reword(Rows rows, const MbExperiment *const *experiments) {
+    const Row *any = rows.at[0];
+    const MbExperiment *own = find_descriptor(experiments, rows);
+    own = own ? own : find_descriptor(recorded_experiments, rows);
+    if (!own || any->wording == WORDING_MIGRATED) {
+        return;
+    }
+    bool applies = any->wording == WORDING_LOST || fits(own, rows);
+    for (size_t i = 0; applies && i < rows.count; i++) {
+        Row *row = (Row *)rows.at[i];
+        row->analysis = text_or(own->analysis, "");
+        row->advice = text_or(own->advice, "");
+        row->chart = text_or(own->chart, "");
+        row->wording = WORDING_OWN;
+    }
+}
+
+void use_own_wording(Groups runs, const MbExperiment *const *experiments) {
+    for (const Rows *run = runs.at; run < runs.at + runs.count; run++) {
+        Groups groups = group_rows(*run, BY_EXPERIMENT | BY_REVISION);
+        for (size_t i = 0; i < groups.count; i++) {
+            reword(groups.at[i], experiments);
+        }
+        free(groups.at);
+    }
 }

@@ -4,10 +4,21 @@
 #include "harness/results/rows.h"
 #include "harness/support/memory.h"
 
+#include <membench/experiment.h>
+
+// How one finding of an answer came out.
+typedef struct {
+    Phrase question; // its analysis, variants, figure and filters
+    const char *outcome;
+    Phrase alike;       // the outcomes that share its line of wording, between commas
+    const char *winner; // or ""
+} FindingResult;
+
 typedef struct {
     const Row *any; // for the experiment's name and question
     char *text;     // one or two sentences, and then which variants could not win
-    List verdicts;  // for each finding in it, the wording that the rows chose
+    FindingResult *results;
+    size_t result_count;
     List details;
     Phrase doubt; // one line, with the gravest caveats
     List caveats; // cases that were skipped, failed, refuted or flagged
@@ -15,7 +26,12 @@ typedef struct {
 
 // Borrows `rows`: at least one. Their order does not matter.
 Answer answer_of(Rows rows);
-// Whether both have one analysis, and a finding of it came out differently, figures aside.
+// Whether a finding that both have came out differently, figures and wording aside.
 bool answers_disagree(const Answer *a, const Answer *b);
 
 void answer_free(Answer *answer);
+
+// Gives the rows of each experiment the program's own analysis, advice and chart, where those are
+// for the same experiment and fit the rows. They are taken from `experiments`, which ends in NULL,
+// or else from the recorded runs. The rows must be the caller's own.
+void use_own_wording(Groups runs, const MbExperiment *const *experiments);

@@ -104,6 +104,13 @@ static const Analysis *const analyses[] = {
     &chip_analysis, &spread_analysis,
 };
 
+const char *usual_analysis(const Row *row) {
+    return measures(row, MB_ERROR_RATE)
+               ? "errors"
+               : "ranking|else plateaus|else values|detail cost margin 50%|costs: {a:name} goes "
+                 "from {b:value} {a:unit} at {b:at} to {a:value} at {a:x}.";
+}
+
 static bool find_analysis(const char *name, const Analysis **found, Problem *problem) {
     const char *names[COUNT_OF(analyses)];
     for (size_t i = 0; i < COUNT_OF(analyses); i++) {

@@ -5,9 +5,7 @@
 #include "harness/answers/analyses.h"
 
 // For an experiment that declares none.
-#define USUAL_ANALYSIS                                                                             \
-    "ranking|else plateaus|else values|detail cost margin 50%|costs: {a:name} goes from "          \
-    "{b:value} {a:unit} at {b:at} to {a:value} at {a:x}."
+const char *usual_analysis(const Row *row);
 
 typedef enum {
     PLACE_ANSWER, // a sentence of the answer

@@ -145,4 +145,5 @@
     NUMBER(peak_clock_mhz)                                                                         \
     TEXT(throttle)                                                                                 \
     NUMBER(position)                                                                               \
-    NUMBER(planned_rows)
+    NUMBER(planned_rows)                                                                           \
+    TEXT(input_findings)

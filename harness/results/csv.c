@@ -393,10 +393,10 @@ void csv_write_row(FILE *out, const Row *row) {
         if (i) {
             fputc(',', out);
         }
-        if (column->is_text) {
-            csv_write_text(out, row_text(row, column));
-        } else {
+        if (!column->is_text) {
             csv_write_number(out, row_number(row, column));
+        } else if (row->wording != WORDING_REPEATED || !is_wording_column(column)) {
+            csv_write_text(out, row_text(row, column));
         }
     }
     fputc('\n', out);

@@ -51,6 +51,7 @@ static void supply_descriptor(Row *row) {
             row->analysis = line[ANALYSIS];
             row->advice = line[ADVICE];
             row->chart = line[CHART];
+            row->wording = WORDING_MIGRATED;
         }
     }
 }
@@ -82,11 +83,22 @@ static void supply_conditions(Row *row) {
     }
 }
 
-void supply_declarations(Row *row) {
+// Release 609b661 had them at the end of the analysis.
+static void supply_input_findings(Row *row, List *texts) {
+    const char *findings = strstr(row->analysis, "|note values");
+    if (findings) {
+        list_add(texts, "%.*s", (int)(findings - row->analysis), row->analysis);
+        row->analysis = texts->items[texts->count - 1];
+        row->input_findings = findings + 1;
+    }
+}
+
+void supply_declarations(Row *row, List *texts) {
     if (!*row->quantity) {
         supply_descriptor(row);
     }
     if (isnan(row->position)) {
         supply_conditions(row);
+        supply_input_findings(row, texts);
     }
 }

@@ -117,7 +117,7 @@ static bool take_row(void *context, const Row *row, size_t line, Problem *proble
         }
         row_set_text(kept, column, copy);
     }
-    supply_declarations(kept);
+    supply_declarations(kept, &loading->set->made_texts);
     return true;
 }
 
@@ -159,6 +159,30 @@ static bool add_run(const Loading *loading, Rows rows, Problem *problem) {
     return consistent;
 }
 
+static bool has_wording(const Row *row) {
+    return *row->analysis || *row->advice || *row->chart;
+}
+
+// The row that has it may be anywhere, once the file has been sorted. `rows` are the set's own.
+static void share_wording(Rows rows) {
+    Groups experiments = group_rows(rows, BY_RUN | BY_UUID | BY_EXPERIMENT | BY_REVISION);
+    for (const Rows *group = experiments.at; group < experiments.at + experiments.count; group++) {
+        const Row *source = first_where(*group, has_wording);
+        for (size_t i = 0; i < group->count; i++) {
+            Row *row = (Row *)group->at[i];
+            if (source && !has_wording(row)) {
+                row->analysis = source->analysis;
+                row->advice = source->advice;
+                row->chart = source->chart;
+                row->wording = WORDING_REPEATED;
+            } else if (!source && row->position > 0) { // a release that always writes an analysis
+                row->wording = WORDING_LOST;
+            }
+        }
+    }
+    free(experiments.at);
+}
+
 // Closes `in`.
 static bool add_stream(ResultSet *set, const char *path, FILE *in, FILE *warnings,
                        Problem *problem) {
@@ -170,6 +194,7 @@ static bool add_stream(ResultSet *set, const char *path, FILE *in, FILE *warning
     fclose(in);
     if (added) {
         Rows rows = rows_of(loading.file->rows, loading.file->count);
+        share_wording(rows);
         Groups runs = group_rows(rows, BY_RUN | BY_LABEL | BY_GPU | BY_UUID);
         for (size_t i = 0; added && i < runs.count; i++) {
             added = add_run(&loading, runs.at[i], problem);

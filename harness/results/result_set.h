@@ -54,8 +54,8 @@ void label_runs(Row *heads, const char *const *paths, size_t count, List *texts)
 
 // Gives the rows of earlier releases the columns and flags that were added since. In migration.c.
 
-// The text lives as long as the program.
-void supply_declarations(Row *row);
+// The text lives as long as `texts`.
+void supply_declarations(Row *row, List *texts);
 
 // Takes out of result rows what would tell a stranger whose machines they are from. In anonymize.c.
 

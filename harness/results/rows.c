@@ -20,6 +20,11 @@ const size_t result_column_count = COUNT_OF(result_columns);
 const Column status_columns[] = {STATUS_COLUMNS(NUMBER_COLUMN)};
 const size_t status_column_count = COUNT_OF(status_columns);
 
+bool is_wording_column(const Column *column) {
+    return column->offset == offsetof(Row, analysis) || column->offset == offsetof(Row, advice) ||
+           column->offset == offsetof(Row, chart);
+}
+
 void row_raise_status(Row *row, const Row *other) {
 #define RAISE(name) row->name = fmax(row->name, other->name);
     STATUS_COLUMNS(RAISE)

@@ -17,6 +17,15 @@ typedef struct {
     bool stops_here; // in this row's experiment
 } Extent;
 
+// Where a row's `analysis`, `advice` and `chart` come from. A file has them only in the first row
+// of each experiment of a run.
+typedef enum {
+    WORDING_OWN,
+    WORDING_REPEATED, // from that first row
+    WORDING_MIGRATED, // written for the rows of one earlier release
+    WORDING_LOST,     // that row was removed
+} WordingSource;
+
 // What was not measured is NaN or "", never 0 or NULL. A row borrows its text.
 typedef struct {
 #define TEXT_FIELD(name) const char *name;
@@ -24,7 +33,8 @@ typedef struct {
     RESULT_COLUMNS(TEXT_FIELD, NUMBER_FIELD)
 #undef TEXT_FIELD
 #undef NUMBER_FIELD
-    Extent extent; // no column
+    Extent extent;         // no column
+    WordingSource wording; // no column
 } Row;
 
 typedef struct {
@@ -44,6 +54,8 @@ extern const size_t result_column_count;
 
 extern const Column status_columns[];
 extern const size_t status_column_count;
+
+bool is_wording_column(const Column *column);
 
 // Raises each of STATUS_COLUMNS to that of `other`, where it is known.
 void row_raise_status(Row *row, const Row *other);

@@ -1,6 +1,7 @@
 // The columns that say which run, machine and case a row belongs to.
 #include "harness/suite/recorder.h"
 
+#include "harness/answers/script.h"
 #include "harness/results/meaning.h"
 #include "harness/suite/descriptor.h"
 #include "harness/support/memory.h"
@@ -116,7 +117,8 @@ static void stamp_case(List *texts, const PlannedPoint *planned, size_t position
     const MbVariant *variant = &experiment->variants.items[position];
     const MbAxis *x = experiment->axes.items;
     row->suite = keep(texts, experiment_suite(experiment).text);
-    row->experiment = experiment->name;
+    row->wording = list_has(texts, experiment->name) ? WORDING_REPEATED : WORDING_OWN;
+    row->experiment = keep(texts, experiment->name);
     row->question = keep_declared(texts, experiment->question, ' ');
     row->revision = experiment_revision(experiment);
     row->quantity = quantities[experiment->quantity].name;
@@ -125,7 +127,8 @@ static void stamp_case(List *texts, const PlannedPoint *planned, size_t position
     row->work_name =
         text_or(experiment->work_name, experiment->quantity == MB_BANDWIDTH ? "bytes" : "");
     row->value_label = text_or(experiment->value_label, "");
-    row->analysis = keep_declared(texts, experiment->analysis, '|');
+    // Never empty, so that a reader can tell when the row that had it is gone.
+    row->analysis = keep_declared(texts, text_or(experiment->analysis, usual_analysis(row)), '|');
     row->advice = keep_declared(texts, experiment->advice, ' ');
     row->chart = text_or(experiment->chart, "");
     row->alike = (const char *[]){"", "x", "variant"}[experiment->alike];
@@ -168,6 +171,9 @@ static void stamp_device(const RunIdentity *identity, Row *row) {
 
 void identity_stamp(RunIdentity *identity, const PlannedPoint *planned, size_t variant, Row *row) {
     stamp_case(&identity->texts, planned, variant, row);
+    char *findings = input_findings(&identity->inputs, planned->experiment);
+    row->input_findings = keep(&identity->texts, findings);
+    free(findings);
     stamp_device(identity, row);
     row_raise_status(row, &identity->shared->status);
     drop_placeholder_link(row, identity->shared->device.host_link);

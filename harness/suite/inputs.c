@@ -1,7 +1,6 @@
 // Plans experiments on the user's own numbers.
 #include "harness/suite/plan.h"
 
-#include "harness/answers/script.h"
 #include "harness/suite/descriptor.h"
 #include "harness/support/memory.h"
 #include "harness/table/numbers.h"
@@ -130,26 +129,35 @@ static Phrase describe_merging(const Input *input, NumberType type) {
                   input->distinct - input->merged[type]);
 }
 
-// The analysis, with sentences that name the type and what it merges. Without an axis, the numbers
-// are doubles. The caller frees it.
-static char *add_type_findings(const char *analysis, const MbAxis *axis, const Input *input) {
-    char *text;
-    size_t bytes;
-    FILE *out = must_have(open_memstream(&text, &bytes));
-    fputs(text_or(analysis, USUAL_ANALYSIS), out);
+// Without an axis, the numbers are doubles.
+static void write_type_findings(FILE *out, const MbAxis *axis, const Input *input) {
     for (NumberType type = AS_F32; type < NUMBER_TYPES; type++) {
         const char *name = number_type_names[type];
         if (axis ? !fits(input, type, text_or(axis->categories, ""))
                  : type != AS_F64 || !input->merged[type]) {
             continue;
         }
-        fprintf(out, "|note values%s|measured: ",
+        fprintf(out, "%snote values%s|measured: ", ftell(out) ? "|" : "",
                 axis ? phrase(" where %s=%s", axis->name, name).text : "");
         if (input->merged[type]) {
             fprintf(out, "Warning: %s. Its figures are not those of your data.",
                     describe_merging(input, type).text);
         } else {
             fprintf(out, "Your numbers were stored as %s.", name);
+        }
+    }
+}
+
+char *input_findings(const Inputs *inputs, const MbExperiment *experiment) {
+    char *text;
+    size_t bytes;
+    FILE *out = must_have(open_memstream(&text, &bytes));
+    for (size_t i = 0; i < experiment->inputs.count; i++) {
+        const MbInput *declared = &experiment->inputs.items[i];
+        const Input *input = find_input(inputs, declared->name);
+        const MbAxis *axis = &experiment->axes.items[axis_find(experiment, declared->type_axis)];
+        if (input && input->distinct) {
+            write_type_findings(out, declared->type_axis ? axis : NULL, input);
         }
     }
     fclose(out);
@@ -229,19 +237,6 @@ static void bind_axes(Binding *binding, const MbInput *declared, size_t count, u
     }
 }
 
-// The type is part of the result, so the answer names it.
-static void bind_type(Binding *binding, const MbInput *declared, const Input *input) {
-    MbExperiment *experiment = &binding->experiment;
-    MbAxis *axis =
-        declared->type_axis ? &binding->axes[axis_find(experiment, declared->type_axis)] : NULL;
-    char *analysis = add_type_findings(experiment->analysis, axis, input);
-    experiment->analysis = keep(binding, analysis);
-    free(analysis);
-    if (axis) {
-        choose_type(axis, input);
-    }
-}
-
 // The experiment with the axes that its given inputs leave it. Files not yet read count as one
 // number.
 static const MbExperiment *bind(Binding *binding, const MbExperiment *experiment,
@@ -267,8 +262,8 @@ static const MbExperiment *bind(Binding *binding, const MbExperiment *experiment
         if (input) {
             bind_axes(binding, &first[i], input->numbers.count + !input->numbers.count, hash);
         }
-        if (input && input->distinct) {
-            bind_type(binding, &first[i], input);
+        if (input && input->distinct && first[i].type_axis) {
+            choose_type(&binding->axes[axis_find(&binding->experiment, first[i].type_axis)], input);
         }
     }
     return &binding->experiment;

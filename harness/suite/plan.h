@@ -64,6 +64,10 @@ typedef struct {
     bool accepts_any_order; // of an input that is to be sorted
 } Inputs;
 
+// Findings that name the type in which the experiment gets the numbers, and what that merges. The
+// caller frees the text.
+char *input_findings(const Inputs *inputs, const MbExperiment *experiment);
+
 typedef struct {
     const MbExperiment *experiment;
     size_t *axis; // a value for each

@@ -17,6 +17,22 @@ NEW_NAME = r"f100-\d{4}-\d\d-\d\d-\d{6}-r[0-9a-f]{12}\.csv$"
 EARLIER = as_csv(make_run())
 
 
+class Wording(FakeCase):
+    def test_only_the_first_row_of_an_experiment_has_it(self) -> None:
+        rows = self.measure().rows
+        firsts = {row["experiment"]: row for row in reversed(rows)}
+        for row in rows:
+            is_first = row is firsts[row["experiment"]]
+            self.assertEqual(bool(row["analysis"]), is_first)
+            self.assertTrue(is_first or not row["advice"] + row["chart"])
+
+    def test_any_row_says_what_became_of_a_table(self) -> None:
+        rows = self.measure("--table " + self.save("keys.txt", "1\n2\n")).rows
+        report = self.command("report", "--text", self.save("last.csv", rows[-1:])).stdout
+        self.assert_says(report, "Your numbers were stored as f32.")
+        self.assertNotIn("general answer", report)
+
+
 class Destinations(FakeCase):
     def test_each_run_gets_a_new_file_in_a_folder(self) -> None:
         (self.folder / "there").mkdir()

@@ -85,8 +85,8 @@ class Tables(FakeCase):
 
     def test_naming_the_type_is_no_answer(self) -> None:
         rows = self.search("1\n2\n", "--variant btree").rows
-        analysis = re.sub(r"^.*?(?=\|note values)", "duel btree global", rows[0]["analysis"])
-        name = self.save("lone.csv", [row | {"analysis": analysis} for row in rows])
+        declared = {"experiment": "own/search", "analysis": "duel btree global"}
+        name = self.save("lone.csv", [row | declared for row in rows])
         report = self.command("report", name, "--text").stdout
         self.assert_says(report, "would decide it. Your numbers were stored as f32.")
 

@@ -17,6 +17,8 @@ AWKWARD_LABEL = '=1+1 `touch ran` <b>"a,b"_é \\n %s @x'
 
 # A full run of an H100, as release 5edfa3f wrote it. It stays for good.
 RELEASED = ROOT / "tests/results/released/5edfa3f.csv"
+# Some experiments of another, from release 609b661.
+SECOND_RELEASE = RELEASED.with_name("609b661.csv")
 
 
 def read(path: Path) -> list[Row]:

@@ -6,7 +6,7 @@ import random
 import re
 from collections import defaultdict
 
-from bench_case import RELEASED, BenchCase, main, read
+from bench_case import RELEASED, SECOND_RELEASE, BenchCase, main, read
 from synthetic import COLUMNS, ROOT, Row, as_csv
 
 RECORDED = ROOT / "results/h100.csv"
@@ -145,11 +145,83 @@ class Answers(BenchCase):
             self.assertNotIn("Not answered", json.dumps(run))
 
     def test_a_released_file_opens_whole(self) -> None:
-        compared = self.bench("compare", "--json", "--cases", str(RELEASED), str(RELEASED))
-        cases = json.loads(compared.stdout)["runs"][1]["cases"]
-        self.assertEqual(len(cases), len(read(RELEASED)))
-        self.assertLessEqual(set(read(RELEASED)[0]), set(COLUMNS))
-        self.bench("check", "--baseline", str(RELEASED), str(RELEASED))
+        for path in (RELEASED, SECOND_RELEASE):
+            compared = self.bench("compare", "--json", "--cases", str(path), str(path))
+            cases = json.loads(compared.stdout)["runs"][1]["cases"]
+            self.assertEqual(len(cases), len(read(path)))
+            self.assertLessEqual(set(read(path)[0]), set(COLUMNS))
+            self.bench("check", "--baseline", str(path), str(path))
+        answers = self.answers(read(SECOND_RELEASE))
+        self.assertEqual(len(answers), 4)
+        self.assertIn("1.30", answers["global/pitch"])
+        self.assertNotIn("Not answered", str(answers))
+
+
+class Wording(BenchCase):
+    """Whose analysis gives the answer: the program's, the file's or the usual one."""
+
+    MARK = "values|measured: From the file."
+
+    def report(self, rows: list[Row]) -> dict:
+        (run,) = json.loads(self.bench("report", "--json", self.save("a.csv", rows)).stdout)["runs"]
+        return {name: (text, run["experiments"][name]) for name, text in run["answers"].items()}
+
+    def answer(self, rows: list[Row]) -> str:
+        ((text, _),) = self.report(rows).values()
+        return text
+
+    def pitch(self, **cells: str) -> list[Row]:
+        return [row | cells for row in read(RECORDED) if row["experiment"] == "global/pitch"]
+
+    def test_built_in_experiments_need_no_wording_in_the_file(self) -> None:
+        rows = read(RECORDED)
+        bare = [row | dict.fromkeys(("analysis", "advice", "chart"), "") for row in rows]
+        numbered = [row | {"position": str(at + 1)} for at, row in enumerate(bare)]
+        self.assertEqual(self.report(numbered), self.report(rows))
+        self.assertEqual(*(self.parameters(run) for run in (numbered, rows)))
+
+    def parameters(self, rows: list[Row]) -> dict:
+        (run,) = json.loads(self.bench("map", "--json", self.save("a.csv", rows)).stdout)["runs"]
+        return run["parameters"]
+
+    def test_the_program_has_the_last_word_on_its_own_experiments(self) -> None:
+        self.assertEqual(self.answer(self.pitch(analysis=self.MARK)), self.answer(self.pitch()))
+
+    def test_another_experiment_of_that_name_keeps_its_wording(self) -> None:
+        for cells in ({"revision": "99"}, {"x_name": "length"}):
+            self.assertEqual(self.answer(self.pitch(analysis=self.MARK, **cells)), "From the file.")
+        rows = self.pitch(analysis=self.MARK)
+        self.assertEqual(self.answer([*rows, rows[0] | {"variant": "mine"}]), "From the file.")
+
+    def test_a_file_keeps_its_wording_if_the_program_would_need_more_rows(self) -> None:
+        rows = self.pitch(analysis=self.MARK, chart="")
+        rows = [row for row in rows if row["variant"] != "pitched"]
+        self.assertEqual(self.answer(rows), "From the file.")
+
+    def test_what_an_old_file_says_of_the_input_outlasts_its_analysis(self) -> None:
+        rows = [row for row in read(SECOND_RELEASE) if row["experiment"] == "global/pitch"]
+        noted = [
+            row | {"analysis": row["analysis"] + "|note values|measured: Merged."} for row in rows
+        ]
+        self.assertEqual(self.answer(noted), self.answer(rows) + " Merged.")
+
+    def test_one_row_has_the_wording_for_all_of_its_run(self) -> None:
+        def own_run(name: str, analysis: str) -> list[Row]:
+            rows = self.pitch(experiment="own/pitch", run=name, label=name, analysis="")
+            rows = [row | {"advice": "", "chart": "", "position": "1"} for row in rows]
+            return [rows[0] | {"analysis": analysis}, *rows[1:]]
+
+        rows = own_run("a", self.MARK) + own_run("b", "values|measured: From another.")
+        random.Random(1).shuffle(rows)
+        runs = json.loads(self.bench("report", "--json", self.save("a.csv", rows)).stdout)["runs"]
+        self.assertEqual(
+            {run["label"]: run["answers"]["own/pitch"] for run in runs},
+            {"a": "From the file.", "b": "From another."},
+        )
+        self.assertNotIn("general answer", str(runs))
+        filtered = self.report(own_run("a", self.MARK)[1:])
+        self.assertRegex(filtered["own/pitch"][0], "^The best is linear")
+        self.assertIn("general answer", str(filtered))
 
 
 main()

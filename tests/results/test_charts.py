@@ -98,6 +98,11 @@ class Charts(BenchCase):
         self.assertNotIn("The answers differ", opening)
         opening = self.draw([first, slow_down(second, 100, variant="graph")]).split("<section")[0]
         self.assertIn("The answers differ", opening)
+        script = "values|duel graph launch|better: It gains.|worse: It loses."
+        reworded = [row | {"analysis": script} for row in second]
+        self.assertNotIn("The answers differ", self.draw([first, reworded]))
+        slow = slow_down(reworded, 100, variant="graph")
+        self.assertIn("The answers differ", self.draw([first, slow]))
 
     def test_the_hierarchy_is_drawn_and_every_link_has_its_target(self) -> None:
         page = self.draw([make_run()])
