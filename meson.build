@@ -48,8 +48,8 @@ gpu_command_sources = files(
   'bench/doctor.c',
   'bench/health.c',
   'bench/list.c',
+  'bench/progress.c',
   'bench/run.c',
-  'bench/run_options.c',
 )
 
 cuda_found = false
@@ -72,7 +72,7 @@ else
   bench = executable(
     'bench',
     main_source + result_command_sources + files('bench/no_gpu_commands.c'),
-    dependencies: results,
+    dependencies: measure,
     install: true,
   )
 endif

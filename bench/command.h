@@ -1,9 +1,8 @@
-// The sub-commands of `bench`, and the exit statuses that they share.
+// The commands of `bench`, and what they share.
 #pragma once
 
-#include "harness/support/text.h"
-
-#include <stdio.h>
+#include "bench/options.h"
+#include "harness/results/result_set.h"
 
 typedef enum {
     EXIT_DONE = 0,
@@ -12,15 +11,35 @@ typedef enum {
     EXIT_NO_GPU = 3, // no usable GPU, or no counters under --counters on
 } ExitStatus;
 
-// argv[0] is the command's name. The caller prints the problem, if one was set.
-typedef ExitStatus Command(int argc, char **argv, Problem *problem);
+typedef struct {
+    CommandBit bit; // 0 if this build lacks the command, whose options are then not read
+    const char *usage, *epilogue; // --help prints the options between them
+    bool takes_files;
+    // Optional. Refuses options that do not go together.
+    bool (*check)(const Options *options, Problem *problem);
+    // The caller prints the problem, if one was set.
+    ExitStatus (*run)(Options *options, Problem *problem);
+} Command;
+
+// These read result files.
+extern const Command report_command, compare_command, check_command, map_command;
 
 // These need CUDA. A build without it has no_gpu_commands.c instead.
-Command run_command, list_command, doctor_command, health_command;
-// A run of just the cases that the map needs. It prints nothing, and copies its CSV to `rows`.
-ExitStatus measure_map(int argc, char **argv, FILE *rows, Problem *problem);
+extern const Command run_command, list_command, doctor_command, health_command;
+// A run of just the cases that the map needs. It prints no tables, and adds its rows to `set`.
+ExitStatus measure_map(Options *options, ResultSet *set, Problem *problem);
 // False if an experiment's descriptor is wrong.
 bool check_experiments(Problem *problem);
 
-// These read result files.
-Command report_command, compare_command, check_command, map_command;
+// Prints the verdicts of `bench check --reference` on the runs, and returns its exit status.
+ExitStatus check_against_reference(const ResultSet *set, Options *options, Problem *problem);
+
+// A zeroed object that lasts until the program ends. It stays reachable, so neither it nor what it
+// owns needs freeing, and a leak checker still finds all else.
+#define LASTING(Type) ((Type *)allocate_lasting(sizeof(Type)))
+void *allocate_lasting(size_t bytes) __attribute__((returns_nonnull));
+
+bool check_files_given(const Options *options, Problem *problem);
+
+// The files among the arguments as a lasting set, or NULL.
+ResultSet *load_files(const Options *options, Problem *problem);

@@ -1,47 +1,10 @@
-#include "bench/options.h"
+// `bench compare`: each run against the first.
+#include "bench/command.h"
 #include "harness/render/output.h"
 #include "harness/results/meaning.h"
 #include "harness/results/sweep.h"
 
 #include <stdlib.h>
-
-static const char usage[] =
-    "Usage: bench compare [OPTION]... FILE FILE...\n"
-    "Compares each run in the files with the first.\n\n"
-    "  --cases            also list every case\n"
-    "  --csv              print every case as CSV, and nothing else\n"
-    "  --json             print the comparison as JSON\n"
-    "  --threshold PCT    a smaller difference is a tie, as is one within the noise (default 2)\n"
-    "  --suite A,B        compare only these suites\n"
-    "  --experiment GLOB  compare only these experiments\n";
-
-enum { CASES = 256, CSV, THRESHOLD, JSON };
-
-static const struct option options[] = {
-    {"cases", no_argument, NULL, CASES},
-    {"csv", no_argument, NULL, CSV},
-    {"threshold", required_argument, NULL, THRESHOLD},
-    {"json", no_argument, NULL, JSON},
-    {"suite", required_argument, NULL, OPTION_SUITE},
-    {"experiment", required_argument, NULL, OPTION_EXPERIMENT},
-    {"help", no_argument, NULL, OPTION_HELP},
-    {0},
-};
-
-static bool compare(Comparison comparison, bool every_case, int form, Problem *problem) {
-    if (comparison.runs.count < 2) {
-        return problem_set(problem, "compare needs two runs, and was given one");
-    }
-    bool made = comparison_make(&comparison, problem);
-    if (made && form == CSV) {
-        comparison_write_csv(stdout, &comparison);
-        warn_of_unfinished(stderr, "", comparison.runs); // the CSV has no place for it
-    } else if (made) {
-        (form == JSON ? comparison_write_json : comparison_print)(stdout, &comparison, every_case);
-    }
-    comparison_free(&comparison);
-    return made;
-}
 
 // Leaves each run with its chosen rows.
 static bool choose(ResultSet *set, const Choice *choice, Problem *problem) {
@@ -56,40 +19,42 @@ static bool choose(ResultSet *set, const Choice *choice, Problem *problem) {
     return ok;
 }
 
-static ExitStatus parse_and_compare(int argc, char **argv, Choice *choice, Problem *problem) {
-    bool every_case = false;
-    int form = 0; // CSV, JSON, or text
-    double tie_fraction = TIE_FRACTION;
-    for (int option; (option = next_option(argc, argv, options, problem)) != OPTION_END;) {
-        parse_choice_option(option, choice);
-        every_case |= option == CASES;
-        if (option == CSV || option == JSON) {
-            if (form && form != option) {
-                problem_set(problem, "--csv and --json both take standard output: choose one");
-                return EXIT_USAGE;
-            }
-            form = option;
-        }
-        if (option == OPTION_HELP) {
-            fputs(usage, stdout);
-            return EXIT_DONE;
-        }
-        if (option == OPTION_BAD ||
-            (option == THRESHOLD && !parse_percent_option("--threshold", &tie_fraction, problem))) {
-            return EXIT_USAGE;
-        }
+static ExitStatus compare(Options *options, Problem *problem) {
+    ResultSet *set = load_files(options, problem);
+    if (!set || !sweeps_fit(set->rows, problem) || !choose(set, &options->choice, problem)) {
+        return EXIT_USAGE;
     }
-    ResultSet set = {0};
-    bool compared = load_operands(&set, argc, argv, problem) && sweeps_fit(set.rows, problem) &&
-                    choose(&set, choice, problem) &&
-                    compare((Comparison){set.runs, tie_fraction}, every_case, form, problem);
-    result_set_free(&set);
-    return compared ? EXIT_DONE : EXIT_USAGE;
+    if (set->runs.count < 2) {
+        problem_set(problem, "compare needs two runs, and was given one");
+        return EXIT_USAGE;
+    }
+    Comparison *comparison = LASTING(Comparison);
+    bool has_threshold = list_has(&options->given, "threshold");
+    *comparison = (Comparison){set->runs, has_threshold ? options->threshold : TIE_FRACTION};
+    if (!comparison_make(comparison, problem)) {
+        return EXIT_USAGE;
+    }
+    if (options->as_csv) {
+        comparison_write_csv(stdout, comparison);
+        warn_of_unfinished(stderr, "", comparison->runs); // the CSV has no place for it
+    } else if (options->as_json) {
+        comparison_write_json(stdout, comparison, options->every_case);
+    } else {
+        comparison_print(stdout, comparison, options->every_case);
+    }
+    return EXIT_DONE;
 }
 
-ExitStatus compare_command(int argc, char **argv, Problem *problem) {
-    Choice choice = {0};
-    ExitStatus status = parse_and_compare(argc, argv, &choice, problem);
-    choice_free(&choice);
-    return status;
+static bool check_options(const Options *options, Problem *problem) {
+    return !options->as_csv || !options->as_json ||
+           problem_set(problem, "--csv and --json both take standard output: choose one");
 }
+
+const Command compare_command = {
+    .bit = COMPARE,
+    .usage = "Usage: bench compare [OPTION]... FILE FILE...\n"
+             "Compares each run in the files with the first.\n",
+    .takes_files = true,
+    .check = check_options,
+    .run = compare,
+};

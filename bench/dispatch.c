@@ -1,7 +1,8 @@
-// Finds the command, and sees that its output was written.
+// Finds the command, gives it its options, and sees that its output was written.
 #include "bench/command.h"
-#include "harness/support/memory.h"
-#include "harness/support/text.h"
+#include "harness/answers/answer.h"
+#include "harness/results/meaning.h"
+#include "harness/suite/descriptor.h"
 #include "version.h"
 
 #include <errno.h>
@@ -14,22 +15,75 @@
 
 static const struct {
     const char *name, *summary;
-    Command *run;
+    const Command *command;
 } commands[] = {
-    {"run", "measure a GPU (the default)", run_command},
-    {"list", "show the experiments, with their questions, variants and axes", list_command},
-    {"doctor", "show what this machine allows, and a remedy for each problem", doctor_command},
-    {"report", "give the answers, charts and a page of result files", report_command},
-    {"map", "give the hardware's parameters: cache sizes, latencies and rates", map_command},
-    {"health", "test every GPU in a few seconds, and give each a verdict", health_command},
-    {"compare", "compare result files with the first", compare_command},
-    {"check", "give a verdict for each GPU of a fleet", check_command},
+    {"run", "measure a GPU (the default)", &run_command},
+    {"list", "show the experiments, with their questions, variants and axes", &list_command},
+    {"doctor", "show what this machine allows, and a remedy for each problem", &doctor_command},
+    {"report", "give the answers, charts and a page of result files", &report_command},
+    {"map", "give the hardware's parameters: cache sizes, latencies and rates", &map_command},
+    {"health", "test every GPU in a few seconds, and give each a verdict", &health_command},
+    {"compare", "compare result files with the first", &compare_command},
+    {"check", "give a verdict for each GPU of a fleet", &check_command},
 };
 
 static volatile sig_atomic_t is_pipe_closed;
 
 static void note_closed_pipe(int signal_number) {
     is_pipe_closed = signal_number;
+}
+
+void *allocate_lasting(size_t bytes) {
+    static void **objects;
+    static size_t count;
+    objects = grow_by_one(objects, count, sizeof *objects);
+    return objects[count++] = allocate_zeroed(1, bytes);
+}
+
+bool check_files_given(const Options *options, Problem *problem) {
+    return options->file_count ||
+           problem_set(problem, "no result file given. See `bench %s --help`", options->command);
+}
+
+ResultSet *load_files(const Options *options, Problem *problem) {
+    ResultSet *set = LASTING(ResultSet);
+    if (!check_files_given(options, problem) ||
+        !result_set_load(set, options->files, options->file_count, stderr, problem)) {
+        return NULL;
+    }
+    mark_extents(set->runs);
+    use_own_wording(set->runs, registered_experiments());
+    return set;
+}
+
+static bool is_help(const char *argument) {
+    return same_text(argument, "--help") || same_text(argument, "-h");
+}
+
+static ExitStatus start(const char *name, const Command *command, int argc, char **argv,
+                        Problem *problem) {
+    Options *options = LASTING(Options);
+    options->command = name;
+    if (!command->bit) {
+        options->wants_help = argc > 1 && is_help(argv[1]);
+    } else if (!options_parse(options, command->bit, argc, argv, problem)) {
+        return EXIT_USAGE;
+    }
+    if (options->wants_help) {
+        fputs(command->usage, stdout);
+        options_print_help(command->bit);
+        if (command->epilogue) {
+            printf("\n%s", command->epilogue);
+        }
+        return EXIT_DONE;
+    }
+    if (options->file_count && !command->takes_files) {
+        problem_set(problem, "unexpected argument '%s': see `bench %s --help`", options->files[0],
+                    name);
+        return EXIT_USAGE;
+    }
+    return !command->check || command->check(options, problem) ? command->run(options, problem)
+                                                               : EXIT_USAGE;
 }
 
 static ExitStatus dispatch(int argc, char **argv, Problem *problem) {
@@ -43,7 +97,7 @@ static ExitStatus dispatch(int argc, char **argv, Problem *problem) {
         puts("cuda-membench " MEMBENCH_VERSION);
         return EXIT_DONE;
     }
-    if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0) {
+    if (is_help(first)) {
         puts("cuda-membench answers questions about GPU memory on the GPU at hand.\n\n"
              "Commands (each takes --help):");
         for (size_t i = 0; i < count; i++) {
@@ -52,13 +106,13 @@ static ExitStatus dispatch(int argc, char **argv, Problem *problem) {
         puts("\n`bench --version` prints the version.\n");
     }
     if (first[0] == '-') {
-        return run_command(argc, argv, problem);
+        return start("run", &run_command, argc, argv, problem);
     }
     const char *names[COUNT_OF(commands)];
     for (size_t i = 0; i < count; i++) {
         names[i] = commands[i].name;
         if (strcmp(first, names[i]) == 0) {
-            return commands[i].run(argc - 1, argv + 1, problem);
+            return start(first, commands[i].command, argc - 1, argv + 1, problem);
         }
     }
     problem_unknown_name(problem, "command", first, names, count);

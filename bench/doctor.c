@@ -1,5 +1,5 @@
 // `bench doctor`: what this machine allows, and a remedy for each problem.
-#include "bench/options.h"
+#include "bench/command.h"
 #include "harness/core/device.h"
 #include "harness/render/markup.h"
 #include "harness/suite/monitor.h"
@@ -153,15 +153,9 @@ static int in_child(int (*check)(const char *), const char *argument) {
     return WEXITSTATUS(status);
 }
 
-ExitStatus doctor_command(int argc, char **argv, Problem *problem) {
-    const char *usage = "Usage: bench doctor [--json]\n"
-                        "Checks gnuplot, the driver and each GPU, and gives a remedy for each "
-                        "problem.\nExits 3 if no GPU can be measured.\n";
-    ExitStatus status = EXIT_DONE;
-    bool as_json = false;
-    if (!parse_json_option(argc, argv, usage, &as_json, &status, problem)) {
-        return status;
-    }
+static ExitStatus examine(Options *options, Problem *problem) {
+    (void)problem;
+    bool as_json = options->as_json;
     output = allocate_shared(sizeof *output);
     output->as_json = as_json;
     output->gpu = -1;
@@ -187,3 +181,11 @@ ExitStatus doctor_command(int argc, char **argv, Problem *problem) {
     }
     return usable ? EXIT_DONE : EXIT_NO_GPU;
 }
+
+const Command doctor_command = {
+    .bit = DOCTOR,
+    .usage = "Usage: bench doctor [--json]\n"
+             "Checks gnuplot, the driver and each GPU, and gives a remedy for each problem.\n"
+             "Exits 3 if no GPU can be measured.\n",
+    .run = examine,
+};

@@ -1,5 +1,5 @@
 // `bench list`: everything that can be selected or set.
-#include "bench/options.h"
+#include "bench/command.h"
 #include "harness/render/markup.h"
 #include "harness/results/meaning.h"
 #include "harness/suite/descriptor.h"
@@ -97,17 +97,10 @@ static void write_experiment(Json *json, const MbExperiment *experiment) {
     json_close(json, '}');
 }
 
-ExitStatus list_command(int argc, char **argv, Problem *problem) {
-    const char *usage = "Usage: bench list [--json]\n"
-                        "Shows each experiment with its question, its variants, and its axes with "
-                        "their default\nvalues and what --set accepts. It needs no GPU.\n";
-    ExitStatus status;
-    bool as_json = false;
-    if (!parse_json_option(argc, argv, usage, &as_json, &status, problem)) {
-        return status;
-    }
+static ExitStatus list(Options *options, Problem *problem) {
+    (void)problem;
     const MbExperiment *const *experiment = registered_experiments();
-    if (as_json) {
+    if (options->as_json) {
         Json json = json_begin(stdout);
         json_open(&json, "experiments", '[');
         for (; *experiment; experiment++) {
@@ -122,3 +115,11 @@ ExitStatus list_command(int argc, char **argv, Problem *problem) {
     }
     return EXIT_DONE;
 }
+
+const Command list_command = {
+    .bit = LIST,
+    .usage = "Usage: bench list [--json]\n"
+             "Shows each experiment with its question, its variants, and its axes with their "
+             "default\nvalues and what --set accepts. It needs no GPU.\n",
+    .run = list,
+};

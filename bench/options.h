@@ -1,39 +1,52 @@
-// What the commands' option parsing shares.
+// The options of all commands. The table in options.c describes each.
 #pragma once
 
-#include "bench/command.h"
-#include "harness/results/result_set.h"
-#include "harness/results/rows.h"
+#include "harness/render/report.h"
+#include "harness/suite/measurement.h"
+#include "harness/suite/plan.h"
 
-#include <getopt.h>
+typedef enum {
+    RUN = 1 << 0,
+    LIST = 1 << 1,
+    DOCTOR = 1 << 2,
+    REPORT = 1 << 3,
+    MAP = 1 << 4,
+    HEALTH = 1 << 5,
+    COMPARE = 1 << 6,
+    CHECK = 1 << 7,
+} CommandBit;
 
-enum {
-    OPTION_END = -1,
-    OPTION_BAD = '?',
-    OPTION_HELP = 'h',
-    OPTION_SUITE = 's',
-    OPTION_EXPERIMENT = 'e'
-};
+// Begins as {0}. What a command does not take stays zero.
+typedef struct {
+    const char *command;
+    List given; // the names of the options, in their order
+    char **files;
+    size_t file_count;
+    bool wants_help, as_json, as_text, as_csv;
 
-// `typed` is as on the command line, with its dashes and any =VALUE. Always false.
-bool refuse_option(const char *typed, const struct option *options, Problem *problem);
+    // For measuring.
+    Selection selection;
+    Settings settings;
+    Inputs inputs;
+    bool is_quick, is_smoke;      // parsing ends by putting these into `selection`
+    size_t seed, timeout_seconds; // and these into `settings`
+    const char *out;              // a file, a folder or "-"
+    const char *label;            // NULL: the GPU's short name
+    bool anonymous;
 
-// For a command that takes only --json: true if it should go on. Else it has printed `usage` for
-// --help or set the problem, and `status` is the one to return.
-bool parse_json_option(int argc, char **argv, const char *usage, bool *as_json, ExitStatus *status,
-                       Problem *problem);
+    // For reading result files.
+    Choice choice;
+    ReportOptions report;
+    bool identifies, every_case, by_reference;
+    double threshold, tolerance; // shares of 1
+    const char *baseline;
+    size_t expected_cards;
+} Options;
 
-// getopt_long, with a problem set in place of its messages whenever it returns OPTION_BAD.
-int next_option(int argc, char **argv, const struct option *options, Problem *problem);
+// Checks each option on its own, and stops at --help. argv[0] is not read.
+bool options_parse(Options *options, CommandBit command, int argc, char **argv, Problem *problem);
 
-// Reads the current option's argument, such as 5 or 5%, as a share of 1.
-bool parse_percent_option(const char *name, double *fraction, Problem *problem);
+void options_print_help(CommandBit command);
 
-// Adds the current option's argument, if the option is --suite or --experiment.
-void parse_choice_option(int option, Choice *choice);
-
-// Whether any file follows the options.
-bool check_operands(int argc, char **argv, Problem *problem);
-
-// Loads the files that follow the options. Free the set whatever this returns.
-bool load_operands(ResultSet *set, int argc, char **argv, Problem *problem);
+// False if an experiment's file input has the name of an option.
+bool check_input_names(Problem *problem);

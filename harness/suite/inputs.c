@@ -269,6 +269,17 @@ static const MbExperiment *bind(Binding *binding, const MbExperiment *experiment
     return &binding->experiment;
 }
 
+static void bound_plan_free(BoundPlan *bound) {
+    for (size_t i = 0; i < bound->count; i++) {
+        free(bound->bindings[i].axes);
+        list_free(&bound->bindings[i].texts);
+    }
+    plan_free(&bound->plan);
+    free(bound->bindings);
+    free(bound->experiments);
+    *bound = (BoundPlan){0};
+}
+
 static bool make_plan(BoundPlan *bound, const Selection *selection, const Inputs *inputs,
                       const MbExperiment *const *experiments, Problem *problem) {
     bound_plan_free(bound);
@@ -419,15 +430,4 @@ bool plan_with_inputs(BoundPlan *bound, Selection *selection, Inputs *inputs,
         ok = settle_types(&inputs->at[i], &bound->plan, problem);
     }
     return ok;
-}
-
-void bound_plan_free(BoundPlan *bound) {
-    for (size_t i = 0; i < bound->count; i++) {
-        free(bound->bindings[i].axes);
-        list_free(&bound->bindings[i].texts);
-    }
-    plan_free(&bound->plan);
-    free(bound->bindings);
-    free(bound->experiments);
-    *bound = (BoundPlan){0};
 }

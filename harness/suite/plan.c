@@ -196,7 +196,8 @@ static bool is_left_out(Plan *plan, const Selection *selection, const MbExperime
 
 bool plan_make(Plan *plan, const Selection *selection, const MbExperiment *const *experiments,
                Problem *problem) {
-    *plan = (Plan){.is_quick = selection->sizes != SIZES_FULL};
+    *plan = (Plan){.is_quick = selection->sizes != SIZES_FULL,
+                   .is_for_health = selection->is_for_health};
     if (!selection_check(selection, experiments, problem)) {
         return false;
     }

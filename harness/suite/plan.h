@@ -82,6 +82,7 @@ typedef struct {
     size_t point_count;
     size_t case_count;
     bool is_quick; // fewer samples will do
+    bool is_for_health;
     Inputs inputs; // borrowed
     List left_out; // for each selected experiment that cannot take a setting: its name, and why
 } Plan;
@@ -105,7 +106,6 @@ typedef struct {
 
 // `inputs` are in the order of their declarations. Reads and checks the files, and plans a run that
 // uses them. If there are any, and no suite or experiment is selected, the first experiment that
-// takes them is. Free the plan either way.
+// takes them is. The plan lasts until the program ends.
 bool plan_with_inputs(BoundPlan *bound, Selection *selection, Inputs *inputs,
                       const MbExperiment *const *experiments, Problem *problem);
-void bound_plan_free(BoundPlan *bound);

@@ -1,9 +1,11 @@
-// Records a run: its rows, their file, and its progress.
+// Records a run: its rows, and their file.
 #pragma once
 
+#include "harness/results/result_set.h"
 #include "harness/results/rows.h"
 #include "harness/suite/measurement.h"
 #include "harness/suite/plan.h"
+#include "harness/suite/supervisor.h"
 #include "harness/support/text.h"
 
 #include <stddef.h>
@@ -38,9 +40,12 @@ void identity_stamp(RunIdentity *identity, const PlannedPoint *planned, size_t v
 // The CSV file of a run. Whatever happens, it holds only whole rows. In result_file.c.
 
 typedef struct {
-    const char *destination; // a file, a folder, or "-" for standard output
-    bool has_header;         // start with true to go on below an earlier run's rows
-    char *path;              // set once the file exists
+    const char *destination; // a file, a folder, "-" for standard output, or NULL for nowhere
+
+    // The rest starts at zero.
+    bool is_broken; // a write has failed, and no other is tried
+    bool has_header;
+    char *path; // set once the file exists
     int descriptor;
 } ResultFile;
 
@@ -55,51 +60,40 @@ bool result_file_check(const char *destination, Problem *problem);
 
 // Nothing is created, and no earlier file is replaced, until the first row has been written. That
 // makes the check above once more, and keeps earlier results as FILE~.
-bool result_file_append(ResultFile *file, const Row *row, Problem *problem);
+void result_file_append(ResultFile *file, const Row *row, Problem *problem);
 
-bool result_file_close(ResultFile *file, Problem *problem);
+// A later row starts a new file in a folder, and goes on below the others on standard output.
+void result_file_close(ResultFile *file, Problem *problem);
 
-// Progress on standard error: one line that is rewritten on a terminal, else a line an experiment.
-
-typedef struct {
-    double began;
-    const char *experiment;
-    size_t done;
-    int shown_width;
-} Progress;
-
-// Turns finished measurements into rows, in plan order: into the result file, and onto the terminal
-// as each experiment ends.
+// Turns one card's measurements into rows, in plan order, and appends them to a file.
 
 typedef struct {
     const Plan *plan;
-    const SharedState *shared;
-    const Settings *settings;
-    const char *label;
-    bool anonymous;
-    ResultFile file; // no destination: no file
-    FILE *tables;    // NULL: none
-    FILE *copy;      // gets all rows as CSV at the end. NULL: none
+    const Card *card;
+    ResultFile *file;
 
     // The rest starts at zero.
     RunIdentity identity;
-    Progress progress;
-
     Row *rows;
-    size_t row_count, summarised_count;
+    size_t row_count;
+    size_t ended_count; // so many of the rows are of experiments that have ended
     size_t next_point, next_case;
-    size_t passed_over_count; // cases that never ran
-    double waiting_since;     // for the case after the next one; 0 if not
-    size_t failed_count, refuted_count, skipped_count, contended_count;
+    size_t passed_over_count;   // cases that never ran
+    double waiting_since;       // for the case after the next one; 0 if not
     size_t first_trusted_point; // those before it are too near a contended one
-    bool is_broken;             // the file or the tables could not be written
-    bool file_is_broken;
 } Recorder;
 
-// Records what has been finished since the last call. `recorder` is a Recorder. False if output
-// could not be written.
-bool recorder_catch_up(void *recorder, Problem *problem);
+// Call it once the card has been described, and for a plan of `bench health`, once it has ended.
+void recorder_begin(Recorder *recorder, const char *label, bool anonymous);
 
-// Records what is left, passing over cases that never ran, and closes the file. False if output
-// could not be written or a case failed.
-bool recorder_finish(Recorder *recorder, Problem *problem);
+// Passes one case, which may add a row. False if none is left, or the card is still at work on it.
+// Once the card has ended, cases that never ran are passed over.
+bool recorder_advance(Recorder *recorder, Problem *problem);
+
+// The first point that has not been timed, or NULL.
+const PlannedPoint *recorder_point_at_work(const Recorder *recorder);
+
+// Adds the rows to `set` by way of CSV, so that their file later gives the same to the last digit.
+bool recorder_read_back(const Recorder *recorder, ResultSet *set, Problem *problem);
+
+void recorder_free(Recorder *recorder);

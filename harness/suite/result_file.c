@@ -168,7 +168,7 @@ static bool open_with_row(ResultFile *file, const Row *row, Problem *problem) {
     return false;
 }
 
-bool result_file_append(ResultFile *file, const Row *row, Problem *problem) {
+static bool append(ResultFile *file, const Row *row, Problem *problem) {
     const char *destination = file->destination;
     if (!file->path && is_standard_output(destination)) {
         file->path = allocate_text("to standard output");
@@ -176,15 +176,23 @@ bool result_file_append(ResultFile *file, const Row *row, Problem *problem) {
     } else if (!file->path) {
         file->path = is_result_folder(destination) ? path_in_folder(destination, row)
                                                    : allocate_text("%s", destination);
+        file->has_header = false;
         return open_with_row(file, row, problem);
     }
     return write_row(file, row) || cannot_write(file->path, problem);
 }
 
-bool result_file_close(ResultFile *file, Problem *problem) {
-    bool closed = !file->path || file->descriptor < 0 || close(file->descriptor) == 0 ||
-                  cannot_write(file->path, problem);
+void result_file_append(ResultFile *file, const Row *row, Problem *problem) {
+    if (file->destination && !file->is_broken) {
+        file->is_broken = !append(file, row, problem);
+    }
+}
+
+void result_file_close(ResultFile *file, Problem *problem) {
+    if (file->path && file->descriptor >= 0 && close(file->descriptor) != 0) {
+        cannot_write(file->path, problem);
+        file->is_broken = true;
+    }
     free(file->path);
     file->path = NULL;
-    return closed;
 }

@@ -11,12 +11,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-// Starts a worker, and notices when it ends or stalls.
 
 static const double LOOK_SECONDS = 0.02;
 
@@ -44,8 +41,20 @@ bool was_interrupted(Problem *problem) {
     return interruption && !problem_set(problem, "stopped early: %s", strsignal(interruption));
 }
 
-static bool worker_start(WorkerProcess *process, const Plan *plan, Problem *problem) {
-    SharedState *shared = process->shared;
+static size_t count_finished(const SharedState *shared) {
+    size_t count = 0;
+    for (size_t i = 0; i < shared->case_count; i++) {
+        count += shared->measurements[i].stage == STAGE_FINISHED;
+    }
+    return count;
+}
+
+// Starts a worker, and notices when it ends or stalls.
+
+static void worker_start(Card *card, const Plan *plan) {
+    SharedState *shared = card->shared;
+    card->finished_at_start = count_finished(shared);
+    card->stalled_seconds = 0;
     shared->cause.text[0] = '\0';
     shared->is_in_profiler = false;
     shared_state_work_on(shared, 0, 0);
@@ -58,16 +67,19 @@ static bool worker_start(WorkerProcess *process, const Plan *plan, Problem *prob
             _exit(WORKER_REFUSED);
         }
         // One that cannot die must not keep the reader of the verdicts waiting.
-        if (process->settings->link_turn) {
+        if (plan->is_for_health) {
             dup2(STDERR_FILENO, STDOUT_FILENO);
         }
-        WorkerEnd end = worker_run(plan, process->settings, shared);
+        WorkerEnd end = worker_run(plan, &card->settings, shared);
         // Profilers and sanitizers report from exit handlers, but a lost GPU can hang in them.
         (end == WORKER_DONE ? exit : _exit)((int)end);
     }
-    *process = (WorkerProcess){process->settings, shared, worker > 0 ? worker : 0};
-    return worker > 0 ||
-           problem_set(problem, "cannot start the measuring process: %s", strerror(errno));
+    card->pid = worker > 0 ? worker : 0;
+    if (worker < 0) {
+        problem_set(&shared->cause, "cannot start the measuring process: %s", strerror(errno));
+        card->problem = shared->cause;
+        card->state = CARD_STOPPED;
+    }
 }
 
 static WorkerEnd explain_exit(SharedState *shared, int status) {
@@ -81,100 +93,54 @@ static WorkerEnd explain_exit(SharedState *shared, int status) {
     return WORKER_LOST_GPU;
 }
 
-// Call it once between two calls of wait_for_next_look. A worker that has stalled is killed. Unless
-// it is done, the shared state holds the cause.
-static bool worker_has_ended(WorkerProcess *process, WorkerEnd *end) {
-    SharedState *shared = process->shared;
+// Call it once per look. A worker that has stalled counts as ended, and is left to be stopped.
+// Unless it is done, the shared state holds the cause.
+static bool worker_has_ended(Card *card, WorkerEnd *end) {
+    SharedState *shared = card->shared;
     int status = 0;
-    if (waitpid(process->pid, &status, WNOHANG) != 0) {
-        process->pid = 0;
+    if (waitpid(card->pid, &status, WNOHANG) != 0) {
+        card->pid = 0;
         *end = explain_exit(shared, status);
         return true;
     }
     // Counted in looks, so that time spent suspended by Ctrl-Z is no stall.
     unsigned long heartbeat = shared->heartbeat;
-    process->stalled_seconds =
-        heartbeat == process->last_heartbeat ? process->stalled_seconds + LOOK_SECONDS : 0;
-    process->last_heartbeat = heartbeat;
-    double limit = fmax(process->settings->stall_seconds,
-                        shared->active_count ? 0 : process->settings->driver_seconds);
-    if (process->stalled_seconds <= limit) {
+    card->stalled_seconds =
+        heartbeat == card->last_heartbeat ? card->stalled_seconds + LOOK_SECONDS : 0;
+    card->last_heartbeat = heartbeat;
+    double limit = fmax(card->settings.stall_seconds,
+                        shared->active_count ? 0 : card->settings.driver_seconds);
+    if (card->stalled_seconds <= limit) {
         return false;
     }
-    kill(process->pid, SIGKILL);
     problem_set(&shared->cause, "timed out after %g s (see --timeout)", limit);
     *end = WORKER_LOST_GPU;
     return true;
 }
 
-static void wait_for_next_look(void) {
-    usleep((useconds_t)(LOOK_SECONDS * 1e6));
-}
-
 // Kills it if it still runs. A process stuck in the driver cannot die, so the wait has a bound.
-static void worker_stop(WorkerProcess *process, double most_seconds) {
-    if (!process->pid) {
+static void worker_stop(Card *card, double most_seconds) {
+    if (!card->pid) {
         return;
     }
-    kill(process->pid, SIGKILL);
+    kill(card->pid, SIGKILL);
     for (double began = seconds_now();
-         waitpid(process->pid, NULL, WNOHANG) == 0 && seconds_now() - began < most_seconds;) {
+         waitpid(card->pid, NULL, WNOHANG) == 0 && seconds_now() - began < most_seconds;) {
         usleep(2000);
     }
-    process->pid = 0;
+    card->pid = 0;
 }
 
-// Runs a plan in a worker process, and starts a new one whenever a kernel faults or hangs.
-
-typedef struct {
-    const Plan *plan;
-    const Settings *settings;
-    SharedState *shared;
-    Watcher watcher;
-    Problem *problem;
-    RunEnd end;
-} Run;
-
-static bool should_stop(Run *run) {
-    if (!was_interrupted(run->problem) && run->shared->has_started &&
-        !run->watcher.look(run->watcher.context, run->problem)) {
-        run->end = RUN_STOPPED;
-    }
-    if (was_interrupted(run->problem)) {
-        run->end = RUN_INTERRUPTED;
-    }
-    return run->end != RUN_COMPLETE;
-}
-
-static WorkerEnd watch_worker(Run *run, WorkerProcess *worker) {
-    WorkerEnd end = WORKER_LOST_GPU;
-    while (!worker_has_ended(worker, &end) && !should_stop(run)) {
-        wait_for_next_look();
-    }
-    worker_stop(worker, 10);
-    return end;
-}
-
-static size_t count_finished(const SharedState *shared) {
-    size_t count = 0;
-    for (size_t i = 0; i < shared->case_count; i++) {
-        count += shared->measurements[i].stage == STAGE_FINISHED;
-    }
-    return count;
-}
-
-// What is being counted has already run and been verified, so the profiler is the suspect.
-static bool blame_profiler(const Run *run) {
-    Problem cause;
-    problem_set(&cause, "under the profiler, %s", run->shared->cause.text);
-    return give_up_counters(run->shared, run->settings, cause.text);
-}
+// What follows a worker's death in a run.
 
 // Removes the cause of the worker's death. False if the next would get no further.
-static bool assign_blame(const Run *run, size_t finished_at_its_start) {
-    SharedState *shared = run->shared;
+static bool assign_blame(const Card *card) {
+    SharedState *shared = card->shared;
+    // What is being counted has already run and been verified, so the profiler is the suspect.
     if (shared->is_in_profiler) {
-        return blame_profiler(run);
+        Problem cause;
+        problem_set(&cause, "under the profiler, %s", shared->cause.text);
+        return give_up_counters(shared, &card->settings, cause.text);
     }
     size_t finished = count_finished(shared);
     for (size_t i = 0; i < shared->active_count; i++) {
@@ -186,52 +152,37 @@ static bool assign_blame(const Run *run, size_t finished_at_its_start) {
     }
     // It died between cases, or in one that had just been given up for another reason.
     bool was_cleaning_up = finished == shared->case_count && !shared->active_count;
-    if (finished == finished_at_its_start || was_cleaning_up) {
+    if (finished == card->finished_at_start || was_cleaning_up) {
         return false;
     }
     fprintf(stderr, "bench: going on in a new process after this: %s\n", shared->cause.text);
     return true;
 }
 
-static void run_workers(Run *run) {
-    for (;;) {
-        size_t finished = count_finished(run->shared);
-        WorkerProcess worker = {run->settings, run->shared};
-        if (!worker_start(&worker, run->plan, run->problem)) {
-            run->end = RUN_STOPPED;
-            return;
-        }
-        WorkerEnd end = watch_worker(run, &worker);
-        if (run->end != RUN_COMPLETE || end == WORKER_DONE || should_stop(run)) {
-            return;
-        }
-        if (end == WORKER_REFUSED || !assign_blame(run, finished)) {
-            *run->problem = run->shared->cause;
-            run->end = RUN_REFUSED;
-            if (end != WORKER_REFUSED && !run->shared->is_in_profiler &&
-                count_finished(run->shared) == run->shared->case_count) {
-                problem_set(run->problem, "after the last case, %s", run->shared->cause.text);
-                run->end = RUN_CRASHED;
-            }
-            return;
-        }
+static void try_again(Card *card, const Plan *plan, WorkerEnd end) {
+    const SharedState *shared = card->shared;
+    if (end != WORKER_REFUSED && assign_blame(card)) {
+        worker_start(card, plan);
+    } else if (end != WORKER_REFUSED && !shared->is_in_profiler &&
+               count_finished(shared) == shared->case_count) {
+        problem_set(&card->problem, "after the last case, %s", shared->cause.text);
+        card->state = CARD_CRASHED;
+    } else {
+        card->problem = shared->cause;
+        card->state = CARD_REFUSED;
     }
 }
 
-RunEnd supervise(const Plan *plan, const Settings *settings, SharedState *shared, Watcher watcher,
-                 Problem *problem) {
-    Run run = {plan, settings, shared, watcher, problem, RUN_COMPLETE};
-    catch_interruptions();
-    run_workers(&run);
+// Their times are good, though their counters were never read.
+static void finish_timed_cases(SharedState *shared) {
     for (size_t i = 0; i < shared->case_count; i++) {
         if (shared->measurements[i].stage == STAGE_TIMED) {
             shared->measurements[i].stage = STAGE_FINISHED;
         }
     }
-    return run.end;
 }
 
-// Runs a plan on several GPUs at once, with one worker each.
+// What follows a worker's death in `bench health`.
 
 // Its rows are all that a verdict sees, so they must hold the cause.
 static void leave_unfinished(SharedState *shared, const char *cause) {
@@ -260,80 +211,124 @@ static void blame_case(SharedState *shared) {
     }
 }
 
-static void look_at(Card *card) {
-    SharedState *shared = card->process.shared;
-    WorkerEnd end;
-    if (!card->is_running || !worker_has_ended(&card->process, &end)) {
-        return;
-    }
-    card->is_running = false;
-    if (end != WORKER_DONE && shared->has_started) {
+static void give_up(Card *card, WorkerEnd end) {
+    SharedState *shared = card->shared;
+    card->state = CARD_CRASHED;
+    problem_set(&card->problem, "it was given up after that failure");
+    if (shared->has_started) {
         blame_case(shared);
-        leave_unfinished(shared, "it was given up after that failure");
     } else if (end == WORKER_LOST_GPU) {
         measurement_abandon(&shared->measurements[0], "failed",
                             phrase("while the card was being opened: %s", shared->cause.text).text);
-        leave_unfinished(shared, "it was given up after that failure");
-    } else if (end != WORKER_DONE) {
-        leave_unfinished(shared, phrase("it could not be opened: %s", shared->cause.text).text);
+    } else {
+        card->state = CARD_REFUSED;
+        problem_set(&card->problem, "it could not be opened: %s", shared->cause.text);
     }
 }
 
-static void start_card(NodeRun *node, const Plan *plan, const Settings *settings) {
+// The cards.
+
+// The verdicts of `bench health` wait for one second at most, however many cards are stuck.
+static double seconds_to_die(const Supervisor *supervisor) {
+    return supervisor->plan->is_for_health ? 1.0 / (double)supervisor->card_count : 10;
+}
+
+static void show_card(const Supervisor *supervisor, Card *card) {
+    if (supervisor->look && !supervisor->look(supervisor->context, card)) {
+        card->state = CARD_STOPPED;
+    }
+}
+
+static void end_card(const Supervisor *supervisor, Card *card) {
+    worker_stop(card, seconds_to_die(supervisor));
+    if (!supervisor->plan->is_for_health) {
+        finish_timed_cases(card->shared);
+    } else if (card->state != CARD_COMPLETE) {
+        leave_unfinished(card->shared, card->problem.text);
+    }
+    show_card(supervisor, card);
+}
+
+static void follow_worker(const Supervisor *supervisor, Card *card) {
+    WorkerEnd end;
+    if (!worker_has_ended(card, &end)) {
+        return;
+    }
+    worker_stop(card, seconds_to_die(supervisor));
+    if (end == WORKER_DONE) {
+        card->state = CARD_COMPLETE;
+    } else if (supervisor->plan->is_for_health) {
+        give_up(card, end);
+    } else {
+        try_again(card, supervisor->plan, end);
+    }
+}
+
+static void look_at(Supervisor *supervisor, Card *card) {
+    if (!interruption) {
+        follow_worker(supervisor, card);
+    }
+    if (!interruption && card->state == CARD_RUNNING && card->shared->has_started) {
+        show_card(supervisor, card);
+    }
+    if (card->state != CARD_COMPLETE && was_interrupted(&card->problem)) {
+        card->state = CARD_STOPPED;
+    }
+    size_t counted = (size_t)card->shared->device_count;
+    if (counted > supervisor->device_count) {
+        supervisor->device_count = counted;
+    }
+    if (card->state != CARD_RUNNING) {
+        end_card(supervisor, card);
+    }
+}
+
+static void start_card(Supervisor *supervisor) {
     Card *card = allocate_zeroed(1, sizeof *card);
-    *card = (Card){format_count((double)node->count), *settings};
-    card->settings.link_turn = node->link_turn;
-    if (same_text(settings->device, "all")) {
+    *card = (Card){format_whole((double)supervisor->card_count), supervisor->settings,
+                   shared_state_create(supervisor->plan->case_count)};
+    if (same_text(card->settings.device, "all")) {
         card->settings.device = card->index.text;
     }
-    SharedState *shared = shared_state_create(plan->case_count);
-    card->process = (WorkerProcess){&card->settings, shared};
-    node->cards = grow_by_one(node->cards, node->count, sizeof(Card *));
-    node->cards[node->count++] = card;
-    card->is_running = worker_start(&card->process, plan, &shared->cause);
-    if (!card->is_running) {
-        leave_unfinished(shared, shared->cause.text);
+    supervisor->cards = grow_by_one(supervisor->cards, supervisor->card_count, sizeof(Card *));
+    supervisor->cards[supervisor->card_count++] = card;
+    worker_start(card, supervisor->plan);
+    if (card->state != CARD_RUNNING) {
+        end_card(supervisor, card);
     }
 }
 
-bool node_measure(NodeRun *node, const Plan *plan, const Settings *settings, Problem *problem) {
-    *node = (NodeRun){.link_turn = allocate_shared(sizeof(LinkTurn))};
-    bool wants_all = same_text(settings->device, "all");
+static bool may_start_card(const Supervisor *supervisor) {
+    CardState last = supervisor->cards[supervisor->card_count - 1]->state;
+    return same_text(supervisor->settings.device, "all") &&
+           supervisor->card_count < supervisor->device_count &&
+           (supervisor->plan->is_for_health ? !interruption
+                                            : last != CARD_RUNNING && last != CARD_STOPPED);
+}
+
+static bool is_any_running(const Supervisor *supervisor) {
+    bool found = false;
+    for (size_t i = 0; i < supervisor->card_count; i++) {
+        found |= supervisor->cards[i]->state == CARD_RUNNING;
+    }
+    return found;
+}
+
+void supervise(Supervisor *supervisor) {
+    if (supervisor->plan->is_for_health) {
+        supervisor->settings.link_turn = allocate_shared(sizeof(LinkTurn));
+    }
     catch_interruptions();
-    start_card(node, plan, settings);
-    // The first worker counts the GPUs, which saves starting CUDA once more.
-    const SharedState *first = node->cards[0]->process.shared;
-    for (bool any_running = true; any_running && !was_interrupted(problem);) {
-        for (size_t i = 0; i < node->count; i++) {
-            look_at(node->cards[i]);
+    start_card(supervisor);
+    while (is_any_running(supervisor)) {
+        usleep((useconds_t)(LOOK_SECONDS * 1e6));
+        for (size_t i = 0; i < supervisor->card_count; i++) {
+            if (supervisor->cards[i]->state == CARD_RUNNING) {
+                look_at(supervisor, supervisor->cards[i]);
+            }
         }
-        while (wants_all && node->count < (size_t)first->device_count) {
-            start_card(node, plan, settings);
-        }
-        any_running = false;
-        for (size_t i = 0; i < node->count; i++) {
-            any_running |= node->cards[i]->is_running;
-        }
-        wait_for_next_look();
-    }
-    for (size_t i = 0; i < node->count; i++) {
-        worker_stop(&node->cards[i]->process, 1.0 / (double)node->count);
-        if (node->cards[i]->is_running) {
-            leave_unfinished(node->cards[i]->process.shared, problem->text);
+        while (may_start_card(supervisor)) {
+            start_card(supervisor);
         }
     }
-    bool is_found = wants_all ? first->device_count > 0 : *first->device.name != '\0';
-    if (!is_found && !*problem->text) {
-        *problem = first->cause;
-    }
-    return is_found;
-}
-
-void node_free(NodeRun *node) {
-    for (size_t i = 0; i < node->count; i++) {
-        shared_state_free(node->cards[i]->process.shared);
-        free(node->cards[i]);
-    }
-    free(node->cards);
-    munmap(node->link_turn, sizeof(LinkTurn));
 }

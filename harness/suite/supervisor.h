@@ -1,4 +1,9 @@
-// Runs a plan in worker processes, on one GPU or on several.
+// Runs a plan in worker processes, on one GPU or on all. The calling process never touches CUDA,
+// which would not survive the fork.
+//
+// Cards are measured in turn, and a new worker goes on whenever a kernel faults or hangs. In a plan
+// of `bench health`, all are measured at once and none is tried again, so that no card holds up the
+// verdicts. The case at work is then failed, and the next is skipped and flagged `unfinished`.
 #pragma once
 
 #include "harness/suite/measurement.h"
@@ -7,60 +12,44 @@
 
 #include <sys/types.h>
 
-// Starts a worker, and notices when it ends or stalls. The calling process never touches CUDA,
-// which would not survive the fork.
-
-typedef struct {
-    const Settings *settings;
-    SharedState *shared;
-
-    pid_t pid; // 0 once it has been reaped
-    unsigned long last_heartbeat;
-    double stalled_seconds;
-} WorkerProcess;
-
-// Whether Ctrl-C or the like came while workers ran.
-bool was_interrupted(Problem *problem);
-
-// Runs a plan in a worker process, and starts a new one whenever a kernel faults or hangs.
-
-typedef struct {
-    void *context;
-    // Called a few times a second once measuring has begun. False stops the run.
-    bool (*look)(void *context, Problem *problem);
-} Watcher;
-
 typedef enum {
-    RUN_COMPLETE,
-    RUN_REFUSED, // no usable GPU, or no counters where they are required
-    RUN_CRASHED, // after its last case
-    RUN_STOPPED, // by the watcher
-    RUN_INTERRUPTED,
-} RunEnd;
-
-// However it ends, every case that was timed is finished in the shared state. Unless the run is
-// complete, the problem says why.
-RunEnd supervise(const Plan *plan, const Settings *settings, SharedState *shared, Watcher watcher,
-                 Problem *problem);
-
-// Runs a plan on several GPUs at once, with one worker each. A card that faults or hangs is not
-// tried again, so that it holds up no verdict.
+    CARD_RUNNING,
+    CARD_COMPLETE,
+    CARD_REFUSED, // no usable GPU, or no counters where they are required
+    CARD_CRASHED, // after its last case, or in `bench health` at any time
+    CARD_STOPPED, // by an interruption, by `look`, or for lack of a process
+} CardState;
 
 typedef struct {
     ShortText index;
     Settings settings;
-    WorkerProcess process; // its shared state holds the measurements
-    bool is_running;
+    SharedState *shared; // holds the measurements, and is the caller's once the card has ended
+    CardState state;
+    Problem problem; // why it is not complete
+
+    // Of its worker.
+    pid_t pid; // 0 once it has been reaped
+    size_t finished_at_start;
+    unsigned long last_heartbeat;
+    double stalled_seconds;
 } Card;
 
 typedef struct {
-    Card **cards;
-    size_t count;
-    LinkTurn *link_turn;
-} NodeRun;
+    const Plan *plan;
+    Settings settings; // `device` may be "all"
+    // Optional. It is called many times per second while a card is measuring, and once after the
+    // card has ended. False stops the card, and those after it.
+    bool (*look)(void *context, Card *card);
+    void *context;
 
-// `settings->device` may be "all". Each card's measurements say what became of it: where its worker
-// stopped early, the case at work is failed, and the next is skipped and flagged `unfinished`.
-// False if there is no such GPU. An interruption only sets the problem. Free the run either way.
-bool node_measure(NodeRun *node, const Plan *plan, const Settings *settings, Problem *problem);
-void node_free(NodeRun *node);
+    // The rest starts at zero, and lasts until the program ends.
+    Card **cards;
+    size_t card_count;
+    size_t device_count; // as the workers have counted them, which saves starting CUDA once more
+} Supervisor;
+
+// Returns when every card has ended. There is at least one, though it may be no GPU.
+void supervise(Supervisor *supervisor);
+
+// Whether Ctrl-C or the like came while workers ran.
+bool was_interrupted(Problem *problem);

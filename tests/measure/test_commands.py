@@ -9,8 +9,8 @@ from fake_case import FakeCase
 
 BAD_USAGE = {
     "lsit": "Did you mean 'list'?",
-    "list all": "list takes no arguments",
-    "doctor now": "doctor takes no arguments",
+    "list all": "unexpected argument 'all': see `bench list --help`",
+    "doctor now": "unexpected argument 'now': see `bench doctor --help`",
     "--qiuck": "Did you mean '--quick'?",
     "--quick texture": "unexpected argument 'texture'",
     "--out": "--out needs a value",

@@ -351,7 +351,7 @@ class Usage(HealthCase):
         for line, message in {
             "--out -": "the verdicts take standard output",
             "--out --json": "--out needs a value",
-            "--expect 0": "--expect cannot be '0'",
+            "--expect 0": "--expect takes a whole number from 1 to 4096, not '0'",
             "--device first": "UUID",
             "--quick": "unknown option",
             "run.csv": "unexpected argument 'run.csv'",

@@ -1,8 +1,8 @@
-#include "bench/run_options.h"
+#include "bench/command.h"
 #include "harness/support/memory.h"
 #include "tests/unit.h"
 
-static RunOptions options;
+static Options *options;
 static Problem problem;
 
 static const MbInput inputs[] = {{"table"}};
@@ -14,35 +14,36 @@ static bool parse_arguments(char **argv) {
     while (argv[argc]) {
         argc++;
     }
-    run_options_free(&options);
-    return run_options_parse(&options, argc, argv, &problem);
+    options = LASTING(Options);
+    return options_parse(options, RUN, argc, argv, &problem) &&
+           run_command.check(options, &problem);
 }
 
 #define parse(...) parse_arguments((char *[]){"bench", __VA_ARGS__, NULL})
 
 UNIT_TEST(defaults_select_everything_on_the_first_gpu) {
     assert_true(parse(NULL));
-    assert_string_equal(options.settings.device, "0");
-    assert_int_equal(options.settings.seed, 1);
-    assert_int_equal(options.settings.counters, COUNTERS_AUTO);
-    assert_int_equal(options.selection.sizes, SIZES_FULL);
-    assert_null(options.out);
+    assert_string_equal(options->settings.device, "0");
+    assert_int_equal(options->settings.seed, 1);
+    assert_int_equal(options->settings.counters, COUNTERS_AUTO);
+    assert_int_equal(options->selection.sizes, SIZES_FULL);
+    assert_null(options->out);
 }
 
 UNIT_TEST(lists_add_up_and_single_values_are_replaced) {
     assert_true(
         parse("--suite", "a, b", "--suite=c", "--seed=5", "--seed", "4Ki", "--counters=OFF"));
-    assert_int_equal(options.selection.suites.count, 3);
-    assert_string_equal(options.selection.suites.items[1], "b");
-    assert_int_equal(options.settings.seed, 4096);
-    assert_int_equal(options.settings.counters, COUNTERS_OFF);
+    assert_int_equal(options->selection.suites.count, 3);
+    assert_string_equal(options->selection.suites.items[1], "b");
+    assert_int_equal(options->settings.seed, 4096);
+    assert_int_equal(options->settings.counters, COUNTERS_OFF);
 }
 
 UNIT_TEST(smoke_includes_quick_in_either_order) {
     assert_true(parse("--smoke", "--quick"));
-    assert_int_equal(options.selection.sizes, SIZES_SMOKE);
+    assert_int_equal(options->selection.sizes, SIZES_SMOKE);
     assert_true(parse("--quick", "--smoke"));
-    assert_int_equal(options.selection.sizes, SIZES_SMOKE);
+    assert_int_equal(options->selection.sizes, SIZES_SMOKE);
 }
 
 UNIT_TEST(numbers_must_be_whole_and_in_range) {
@@ -51,13 +52,13 @@ UNIT_TEST(numbers_must_be_whole_and_in_range) {
                          "--column=--1", "--column=-1001", "--skip=-1"};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         assert_false(parse(bad[i]));
-        assert_contains(problem.text, "cannot be");
+        assert_contains(problem.text, ", not '");
     }
     assert_true(parse("--seed=0", "--timeout=1", "--table=mesh", "--column=3"));
-    assert_int_equal(options.inputs.column, 3);
+    assert_int_equal(options->inputs.column, 3);
     assert_true(parse("--table=mesh", "--column", "-2", "--skip", "4", "--sort"));
-    assert_true(options.inputs.column == -2 && options.inputs.skip == 4 &&
-                options.inputs.accepts_any_order);
+    assert_true(options->inputs.column == -2 && options->inputs.skip == 4 &&
+                options->inputs.accepts_any_order);
 }
 
 UNIT_TEST(a_forgotten_value_does_not_swallow_the_next_option) {
@@ -66,7 +67,7 @@ UNIT_TEST(a_forgotten_value_does_not_swallow_the_next_option) {
     assert_false(parse("--out", ""));
     assert_false(parse("--suite", ","));
     assert_true(parse("--label=--anonymous", "--out", "-"));
-    assert_string_equal(options.label, "--anonymous");
+    assert_string_equal(options->label, "--anonymous");
 }
 
 UNIT_TEST(a_label_is_one_short_line_of_utf8) {
