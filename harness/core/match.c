@@ -102,11 +102,7 @@ MbStatus mb_match(MbMeter *meter, const MbResults *results, MbMatch *out) {
         return MB_BAD_ARGUMENT;
     }
     meter_enter(meter);
-    Reference reference = {(void *)results->expected,
-                           results->bytes,
-                           results->tolerance,
-                           results->start != NULL,
-                           {results->start}};
+    Reference reference = {(void *)results->expected, results->bytes, results->tolerance};
     if (element == MB_EXACT) {
         reference.tolerance = (MbTolerance){MB_EXACT};
     }

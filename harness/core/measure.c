@@ -163,7 +163,8 @@ static void plan_samples(Sampler *sampler, bool flushes) {
     }
 }
 
-// Work that ignores the stream that it is given would run now, and be missing from the graph.
+// Work that ignores the stream that it is given would run now, and be missing from the graph. The
+// trial is run, as a launch may set up something in it that later ones rely on.
 static bool can_capture(MbMeter *meter, const Sampler *sampler) {
     Sampler one = {sampler->subject, .launches = 1};
     bool sees_all_streams = meter->sees_all_streams, is_captured = true;
@@ -171,8 +172,13 @@ static bool can_capture(MbMeter *meter, const Sampler *sampler) {
     meter->sees_all_streams = false;
     for (int i = 0; i < 2 && is_captured && escaped.gate_timed_out; i++) {
         meter_start_timer(meter, true);
-        is_captured = meter_can_capture(meter, queue_launches, &one);
+        void *graph = meter_capture(meter, queue_launches, &one, true);
         escaped = meter_stop_timer(meter);
+        is_captured = graph;
+        if (graph) {
+            meter_replay(meter, graph);
+            release_graph(graph);
+        }
     }
     meter->sees_all_streams = sees_all_streams;
     return is_captured && escaped.is_empty;
@@ -202,6 +208,7 @@ static void capture_all(MbMeter *meter, Sampler *samplers, size_t count) {
             release_graphs(samplers, count);
             return;
         }
+        meter_replay(meter, sampler->graph); // which uploads it
     }
 }
 

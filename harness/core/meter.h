@@ -59,8 +59,6 @@ Timing meter_stop_timer(MbMeter *meter);
 // cannot be captured. Only with `in_own_stream` is that no error.
 void *meter_capture(MbMeter *meter, void (*queue)(const void *context, MbStream stream),
                     const void *context, bool in_own_stream);
-bool meter_can_capture(MbMeter *meter, void (*queue)(const void *context, MbStream stream),
-                       const void *context); // in its own stream; it makes no graph
 void meter_replay(MbMeter *meter, void *graph);
 void release_graph(void *graph);
 

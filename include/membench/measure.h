@@ -144,8 +144,7 @@ typedef struct {
     const void *actual, *expected; // on the GPU
     size_t bytes;
     MbTolerance tolerance;
-    const void *start; // what both held before, for results that were updated in place; or NULL
-    bool may_be_zero;  // a right result may lie within the absolute tolerance of zeros
+    bool may_be_zero; // a right result may lie within the absolute tolerance of zeros
 } MbResults;
 
 MB_EXTERN_C MbStatus mb_match(MbMeter *meter, const MbResults *results, MbMatch *out);

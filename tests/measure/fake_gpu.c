@@ -122,14 +122,6 @@ void *meter_capture(MbMeter *meter, void (*queue)(const void *context, MbStream 
     return graph;
 }
 
-bool meter_can_capture(MbMeter *meter, void (*queue)(const void *context, MbStream stream),
-                       const void *context) {
-    void *graph = meter_capture(meter, queue, context, true);
-    bool is_captured = graph;
-    free(graph);
-    return is_captured;
-}
-
 // It takes time while it is timed, and else it writes.
 void meter_replay(MbMeter *meter, void *captured) {
     const Graph *graph = captured;

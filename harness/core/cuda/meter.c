@@ -266,12 +266,6 @@ static cudaGraph_t capture(MbMeter *meter, void (*queue)(const void *context, Mb
     return nodes ? graph : NULL;
 }
 
-bool meter_can_capture(MbMeter *meter, void (*queue)(const void *context, MbStream stream),
-                       const void *context) {
-    cudaGraph_t graph = capture(meter, queue, context, true);
-    return graph && cudaGraphDestroy(graph) == cudaSuccess;
-}
-
 void *meter_capture(MbMeter *meter, void (*queue)(const void *context, MbStream stream),
                     const void *context, bool in_own_stream) {
     cudaGraph_t captured = capture(meter, queue, context, in_own_stream);
@@ -279,10 +273,11 @@ void *meter_capture(MbMeter *meter, void (*queue)(const void *context, MbStream 
     if (!captured) {
         return NULL;
     }
-    if (cudaGraphInstantiate(&graph, captured, 0) == cudaSuccess) {
-        cudaGraphUpload(graph, meter->stream); // or else the first sample would pay for it
-    } else if (in_own_stream) {
+    cudaGraphInstantiate(&graph, captured, 0);
+    if (in_own_stream) {
         take_error(meter->cuda);
+    } else if (graph) {
+        cudaGraphUpload(graph, meter->stream); // or else the first sample would pay for it
     }
     cudaGraphDestroy(captured);
     return graph;
