@@ -57,6 +57,12 @@ if get_option('cuda').allowed()
   subdir('toolkit')
 endif
 
+is_wheel = get_option('wheel')
+program_folder = get_option('bindir')
+if is_wheel
+  subdir('python')
+endif
+
 if cuda_found
   subdir('library')
   subdir('kernels')
@@ -66,7 +72,12 @@ if cuda_found
     dependencies: membench,
     link_language: 'c',
     install: true,
+    install_dir: program_folder,
+    install_tag: is_wheel ? 'python-runtime' : 'runtime',
   )
+  if is_wheel
+    subdir_done()
+  endif
   subdir('examples')
 else
   bench = executable(

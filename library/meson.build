@@ -81,6 +81,9 @@ core_module = shared_module(
   link_args: ['-Wl,--exclude-libs,ALL', '-Wl,--no-undefined'],
   dependencies: [cuda, libm],
   link_language: 'c',
+  install: is_wheel,
+  install_dir: program_folder,
+  install_tag: 'python-runtime',
 )
 
 # nvcc adds the CUDA runtime itself, and takes no flags that are meant for the linker.
