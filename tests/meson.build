@@ -7,6 +7,8 @@ unit_tests = {}
 subdir('support')
 subdir('results')
 subdir('measure')
+subdir('core')
+subdir('python')
 subdir('scripts')
 subdir('verify')
 if cuda_found

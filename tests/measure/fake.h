@@ -24,6 +24,7 @@ typedef struct {
     bool is_cold;                  // L2 has been flushed, and no launch has said that it ran since
     double elapsed_us;             // since the timer was started. No real time passes
     double l2_sectors, dram_bytes; // of the last launch
+    double load_sectors, load_requests;
     char event[4096];
 } Fake;
 

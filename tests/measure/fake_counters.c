@@ -14,6 +14,8 @@ static double count_of(const char *name) {
                           same_text(name, "fake__sectors.sum");
     return !*name                               ? NAN
            : same_text(name, "dram_read_bytes") ? fake.dram_bytes
+           : same_text(name, "load_sectors")    ? fake.load_sectors
+           : same_text(name, "load_requests")   ? fake.load_requests
            : counts_sectors                     ? fake.l2_sectors
                                                 : 0;
 }

@@ -1,5 +1,5 @@
 // The meter's side of the fake. FAKE_SLOW_HOST makes gates time out, and FAKE_OTHER_STREAMS has
-// them busy. A plain kernel moves 4000 GB/s.
+// them busy. A plain kernel moves 4000 GB/s, in at most FAKE_FREE_MIB.
 #include "harness/core/diagnostics.h"
 #include "tests/measure/fake.h"
 
@@ -19,7 +19,7 @@ GpuStatus fake_take_error(Problem *problem) {
 }
 
 MbStream legacy_stream(void) {
-    return (MbStream)&fake;
+    return (MbStream)1; // NOLINT(performance-no-int-to-ptr): as cudaStreamLegacy
 }
 
 MbStatus meter_begin(MbMeter *meter) {
@@ -82,8 +82,7 @@ void meter_await_wipe(const MbMeter *meter) {
 
 // Nothing touches it.
 void *meter_allocate(MbMeter *meter, size_t bytes) {
-    (void)bytes;
-    return meter;
+    return (double)bytes <= fake_number("FAKE_FREE_MIB", INFINITY) * MB_MIB ? meter : NULL;
 }
 
 void meter_release(MbMeter *meter, void *memory, size_t bytes) {

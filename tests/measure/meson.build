@@ -1,8 +1,9 @@
 # The real commands and harness on a fake GPU. Only the tests use it.
+fake_meter_sources = files('fake.c', 'fake_counters.c', 'fake_gpu.c')
 fake_library = static_library(
   'fake-gpu',
   gpu_command_sources + result_command_sources,
-  files('fake.c', 'fake_counters.c', 'fake_device.c', 'fake_gpu.c', 'fake_memory.c', 'fake_monitor.c'),
+  fake_meter_sources + files('fake_device.c', 'fake_memory.c', 'fake_monitor.c'),
   dependencies: measure,
 )
 fake_gpu = declare_dependency(link_whole: fake_library, dependencies: measure)

@@ -1,0 +1,20 @@
+# Python cannot load a library that needs a sanitizer's runtime.
+fake_core_module = shared_module(
+  'core',
+  'fake_launches.c',
+  name_prefix: '_',
+  dependencies: fake_core,
+  override_options: ['b_sanitize=none'],
+)
+
+# The Python on PATH, which may be a virtual environment with NumPy.
+foreach name : ['compare', 'interface', 'measure', 'save']
+  test(
+    'python-' + name,
+    find_program('python3'),
+    args: ['-B', files('test_@0@.py'.format(name)), bench, fake_core_module],
+    env: {'PYTHONPATH': meson.project_source_root() / 'tests/results', 'CC': ' '.join(cc.cmd_array())},
+    suite: 'host',
+    timeout: 120,
+  )
+endforeach
