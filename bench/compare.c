@@ -13,7 +13,6 @@ static bool choose(ResultSet *set, const Choice *choice, Problem *problem) {
         Rows chosen = chosen_rows(choice, *run);
         ok = chosen.count ||
              problem_set(problem, "%s has none of the chosen experiments", run->at[0]->label);
-        free(run->at);
         *run = chosen;
     }
     return ok;

@@ -91,7 +91,6 @@ static bool print_table(Progress *progress, void (*print)(FILE *, Rows), size_t 
     Rows rows = rows_of(recorder->rows + first, recorder->row_count - first);
     fputc('\n', progress->tables);
     print(progress->tables, rows);
-    free(rows.at);
     return fflush(progress->tables) == 0;
 }
 

@@ -6,6 +6,7 @@
 #include "harness/results/sweep.h"
 #include "harness/support/memory.h"
 #include "harness/support/statistics.h"
+#include "harness/support/steps.h"
 
 typedef struct {
     const Sweep *sweep;
@@ -43,7 +44,6 @@ extern const Analysis duel_analysis, ranking_analysis, payback_analysis;
 // In curves.c.
 extern const Analysis cost_analysis, onset_analysis, rise_analysis, plateaus_analysis,
     levels_analysis, values_analysis, errors_analysis;
-// In thresholds.c.
 extern const Analysis knee_analysis, step_analysis, drop_analysis, edge_analysis, size_analysis;
 // In parts.c.
 extern const Analysis chip_analysis, spread_analysis;
@@ -59,6 +59,14 @@ static inline void fill_blank(Outcome *outcome, const char *name, const char *te
         list_add(&outcome->blanks, "%s=%s", name, text);
     }
 }
+
+// Whether the question is about the row's variant. One that names none is about all.
+static inline bool asks_about(const Question *question, const Row *row) {
+    return !question->variants.count || list_has(&question->variants, row->variant);
+}
+
+// Those of `rows` that it is about. In curves.c.
+Rows rows_asked_about(const Question *question, Rows rows);
 
 // The case of the question's nth variant at a point, or NULL. With none named, the baseline's.
 static inline const Row *case_at(const Question *question, size_t nth, size_t point) {
@@ -83,7 +91,7 @@ typedef struct {
     Range values;
 } Chip;
 
-// `rows` are one curve. Borrows those that were measured. The caller frees `at`.
+// `rows` are one curve. Borrows those that were measured.
 Chip chip_of(Rows rows);
 
 // One past the last SM that shares the first one's partition, or its cluster group too.
@@ -98,3 +106,31 @@ bool is_part(const Row *row);
 // Adds a reason for each kind of part of which some are slow, and returns true if there is one.
 // Parts that were slow only by their clock get a note.
 bool describe_odd_parts(List *reasons, List *notes, Rows run);
+
+// The plateaus of a latency curve: which level each belongs to, and where it ends. In plateaus.c.
+
+typedef struct {
+    const char *level;
+    size_t step;             // from 0: a level may have several plateaus
+    const Row *typical;      // the point of median latency
+    const Row *first, *last; // the smallest and largest working sets on it
+    Range cycles;            // of its points
+    Bracket end;             // the working set at which latency steps up
+    // The same for its level as a whole, on the level's last plateau. It is wider than `end` if
+    // another plateau could lie in the rise.
+    Bracket level_end;
+} Plateau;
+
+enum { MAX_PLATEAUS = 12, MAX_PARTITIONS = 8 };
+
+typedef struct {
+    Plateau at[MAX_PLATEAUS]; // in rising x
+    size_t count;
+    size_t curve_count; // how many there were to choose from
+} Plateaus;
+
+// Of one curve among the latency rows, whatever their order. Borrows from the rows.
+Plateaus find_plateaus(Rows rows);
+
+Phrase step_name(const char *level, size_t step);    // of a later plateau: "far plateau", "step 2"
+Phrase plateau_name(const char *level, size_t step); // "L2", "L2, far plateau"

@@ -19,7 +19,7 @@ typedef struct {
 } Occurrence;
 
 static Occurrence find_cases(const Sweep *sweep, size_t variant, bool (*applies)(const Row *)) {
-    bool *chosen = allocate_zeroed(sweep->point_count, sizeof *chosen);
+    bool *chosen = pool_zeroed(sweep->point_count, sizeof *chosen);
     Occurrence found = {.is_everywhere = true};
     for (size_t i = 0; i < sweep->point_count; i++) {
         const Row *row = sweep->points[i].cases.at[variant];
@@ -32,7 +32,6 @@ static Occurrence find_cases(const Sweep *sweep, size_t variant, bool (*applies)
         }
     }
     found.places = found.reason ? sweep_name_points(sweep, chosen) : no_phrase;
-    free(chosen);
     return found;
 }
 
@@ -74,13 +73,12 @@ static Phrase take_alike(const Sweep *sweep, Occurrence *found, size_t first, si
         names = phrase("%s%s%s", names.text, joiner(i, shown),
                        is_rest ? phrase("%zu others", alike.count - i).text : alike.at[i]->variant);
     }
-    free(alike.at);
     return names;
 }
 
 static void describe_exclusion(List *sentences, const Sweep *sweep, const Exclusion *kind) {
     enum { MOST_SENTENCES = 3 };
-    Occurrence *found = allocate_zeroed(sweep->variants.count, sizeof *found);
+    Occurrence *found = pool_zeroed(sweep->variants.count, sizeof *found);
     for (size_t i = 0; i < sweep->variants.count; i++) {
         found[i] = find_cases(sweep, i, kind->applies);
     }
@@ -101,11 +99,9 @@ static void describe_exclusion(List *sentences, const Sweep *sweep, const Exclus
     if (unsaid) {
         list_add(sentences, "%zu more %s.", unsaid, unsaid > 1 ? kind->of_several : kind->of_one);
     }
-    free(found);
 }
 
-// Sentences that name the variants that failed, were too fast or are unverified, and say why. The
-// caller frees the list.
+// Sentences that name the variants that failed, were too fast or are unverified, and say why.
 static List list_exclusions(const Sweep *sweep) {
     static const Exclusion kinds[] = {
         {is_failed, "FAILED", "FAILED"},
@@ -140,15 +136,13 @@ static void describe_flags(List *caveats, const Sweep *sweep) {
             append_text(line, sizeof line, "%s%s%s", j ? ", " : " (", variants.at[j].at[0]->variant,
                         j + 1 == variants.count ? ")" : "");
         }
-        free(variants.at);
-        free(flagged.at);
     }
     if (*line) {
         list_add(caveats, "%s", make_printable(line));
     }
 }
 
-// A line for each kind of skipped, failed, refuted or flagged case. The caller frees the list.
+// A line for each kind of skipped, failed, refuted or flagged case.
 static List list_caveats(const Sweep *sweep) {
     List caveats = {0};
     describe_cases(&caveats, sweep, "FAILED:", is_failed);
@@ -181,7 +175,6 @@ static Phrase name_doubt(Rows rows) {
             doubt = phrase("%s%s%zu case%s %s", doubt.text, *doubt.text ? ", " : "", found.count,
                            plural(found.count), kinds[i].what);
         }
-        free(found.at);
     }
     return doubt;
 }
@@ -227,15 +220,11 @@ static char *evaluate(const Finding *finding, Rows rows, FindingResult *result) 
                                   phrase("%.*s", (int)strcspn(chosen, ":"), chosen),
                                   has_winner ? outcome->a->variant : ""};
     }
-    list_free(&usual);
-    decision_free(&decision);
     return sentence;
 }
 
 static void append_sentence(char **text, const char *sentence) {
-    char *longer = allocate_text("%s%s%s", *text, **text ? " " : "", sentence);
-    free(*text);
-    *text = longer;
+    *text = pool_text("%s%s%s", *text, **text ? " " : "", sentence);
 }
 
 // Details take at most four lines of a terminal. A line that is broken loses about a word.
@@ -263,14 +252,13 @@ static void run_script(const Script *script, Rows rows, Answer *answer, List *no
         } else if (sentence && !is_detail) {
             append_sentence(&answer->text, sentence);
             if (result.outcome) {
-                answer->results = grow_by_one(answer->results, answer->result_count, sizeof result);
+                answer->results = pool_grow(answer->results, answer->result_count, sizeof result);
                 answer->results[answer->result_count++] = result;
             }
         } else if (sentence && has_room_for(&answer->details, sentence)) {
             list_add_once(&answer->details, sentence);
         }
         is_said |= sentence != NULL;
-        free(sentence);
     }
 }
 
@@ -291,26 +279,22 @@ static void add_reservations(Answer *answer, Rows sorted) {
     if (sorted.at[0]->extent.stops_here) {
         append_sentence(&answer->text, "More cases could change this, as the run is unfinished.");
     }
-    list_free(&sentences);
-    sweep_free(&sweep);
 }
 
 Answer answer_of(Rows rows) {
     Rows sorted = rows_in_standard_order(rows);
-    Answer answer = {sorted.at[0], allocate_text("%s", "")};
-    char *text = allocate_text("%s|%s", text_or(answer.any->analysis, usual_analysis(answer.any)),
-                               answer.any->input_findings);
+    Answer answer = {sorted.at[0], pool_text("%s", "")};
+    char *text = pool_text("%s|%s", text_or(answer.any->analysis, usual_analysis(answer.any)),
+                           answer.any->input_findings);
     Script script;
     Problem problem;
     bool is_understood = script_parse(&script, text, &problem);
-    free(text);
     List notes = {0};
     run_script(&script, sorted, &answer, &notes);
     add_reservations(&answer, sorted);
     for (size_t i = 0; i < notes.count; i++) {
         append_sentence(&answer.text, notes.items[i]);
     }
-    list_free(&notes);
     Sweep sweep = sweep_of(rows);
     answer.caveats = list_caveats(&sweep);
     answer.doubt = name_doubt(rows);
@@ -322,9 +306,6 @@ Answer answer_of(Rows rows) {
         list_add(&answer.caveats, "This is a general answer: the experiment's own analysis was in "
                                   "its first row, which the file lacks");
     }
-    sweep_free(&sweep);
-    script_free(&script);
-    free(sorted.at);
     return answer;
 }
 
@@ -356,116 +337,4 @@ bool answers_disagree(const Answer *a, const Answer *b) {
         differ |= contradicts(a, &b->results[i]);
     }
     return differ;
-}
-
-void answer_free(Answer *answer) {
-    free(answer->text);
-    free(answer->results);
-    list_free(&answer->details);
-    list_free(&answer->caveats);
-}
-
-// The program's own wording, for the rows of a file.
-
-// What the recorded runs tell of their descriptors, for a program that has none. From embed.py.
-extern const MbExperiment *const recorded_experiments[];
-
-// A user's experiment may have the name of a built-in one, but hardly its axis and variants too.
-static bool describes(const MbExperiment *experiment, Rows rows) {
-    const Row *any = rows.at[0];
-    bool is_same = same_text(experiment->name, any->experiment) &&
-                   (experiment->revision ? experiment->revision : 1) == any->revision &&
-                   same_text(experiment->axes.items->name, any->x_name);
-    for (size_t i = 0; is_same && i < rows.count; i++) {
-        is_same = false;
-        for (size_t j = 0; j < experiment->variants.count; j++) {
-            is_same |= same_text(experiment->variants.items[j].name, rows.at[i]->variant);
-        }
-    }
-    return is_same;
-}
-
-static const MbExperiment *find_descriptor(const MbExperiment *const *experiments, Rows rows) {
-    while (*experiments && !describes(*experiments, rows)) {
-        experiments++;
-    }
-    return *experiments;
-}
-
-// Of "NAME NAME=VALUE".
-static void add_names(List *names, const char *settings) {
-    List words = list_split(settings, " ");
-    for (size_t i = 0; i < words.count; i++) {
-        list_add_once(names,
-                      phrase("%.*s", (int)strcspn(words.items[i], "="), words.items[i]).text);
-    }
-    list_free(&words);
-}
-
-static bool selects_any(const Finding *finding, Rows rows, const char *own_text) {
-    bool is_new = false;
-    for (size_t i = 0; i < finding->filters.count; i++) {
-        is_new |= !strstr(own_text, finding->filters.items[i]);
-    }
-    Rows passing = is_new ? rows_passing(rows, &finding->filters) : (Rows){0};
-    free(passing.at);
-    return !is_new || passing.count;
-}
-
-// Variants, axes, values and figures are added without a new revision. So wording fits unless it
-// needs one that neither the rows nor their own wording have.
-static bool fits(const MbExperiment *experiment, Rows rows) {
-    const Row *any = rows.at[0];
-    char *own_text = allocate_text("%s %s %s", any->analysis, any->chart, any->x_name);
-    List words = list_split(own_text, " |{}[]:=");
-    for (size_t i = 0; i < rows.count; i++) {
-        const Row *row = rows.at[i];
-        list_add_once(&words, row->variant);
-        add_names(&words, row->params);
-        add_names(&words, row->default_params);
-        add_names(&words, row->figures);
-    }
-    Vocabulary known = {words, words, words};
-    Problem unused;
-    bool fit = script_check(experiment->analysis, &known, &unused) &&
-               chart_choice_check(experiment->chart, &known, &unused);
-    Script script;
-    script_parse(&script, experiment->analysis, &unused);
-    for (size_t i = 0; fit && i < script.count; i++) {
-        fit = selects_any(&script.at[i], rows, own_text);
-    }
-    ChartChoice chart = chart_choice_parse(experiment->chart);
-    fit = fit && selects_any(&chart.finding, rows, own_text);
-    chart_choice_free(&chart);
-    script_free(&script);
-    list_free(&words);
-    free(own_text);
-    return fit;
-}
-
-static void reword(Rows rows, const MbExperiment *const *experiments) {
-    const Row *any = rows.at[0];
-    const MbExperiment *own = find_descriptor(experiments, rows);
-    own = own ? own : find_descriptor(recorded_experiments, rows);
-    if (!own || any->wording == WORDING_MIGRATED) {
-        return;
-    }
-    bool applies = any->wording == WORDING_LOST || fits(own, rows);
-    for (size_t i = 0; applies && i < rows.count; i++) {
-        Row *row = (Row *)rows.at[i];
-        row->analysis = text_or(own->analysis, "");
-        row->advice = text_or(own->advice, "");
-        row->chart = text_or(own->chart, "");
-        row->wording = WORDING_OWN;
-    }
-}
-
-void use_own_wording(Groups runs, const MbExperiment *const *experiments) {
-    for (const Rows *run = runs.at; run < runs.at + runs.count; run++) {
-        Groups groups = group_rows(*run, BY_EXPERIMENT | BY_REVISION);
-        for (size_t i = 0; i < groups.count; i++) {
-            reword(groups.at[i], experiments);
-        }
-        free(groups.at);
-    }
 }

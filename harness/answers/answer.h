@@ -29,9 +29,7 @@ Answer answer_of(Rows rows);
 // Whether a finding that both have came out differently, figures and wording aside.
 bool answers_disagree(const Answer *a, const Answer *b);
 
-void answer_free(Answer *answer);
-
 // Gives the rows of each experiment the program's own analysis, advice and chart, where those are
 // for the same experiment and fit the rows. They are taken from `experiments`, which ends in NULL,
-// or else from the recorded runs. The rows must be the caller's own.
+// or else from the recorded runs. The rows must be the caller's own. In own_wording.c.
 void use_own_wording(Groups runs, const MbExperiment *const *experiments);

@@ -8,19 +8,85 @@
 #include <math.h>
 #include <stdlib.h>
 
+// The same case in different runs.
+
+Pairs match_cases(Rows base, Rows rows) {
+    Rows both = {0};
+    rows_extend(&both, base);
+    rows_extend(&both, rows);
+    Groups cases = group_rows(both, BY_CASE);
+    Pairs pairs = {pool_zeroed(cases.count, sizeof(Pair)), cases.count};
+    for (size_t i = 0; i < cases.count; i++) {
+        Rows found = cases.at[i];
+        pairs.at[i] = i < base.count ? (Pair){found.at[0], found.count > 1 ? found.at[1] : NULL}
+                                     : (Pair){NULL, found.at[0]};
+    }
+    return pairs;
+}
+
+bool same_revision(Pair pair) {
+    return pair.base && pair.row && same_text(pair.base->unit, pair.row->unit) &&
+           !islessgreater(pair.base->revision, pair.row->revision);
+}
+
+// So that one card's slow host neither moves the median nor lends it the flag.
+static void keep_usual_timing(Rows *rows) {
+    size_t host_bound = 0, kept = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        host_bound += is_host_bound(rows->at[i]);
+    }
+    for (size_t i = 0; i < rows->count; i++) {
+        if (is_host_bound(rows->at[i]) == (2 * host_bound > rows->count)) {
+            rows->at[kept++] = rows->at[i];
+        }
+    }
+    rows->count = kept;
+}
+
+Row median_case(Rows rows) {
+    Groups revisions = group_rows(rows, BY_REVISION);
+    Rows commonest = revisions.at[0];
+    for (size_t i = 1; i < revisions.count; i++) {
+        commonest = revisions.at[i].count > commonest.count ? revisions.at[i] : commonest;
+    }
+    Rows used = rows_where(commonest, is_undisturbed);
+    if (used.count == 0) {
+        used = rows_where(commonest, is_measured);
+    }
+    keep_usual_timing(&used);
+    Row median = *commonest.at[0];
+    if (used.count) {
+        rows_sort_by_value(used);
+        median = *used.at[used.count / 2];
+        double value = (used.at[(used.count - 1) / 2]->value + median.value) / 2;
+        median.peak_pct *= value / median.value;
+        median.value = value;
+        median.low = used.at[0]->value;
+        median.high = used.at[used.count - 1]->value;
+    }
+    median.extent = (Extent){0};
+    median.samples = (double)used.count;
+    return median;
+}
+
+Rows median_run(Rows rows, const char *label) {
+    Groups cases = group_rows(rows, BY_CASE);
+    Row *storage = pool_zeroed(cases.count, sizeof *storage);
+    for (size_t i = 0; i < cases.count; i++) {
+        storage[i] = median_case(cases.at[i]);
+        storage[i].label = label;
+    }
+    return rows_of(storage, cases.count);
+}
+
 // What a report shows side by side: runs, or the median of each model's.
 
 static void fold_into_models(Report *report) {
-    size_t count = report->machines.count;
-    report->models = allocate_zeroed(count, sizeof(MedianRun));
-    report->model_labels = allocate_zeroed(count, sizeof(char *));
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < report->machines.count; i++) {
         Rows rows = report->machines.at[i];
         size_t runs = count_groups(rows, BY_LABEL);
-        report->model_labels[i] =
-            allocate_text("%s (%zu run%s)", rows.at[0]->gpu, runs, plural(runs));
-        report->models[i] = median_run(rows, report->model_labels[i]);
-        rows_extend(&report->rows, report->models[i].rows);
+        const char *label = pool_text("%s (%zu run%s)", rows.at[0]->gpu, runs, plural(runs));
+        rows_extend(&report->rows, median_run(rows, label));
     }
 }
 
@@ -33,8 +99,6 @@ static void list_revised_cases(List *warnings, Rows median, Rows run) {
         }
     }
     list_cases(warnings, run.at[0]->label, "of another revision, left out of the median", revised);
-    free(revised.at);
-    free(pairs.at);
 }
 
 // A median, or a finding that the page folds away, must not hide a bad card.
@@ -43,11 +107,10 @@ static void gather_warnings(Report *report) {
         Groups runs = group_rows(report->machines.at[i], BY_LABEL);
         for (const Rows *run = runs.at; run < runs.at + runs.count; run++) {
             warn_of_run(&report->warnings, *run);
-            if (report->models) {
-                list_revised_cases(&report->warnings, report->models[i].rows, *run);
+            if (report->is_by_model) {
+                list_revised_cases(&report->warnings, report->series.at[i], *run);
             }
         }
-        free(runs.at);
     }
 }
 
@@ -55,13 +118,13 @@ bool report_prepare(Report *report, const ResultSet *set, Problem *problem) {
     if (!sweeps_fit(set->rows, problem)) {
         return false;
     }
-    bool by_model = set->runs.count > MAX_SEPARATE_RUNS;
-    report->machines = group_rows(set->rows, by_model ? BY_GPU : BY_LABEL);
+    report->is_by_model = set->runs.count > MAX_SEPARATE_RUNS;
+    report->machines = group_rows(set->rows, report->is_by_model ? BY_GPU : BY_LABEL);
     if (report->machines.count > MAX_MODELS) {
         return problem_set(problem, "the files hold %zu GPU models, and the limit is %d",
                            report->machines.count, MAX_MODELS);
     }
-    if (by_model) {
+    if (report->is_by_model) {
         fold_into_models(report);
     } else {
         rows_extend(&report->rows, set->rows);
@@ -69,19 +132,6 @@ bool report_prepare(Report *report, const ResultSet *set, Problem *problem) {
     report->series = group_rows(report->rows, BY_LABEL);
     gather_warnings(report);
     return true;
-}
-
-void report_free(Report *report) {
-    for (size_t i = 0; report->models && i < report->machines.count; i++) {
-        median_run_free(&report->models[i]);
-        free(report->model_labels[i]);
-    }
-    list_free(&report->warnings);
-    free(report->models);
-    free(report->model_labels);
-    free(report->machines.at);
-    free(report->series.at);
-    free(report->rows.at);
 }
 
 // Runs side by side, each against the first.
@@ -148,8 +198,8 @@ static bool same_change(Pair a, Pair b) {
 static void describe_changes(List *lines, double tie_fraction, Rows base_rows, Rows other_rows) {
     Sweep base = sweep_of(base_rows);
     Sweep other = sweep_of(other_rows);
-    Pair *changes = allocate_zeroed(base.point_count, sizeof *changes);
-    bool *alike = allocate_zeroed(base.point_count, sizeof *alike);
+    Pair *changes = pool_zeroed(base.point_count, sizeof *changes);
+    bool *alike = pool_zeroed(base.point_count, sizeof *alike);
     for (size_t i = 0; i < base.point_count; i++) {
         changes[i] = change_of_best(base.points[i].cases, other.points[i].cases, tie_fraction);
     }
@@ -165,13 +215,9 @@ static void describe_changes(List *lines, double tie_fraction, Rows base_rows, R
         list_add(lines, "%s: %s instead of %s, %s", base.any->experiment, change.row->variant,
                  change.base->variant, sweep_name_points(&base, alike).text);
     }
-    free(alike);
-    free(changes);
-    sweep_free(&other);
-    sweep_free(&base);
 }
 
-// In either run. The caller frees the list.
+// In either run.
 static List barred_in_either(Pairs pairs) {
     Rows rows = {0};
     for (size_t i = 0; i < pairs.count; i++) {
@@ -179,13 +225,12 @@ static List barred_in_either(Pairs pairs) {
         rows_append(&rows, pairs.at[i].row);
     }
     List barred = barred_variants(rows);
-    free(rows.at);
     return barred;
 }
 
 static void compare_experiment(ComparedRun *run, Pairs pairs, double tie_fraction) {
     ComparedExperiment experiment = {pairs.at[0].base->experiment};
-    double *speedups = allocate_zeroed(pairs.count, sizeof *speedups);
+    double *speedups = pool_zeroed(pairs.count, sizeof *speedups);
     size_t count = 0;
     Rows base = {0}, other = {0};
     List barred = barred_in_either(pairs);
@@ -216,10 +261,6 @@ static void compare_experiment(ComparedRun *run, Pairs pairs, double tie_fractio
     if (base.count) {
         describe_changes(&run->changes, tie_fraction, base, other);
     }
-    list_free(&barred);
-    free(speedups);
-    free(base.at);
-    free(other.at);
 }
 
 static void warn_of_flags(List *warnings, Pairs pairs) {
@@ -251,8 +292,6 @@ static bool compare_run(ComparedRun *run, Groups experiments, Rows rows, double 
         rows_extend(&first, experiments.at[i]);
     }
     Pairs pairs = match_cases(first, rows);
-    run->cases = allocate_zeroed(pairs.count, sizeof *run->cases);
-    run->experiments = allocate_zeroed(experiments.count, sizeof *run->experiments);
     for (size_t i = 0, at = 0; i < experiments.count; at += experiments.at[i++].count) {
         compare_experiment(run, (Pairs){pairs.at + at, experiments.at[i].count}, tie_fraction);
     }
@@ -274,8 +313,6 @@ static bool compare_run(ComparedRun *run, Groups experiments, Rows rows, double 
         }
     }
     warn_of_flags(&run->warnings, pairs);
-    free(pairs.at);
-    free(first.at);
     return run->experiment_count || counts[PAIR_UNRANKED] ||
            problem_set(problem, "%s and %s have no measured case in common%s", first_label, label,
                        counts[PAIR_REVISED] ? ": their experiments are of different revisions"
@@ -284,22 +321,19 @@ static bool compare_run(ComparedRun *run, Groups experiments, Rows rows, double 
 
 bool comparison_make(Comparison *comparison, Problem *problem) {
     Groups runs = comparison->runs, experiments = group_rows(runs.at[0], BY_EXPERIMENT);
-    comparison->others = allocate_zeroed(runs.count - 1, sizeof(ComparedRun));
+    comparison->others = pool_zeroed(runs.count - 1, sizeof(ComparedRun));
     bool ok = true;
     for (size_t i = 1; ok && i < runs.count; i++) {
-        ok = compare_run(&comparison->others[i - 1], experiments, runs.at[i],
-                         comparison->tie_fraction, problem);
+        ComparedRun *run = &comparison->others[i - 1];
+        run->cases = pool_zeroed(runs.at[0].count + runs.at[i].count, sizeof *run->cases);
+        run->experiments = pool_zeroed(experiments.count, sizeof *run->experiments);
+        Pool pool;
+        pool_begin(&pool);
+        ok = compare_run(run, experiments, runs.at[i], comparison->tie_fraction, problem);
+        pool_leave(&pool);
+        run->changes = list_copy(run->changes);
+        run->warnings = list_copy(run->warnings);
+        pool_end(&pool);
     }
-    free(experiments.at);
     return ok;
-}
-
-void comparison_free(Comparison *comparison) {
-    for (size_t i = 0; comparison->others && i + 1 < comparison->runs.count; i++) {
-        free(comparison->others[i].cases);
-        free(comparison->others[i].experiments);
-        list_free(&comparison->others[i].changes);
-        list_free(&comparison->others[i].warnings);
-    }
-    free(comparison->others);
 }

@@ -5,7 +5,7 @@
 #include "harness/results/rows.h"
 #include "harness/support/memory.h"
 
-// The same case in different runs. In matching.c.
+// The same case in different runs.
 
 typedef struct {
     const Row *base, *row; // NULL on the side that lacks the case
@@ -17,24 +17,18 @@ typedef struct {
 } Pairs;
 
 // Every case of either list, those of `base` first and in its order. Neither list may hold a
-// case twice. The caller frees `at`.
+// case twice.
 Pairs match_cases(Rows base, Rows rows);
 
 // Both sides are there, and their experiment was not revised in between.
 bool same_revision(Pair pair);
 
 // One run that stands for several.
-typedef struct {
-    Row *storage;
-    Rows rows;
-} MedianRun;
-
 // Each case has the median of the runs' values, their extremes as `low` and `high`, and their
 // number as `samples`. Disturbed figures count only if there are no others, host-bound ones only
 // if most are, and of several revisions the commonest. Text is borrowed from `rows` and `label`.
-MedianRun median_run(Rows rows, const char *label);
+Rows median_run(Rows rows, const char *label);
 Row median_case(Rows rows); // the same for one case
-void median_run_free(MedianRun *run);
 
 // What a report shows side by side: runs, or the median of each model's.
 
@@ -43,18 +37,16 @@ enum { MAX_SEPARATE_RUNS = 8, MAX_MODELS = 32 };
 
 // Begins as {0}, and borrows from the result set.
 typedef struct {
-    Groups series;     // what gets a line or a column of its own: a run, or a model's median
-    Rows rows;         // of all series
-    Groups machines;   // for each series, the rows that it was made from
-    MedianRun *models; // NULL while the series are runs
-    char **model_labels;
+    Groups series;   // what gets a line or a column of its own: a run, or a model's median
+    Rows rows;       // of all series
+    Groups machines; // for each series, the rows that it was made from
+    bool is_by_model;
     List warnings; // a line for each run with wrong answers or missing rows, or that a median
                    // leaves out
 } Report;
 
-// False if the set holds more than a report can show. Free the report whatever this returns.
+// False if the set holds more than a report can show.
 bool report_prepare(Report *report, const ResultSet *set, Problem *problem);
-void report_free(Report *report);
 
 // Runs side by side, each against the first.
 
@@ -99,7 +91,5 @@ typedef struct {
     ComparedRun *others; // one for each run after the first
 } Comparison;
 
-// Fills in `others`. False if a run has no figure that can be held against the first run's. Free
-// the comparison either way.
+// Fills in `others`. False if a run has no figure that can be held against the first run's.
 bool comparison_make(Comparison *comparison, Problem *problem);
-void comparison_free(Comparison *comparison);

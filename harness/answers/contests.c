@@ -31,7 +31,7 @@ static bool may_compete(const Question *question, const Row *row) {
 
 static void decide_duel(const Question *question, Outcome *outcome) {
     const Sweep *sweep = question->sweep;
-    bool *ahead = allocate_zeroed(2 * sweep->point_count, sizeof *ahead);
+    bool *ahead = pool_zeroed(2 * sweep->point_count, sizeof *ahead);
     bool *behind = ahead + sweep->point_count;
     Range ratios = EMPTY_RANGE, gains = EMPTY_RANGE, losses = EMPTY_RANGE;
     size_t points = 0, wins = 0;
@@ -69,7 +69,6 @@ static void decide_duel(const Question *question, Outcome *outcome) {
         fill_blank(outcome, "ahead", sweep_name_points(sweep, ahead).text);
         fill_blank(outcome, "behind", sweep_name_points(sweep, behind).text);
     }
-    free(ahead);
 }
 
 const Analysis duel_analysis = {
@@ -91,9 +90,8 @@ const Analysis duel_analysis = {
 // The case if it takes part in the ranking, or NULL.
 static const Row *entrant(const Question *question, size_t variant, size_t point) {
     const Row *row = question->sweep->points[point].cases.at[variant];
-    bool is_named =
-        row && (!question->variants.count || list_has(&question->variants, row->variant));
-    return is_named && may_compete(question, row) && !is_reference(row) ? row : NULL;
+    return may_compete(question, row) && asks_about(question, row) && !is_reference(row) ? row
+                                                                                         : NULL;
 }
 
 static const Row *best_entrant(const Question *question, size_t point, const Row *except) {
@@ -131,11 +129,24 @@ static void contrast_leader(const Question *question, size_t leader, size_t base
     fill_ratios(outcome, "ratio", ratios, format_ratio);
 }
 
+// `leaders` has a text at the first point at which each leads, and NULL at the others.
+static Phrase join_leaders(const char *const *leaders, size_t count) {
+    Phrase all = no_phrase;
+    for (size_t i = 0; i < count; leaders++) {
+        if (*leaders) {
+            const char *lead = !i ? "" : i + 1 < count ? "; " : i > 1 ? "; and " : ", and ";
+            all = phrase("%s%s%s", all.text, lead, *leaders);
+            i++;
+        }
+    }
+    return all;
+}
+
 // Hands out the points, each time to the variant that leads at most of those left. A tie with the
 // baseline is no win, so the baseline chooses first.
 static void decide_ranking(const Question *question, Outcome *outcome) {
     const Sweep *sweep = question->sweep;
-    bool *open = allocate_zeroed(2 * sweep->point_count, sizeof *open);
+    bool *open = pool_zeroed(2 * sweep->point_count, sizeof *open);
     bool *leads = open + sweep->point_count;
     size_t baseline =
         question->variants.count ? sweep_find_variant(sweep, question->variants.items[0]) : 0;
@@ -150,7 +161,7 @@ static void decide_ranking(const Question *question, Outcome *outcome) {
             all_tie &= !row || is_tie(row, best, question->margin);
         }
     }
-    List leaders = {0};
+    const char **leaders = pool_zeroed(sweep->point_count, sizeof *leaders);
     for (size_t leader = baseline; left > 0;) {
         size_t count = mark_leads(question, leader, open, leads);
         if (count && (leader != baseline || count == left) && !outcome->a) {
@@ -162,9 +173,9 @@ static void decide_ranking(const Question *question, Outcome *outcome) {
             first = leads[i] ? i : first;
             open[i] = open[i] && !leads[i];
         }
-        if (count) { // behind a number, to be sorted by where each leads
-            list_add(&leaders, "%08zu%s %s", first, sweep->variants.at[leader]->variant,
-                     sweep_name_points(sweep, leads).text);
+        if (count) {
+            leaders[first] = pool_text("%s %s", sweep->variants.at[leader]->variant,
+                                       sweep_name_points(sweep, leads).text);
             leader_count++;
         }
         left -= count;
@@ -175,19 +186,7 @@ static void decide_ranking(const Question *question, Outcome *outcome) {
         }
     }
     outcome->name = leader_count > 1 ? "varies" : outcome->name;
-    list_sort(&leaders);
-    Phrase all = no_phrase;
-    for (size_t i = 0; i < leaders.count; i++) {
-        all = phrase("%s%s%s", all.text,
-                     !i                      ? ""
-                     : i + 1 < leaders.count ? "; "
-                     : i > 1                 ? "; and "
-                                             : ", and ",
-                     leaders.items[i] + 8);
-    }
-    fill_blank(outcome, "leaders", all.text);
-    list_free(&leaders);
-    free(open);
+    fill_blank(outcome, "leaders", join_leaders(leaders, leader_count).text);
 }
 
 const Analysis ranking_analysis = {

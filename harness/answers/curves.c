@@ -1,7 +1,6 @@
 // The analyses that follow a figure along x.
 #include "harness/answers/analyses.h"
 
-#include "harness/answers/plateaus.h"
 #include "harness/results/meaning.h"
 
 #include <math.h>
@@ -93,20 +92,18 @@ const Analysis onset_analysis = {"onset",       0,           2, true, ONSET_OUTC
                                  ONSET_WORDING, decide_onset};
 const Analysis rise_analysis = {"rise", 0, 2, true, ONSET_OUTCOMES, "", ONSET_WORDING, decide_rise};
 
-// The caller frees them.
-static Rows named_rows(const Question *question) {
-    Rows rows = {0};
-    for (size_t i = 0; i < question->sweep->rows.count; i++) {
-        const Row *row = question->sweep->rows.at[i];
-        if (!question->variants.count || list_has(&question->variants, row->variant)) {
-            rows_append(&rows, row);
+Rows rows_asked_about(const Question *question, Rows rows) {
+    Rows chosen = {0};
+    for (size_t i = 0; i < rows.count; i++) {
+        if (asks_about(question, rows.at[i])) {
+            rows_append(&chosen, rows.at[i]);
         }
     }
-    return rows;
+    return chosen;
 }
 
 static void decide_plateaus(const Question *question, Outcome *outcome) {
-    Rows rows = named_rows(question);
+    Rows rows = rows_asked_about(question, question->sweep->rows);
     Plateaus plateaus = find_plateaus(rows);
     Phrase latencies = no_phrase, sizes = no_phrase;
     size_t levels = 0;
@@ -131,7 +128,6 @@ static void decide_plateaus(const Question *question, Outcome *outcome) {
     outcome->a = plateaus.count ? plateaus.at[0].typical : NULL;
     fill_blank(outcome, "latencies", latencies.text);
     fill_blank(outcome, "sizes", sizes.text);
-    free(rows.at);
 }
 
 const Analysis plateaus_analysis = {"plateaus",
@@ -144,7 +140,8 @@ const Analysis plateaus_analysis = {"plateaus",
                                     decide_plateaus};
 
 static void decide_levels(const Question *question, Outcome *outcome) {
-    Rows rows = named_rows(question), served = rows_where(rows, is_bandwidth);
+    Rows rows = rows_asked_about(question, question->sweep->rows),
+         served = rows_where(rows, is_bandwidth);
     Groups levels = group_rows(served, BY_LEVEL);
     Phrase rates = no_phrase;
     for (size_t i = 0; i < levels.count; i++) {
@@ -156,9 +153,6 @@ static void decide_levels(const Question *question, Outcome *outcome) {
         outcome->b = best;
     }
     fill_blank(outcome, "rates", rates.text);
-    free(levels.at);
-    free(served.at);
-    free(rows.at);
 }
 
 const Analysis levels_analysis = {
@@ -188,7 +182,6 @@ static void decide_values(const Question *question, Outcome *outcome) {
                 (Reading){outcome->a->unit, outcome->a->value, outcome->a->low, outcome->a->high};
         }
         fill_blank(outcome, "values", values.text);
-        free(rows.at);
     }
 }
 
@@ -198,7 +191,7 @@ const Analysis values_analysis = {
 
 // The worst case of the variants.
 static void decide_errors(const Question *question, Outcome *outcome) {
-    Rows rows = named_rows(question);
+    Rows rows = rows_asked_about(question, question->sweep->rows);
     for (size_t i = 0; i < rows.count; i++) {
         const Row *row = rows.at[i];
         if (is_measured(row) && measures(row, MB_ERROR_RATE) &&
@@ -213,7 +206,6 @@ static void decide_errors(const Question *question, Outcome *outcome) {
                                                    : "right";
         fill_blank(outcome, "share", format_percent(outcome->a->value / 100).text);
     }
-    free(rows.at);
 }
 
 const Analysis errors_analysis = {
@@ -228,3 +220,127 @@ const Analysis errors_analysis = {
     "right: Nothing was wrong.",
     decide_errors,
 };
+
+// The analyses that find a size: where a curve levels off or steps, or what a search found.
+
+// Along the first panel: the named variant's cases, or else the best at each point. They end at
+// a gap, which could hide the size.
+static Rows curve_of(const Question *question) {
+    const Sweep *sweep = question->sweep;
+    bool has_choice = !question->variants.count && sweep->variants.count > 1;
+    Rows curve = {0};
+    for (size_t i = 0; i < sweep->panels[0].end; i++) {
+        const Row *row =
+            has_choice ? fastest(sweep->points[i].cases, is_rankable) : case_at(question, 0, i);
+        if (is_comparable(row)) {
+            rows_append(&curve, row);
+        } else if (curve.count) {
+            break;
+        }
+    }
+    return curve;
+}
+
+// `a`'s x is the size, and its neighbour's is the other end of the bracket.
+static void read_x(Outcome *outcome, const Row *neighbour) {
+    const Row *a = outcome->a, *low = a->x < neighbour->x ? a : neighbour,
+              *high = low == a ? neighbour : a;
+    outcome->name = "found";
+    outcome->reading = (Reading){a->x_unit, a->x, low->x, high->x};
+    fill_blank(outcome, "size",
+               high->x <= 2 * low->x
+                   ? format_x(a).text
+                   : phrase("%s to %s", format_x(low).text, format_x(high).text).text);
+}
+
+static void decide_knee(const Question *question, Outcome *outcome) {
+    Rows curve = curve_of(question);
+    const Row *best = fastest(curve, is_comparable);
+    if (curve.count > 1) {
+        size_t knee = 0;
+        while (speedup(curve.at[knee], best) < 1 - question->margin) {
+            knee++;
+        }
+        *outcome = (Outcome){knee ? "rising" : "flat", curve.at[knee], best};
+        if (knee && knee + 1 < curve.count) {
+            read_x(outcome, curve.at[knee - 1]);
+        }
+    }
+}
+
+const Analysis knee_analysis = {
+    "knee",
+    0,
+    1,
+    false,
+    "found flat rising",
+    "size",
+    "found: {a:name} nears its best from {a:x}: {a:value} against {b:value} {a:unit}.|"
+    "flat: {a:name} is near its best from the first point, {a:x}.|"
+    "rising: {a:name} is still improving at {a:x}.",
+    decide_knee,
+};
+
+// The first point that is above the curve's start by more than the margin, or below it.
+static void find_step(const Question *question, bool is_up, Outcome *outcome) {
+    Rows curve = curve_of(question);
+    for (size_t i = 1; i < curve.count && !outcome->reading.unit; i++) {
+        const Row *start = curve.at[0], *row = curve.at[i];
+        *outcome = (Outcome){"flat", row, curve.at[i - 1]};
+        if ((row->value > start->value) == is_up && !is_tie(row, start, question->margin)) {
+            read_x(outcome, outcome->b);
+        }
+    }
+}
+
+static void decide_step(const Question *question, Outcome *outcome) {
+    find_step(question, true, outcome);
+}
+
+static void decide_drop(const Question *question, Outcome *outcome) {
+    find_step(question, false, outcome);
+}
+
+static void decide_edge(const Question *question, Outcome *outcome) {
+    Outcome step = {0};
+    find_step(question, true, &step);
+    *outcome = (Outcome){step.name, step.b, step.a};
+    if (step.reading.unit) {
+        read_x(outcome, outcome->b);
+    }
+}
+
+#define STEP_ANALYSIS(name, decide)                                                                \
+    {                                                                                              \
+        name, 0, 1, false, "found flat", "size",                                                   \
+            "found: {a:name} gives {a:value} {a:unit} at {a:x}, and {b:value} at {b:x}.|flat: "    \
+            "{a:name} shows no clear step.",                                                       \
+            decide                                                                                 \
+    }
+
+const Analysis step_analysis = STEP_ANALYSIS("step", decide_step);
+const Analysis drop_analysis = STEP_ANALYSIS("drop", decide_drop);
+const Analysis edge_analysis = STEP_ANALYSIS("edge", decide_edge);
+
+// NaN unless the unit is KiB, MiB or GiB.
+static double bytes_per_unit(const char *unit) {
+    double bytes;
+    return ends_with(unit, "iB") && parse_count(phrase("1%.2s", unit).text, &bytes) ? bytes : NAN;
+}
+
+// The first case's value is the largest size that fitted, and its figure is how much more did not.
+static void decide_size(const Question *question, Outcome *outcome) {
+    Rows curve = curve_of(question);
+    double scale = curve.count ? bytes_per_unit(curve.at[0]->unit) : NAN;
+    if (curve.count && !isnan(scale)) {
+        const Row *row = curve.at[0];
+        double beyond = fmax(row_figure(row, question->figure), 0);
+        *outcome = (Outcome){"found", row, curve.at[curve.count - 1]};
+        outcome->reading = (Reading){MB_BYTES, round(row->value * scale), round(row->low * scale),
+                                     round(row->high * scale + beyond)};
+        fill_blank(outcome, "size", format_bytes(outcome->reading.value).text);
+    }
+}
+
+const Analysis size_analysis = {
+    "size", 0, 1, true, "found", "size", "found: {a:name} holds {size}.", decide_size};

@@ -25,7 +25,7 @@ static int by_place(const void *left, const void *right) {
 }
 
 Chip chip_of(Rows rows) {
-    Chip chip = {allocate_zeroed(rows.count + 1, sizeof(Sm)), 0, EMPTY_RANGE};
+    Chip chip = {pool_zeroed(rows.count + 1, sizeof(Sm)), 0, EMPTY_RANGE};
     for (size_t i = 0; i < rows.count; i++) {
         const Row *row = rows.at[i];
         if (is_comparable(row)) {
@@ -72,7 +72,7 @@ static Phrase name_partition_sizes(const Chip *chip) {
 static void decide_chip(const Question *question, Outcome *outcome) {
     const char *figure = text_or(question->figure, "value");
     Rows rows = {0};
-    double *figures = allocate_zeroed(question->sweep->panels[0].end, sizeof *figures);
+    double *figures = pool_zeroed(question->sweep->panels[0].end, sizeof *figures);
     for (size_t i = 0; i < question->sweep->panels[0].end; i++) {
         const Row *row = case_at(question, 0, i);
         double own = is_comparable(row) ? row_figure(row, figure) : NAN;
@@ -91,10 +91,7 @@ static void decide_chip(const Question *question, Outcome *outcome) {
         outcome->reading = (Reading){rows.at[0]->unit, median, figures[0], figures[rows.count - 1]};
         Chip chip = chip_of(rows);
         fill_blank(outcome, "partitions", name_partition_sizes(&chip).text);
-        free(chip.at);
     }
-    free(figures);
-    free(rows.at);
 }
 
 const Analysis chip_analysis = {
@@ -186,10 +183,7 @@ bool describe_odd_parts(List *reasons, List *notes, Rows run) {
         for (size_t i = 0; i < kinds.count; i++) {
             describe_kind(reasons, notes, kinds.at[i]);
         }
-        free(kinds.at);
     }
-    free(experiments.at);
-    free(parts.at);
     return reasons->count > earlier;
 }
 
@@ -197,8 +191,7 @@ static void decide_spread(const Question *question, Outcome *outcome) {
     size_t count = 0;
     for (size_t i = 0; i < question->sweep->rows.count; i++) {
         const Row *row = question->sweep->rows.at[i];
-        if (is_comparable(row) &&
-            (!question->variants.count || list_has(&question->variants, row->variant))) {
+        if (is_comparable(row) && asks_about(question, row)) {
             outcome->a = !count || speedup(row, outcome->a) < 1 ? row : outcome->a;
             outcome->b = !count || speedup(row, outcome->b) > 1 ? row : outcome->b;
             count++;

@@ -1,4 +1,5 @@
-#include "harness/answers/plateaus.h"
+// The plateaus of a latency curve: which level each belongs to, and where it ends.
+#include "harness/answers/analyses.h"
 
 #include "harness/results/meaning.h"
 #include "harness/support/memory.h"
@@ -52,8 +53,6 @@ static const char *level_of_rows(Rows curve, Stretch stretch) {
         most = levels.at[i].count > most.count ? levels.at[i] : most;
     }
     const char *level = most.count ? most.at[0]->level : NULL;
-    free(levels.at);
-    free(pure.at);
     return level;
 }
 
@@ -172,7 +171,7 @@ static Plateau describe(const Naming *naming, const Named *named) {
 
 static Plateaus plateaus_of_curve(Rows rows) {
     rows_sort_by_x(rows);
-    CurvePoint *points = allocate_zeroed(rows.count, sizeof *points);
+    CurvePoint *points = pool_zeroed(rows.count, sizeof *points);
     for (size_t i = 0; i < rows.count; i++) {
         points[i] = (CurvePoint){rows.at[i]->x, rows.at[i]->value};
     }
@@ -184,7 +183,6 @@ static Plateaus plateaus_of_curve(Rows rows) {
             found.at[found.count++] = describe(&naming, named);
         }
     }
-    free(points);
     return found;
 }
 
@@ -196,8 +194,6 @@ Plateaus find_plateaus(Rows rows) {
     }
     Plateaus found = chosen.count ? plateaus_of_curve(chosen) : (Plateaus){0};
     found.curve_count = curves.count;
-    free(curves.at);
-    free(latencies.at);
     return found;
 }
 

@@ -91,7 +91,7 @@ char *write_sentence(const char *wording, const Sweep *sweep, const Outcome *out
             append_text(sentence, sizeof sentence, "%c", *at);
         }
     }
-    return is_whole ? must_have(strdup(make_printable(sentence))) : NULL;
+    return is_whole ? pool_text("%s", make_printable(sentence)) : NULL;
 }
 
 // Reads an experiment's `analysis`: a line for each finding, and below it the wording of its
@@ -171,13 +171,6 @@ static bool parse_finding(Finding *finding, Problem *problem) {
            problem_set(problem, "%s needs 'of FIGURE'", analysis->name);
 }
 
-static void finding_free(Finding *finding) {
-    list_free(&finding->question.variants);
-    list_free(&finding->filters);
-    list_free(&finding->wording);
-    list_free(&finding->words);
-}
-
 bool script_parse(Script *script, const char *text, Problem *problem) {
     *script = (Script){0};
     List lines = list_split(text, "\n|");
@@ -193,22 +186,12 @@ bool script_parse(Script *script, const char *text, Problem *problem) {
             Finding finding = {.words = list_split(line, " ")};
             ok = parse_finding(&finding, problem);
             if (ok) {
-                script->at = grow_by_one(script->at, script->count, sizeof finding);
+                script->at = pool_grow(script->at, script->count, sizeof finding);
                 script->at[script->count++] = finding;
-            } else {
-                finding_free(&finding);
             }
         }
     }
-    list_free(&lines);
     return ok;
-}
-
-void script_free(Script *script) {
-    for (size_t i = 0; i < script->count; i++) {
-        finding_free(&script->at[i]);
-    }
-    free(script->at);
 }
 
 bool script_gives_parameters(const Script *script) {
@@ -229,10 +212,6 @@ ChartChoice chart_choice_parse(const char *text) {
     return choice;
 }
 
-void chart_choice_free(ChartChoice *choice) {
-    finding_free(&choice->finding);
-}
-
 const char *wording_for(const char *line, const char *outcome) {
     size_t length = strcspn(line, ":");
     bool is_for_it = has_item(phrase("%.*s", (int)length, line).text, ",", outcome);
@@ -242,14 +221,14 @@ const char *wording_for(const char *line, const char *outcome) {
 // `known` has its names between spaces.
 static bool check_known(const char *kind, const char *name, const char *known, const List *more,
                         Problem *problem) {
+    if (has_word(known, name) || (more && list_has(more, name))) {
+        return true;
+    }
     List names = list_split(known, " ");
     for (size_t i = 0; more && i < more->count; i++) {
         list_add_once(&names, more->items[i]);
     }
-    bool ok = list_has(&names, name) ||
-              problem_unknown_name(problem, kind, name, names.items, names.count);
-    list_free(&names);
-    return ok;
+    return problem_unknown_name(problem, kind, name, names.items, names.count);
 }
 
 static bool check_figure(const char *name, const Vocabulary *vocabulary, Problem *problem) {
@@ -265,7 +244,6 @@ static bool check_wording(const char *line, const Analysis *analysis, const Voca
         ok = check_known("outcome", outcomes.items[i],
                          phrase("%s missing", analysis->outcomes).text, NULL, problem);
     }
-    list_free(&outcomes);
     for (const char *at = line; ok && (at = strpbrk(at, "{[")); at++) {
         char closing = *at == '{' ? '}' : ']';
         ok = strchr(at, closing) || problem_set(problem, "'%.40s' lacks its %c", at, closing);
@@ -307,7 +285,6 @@ bool script_check(const char *text, const Vocabulary *vocabulary, Problem *probl
     for (size_t i = 0; ok && i < script.count; i++) {
         ok = check_finding(&script.at[i], vocabulary, &cause);
     }
-    script_free(&script);
     return ok || problem_set(problem, "in .analysis, %s", cause.text);
 }
 
@@ -315,7 +292,6 @@ bool chart_choice_check(const char *text, const Vocabulary *vocabulary, Problem 
     ChartChoice choice = chart_choice_parse(text);
     Problem cause;
     bool ok = check_finding(&choice.finding, vocabulary, &cause);
-    chart_choice_free(&choice);
     return ok || problem_set(problem, "in .chart, %s", cause.text);
 }
 
@@ -344,13 +320,6 @@ Decision finding_decide(const Finding *finding, Rows rows) {
         question.sweep = &decision.sweep;
         question.barred = barred_variants(rows);
         finding->analysis->decide(&question, &decision.outcome);
-        list_free(&question.barred);
     }
     return decision;
-}
-
-void decision_free(Decision *decision) {
-    list_free(&decision->outcome.blanks);
-    sweep_free(&decision->sweep);
-    free(decision->rows.at);
 }

@@ -30,10 +30,8 @@ typedef struct {
     size_t count;
 } Script;
 
-// Lines end in a line feed or a |. On a problem, the findings before it are whole. Free the script
-// either way.
+// Lines end in a line feed or a |. On a problem, the findings before it are whole.
 bool script_parse(Script *script, const char *text, Problem *problem);
-void script_free(Script *script);
 
 bool script_gives_parameters(const Script *script);
 
@@ -44,7 +42,6 @@ typedef struct {
 } ChartChoice;
 
 ChartChoice chart_choice_parse(const char *text);
-void chart_choice_free(ChartChoice *choice);
 
 // What an experiment declares, and so what its analysis may name.
 typedef struct {
@@ -69,7 +66,6 @@ typedef struct {
 } Blank;
 
 // NULL if a blank cannot be filled, unless that is within [brackets], which are then left out.
-// The caller frees the sentence.
 char *write_sentence(const char *wording, const Sweep *sweep, const Outcome *outcome);
 
 // Applies one finding of a script to an experiment's rows.
@@ -80,10 +76,8 @@ typedef struct {
     Outcome outcome;
 } Decision;
 
-// Rising x with the baseline first, so that no decision depends on how a file is sorted. The caller
-// frees them.
+// Rising x with the baseline first, so that no decision depends on how a file is sorted.
 Rows rows_in_standard_order(Rows rows);
 
 // Borrows `rows`, which are in standard order.
 Decision finding_decide(const Finding *finding, Rows rows);
-void decision_free(Decision *decision);

@@ -1,6 +1,6 @@
 #include "harness/map/memory_map.h"
 
-#include "harness/answers/plateaus.h"
+#include "harness/answers/analyses.h"
 #include "harness/results/meaning.h"
 #include "harness/support/memory.h"
 
@@ -43,7 +43,7 @@ static Bracket if_narrow(Bracket bracket) {
 }
 
 static MapEntry *add_entry(MemoryMap *map, const char *space, const char *level) {
-    map->at = grow_by_one(map->at, map->count, sizeof *map->at);
+    map->at = pool_grow(map->at, map->count, sizeof *map->at);
     map->at[map->count] = (MapEntry){
         .space = space,
         .level = level,
@@ -187,8 +187,6 @@ static void add_bandwidths(MemoryMap *map, Rows space, size_t first) {
         entry->gbs_interval = (Range){best->low * share, best->high * share};
         entry->limit_pct = best->peak_pct * share;
     }
-    free(levels.at);
-    free(ranked.at);
 }
 
 // Other names take the place of the empty one, in alphabetical order.
@@ -332,13 +330,5 @@ MemoryMap memory_map_of(Rows run) {
         }
     }
     note_conditions(&map.notes, run);
-    free(spaces.at);
-    free(rows.at);
     return map;
-}
-
-void memory_map_free(MemoryMap *map) {
-    readings_free(&map->readings);
-    list_free(&map->notes);
-    free(map->at);
 }

@@ -22,7 +22,6 @@ typedef struct {
 // Borrows from the rows of one run, and does not depend on their order. Adds to `notes` why a
 // parameter is absent or in doubt.
 Readings readings_of(Rows run, List *notes);
-void readings_free(Readings *readings);
 
 const NamedReading *find_reading(const Readings *readings, const char *name); // or NULL
 
@@ -50,7 +49,6 @@ typedef struct {
 
 // Borrows from the rows of one run, and does not depend on their order.
 MemoryMap memory_map_of(Rows run);
-void memory_map_free(MemoryMap *map);
 
 // As a parameter: l1.bytes, texture.l1.bytes, constant.l1_5.bytes, shared.read_gbs
 Phrase name_parameter(const MapEntry *entry, const char *figure);
@@ -78,4 +76,3 @@ typedef struct {
 
 // What was not measured is left out. `any` is a row of the map's run. Borrows from the rows.
 Parameters parameters_of(const MemoryMap *map, const Row *any);
-void parameters_free(Parameters *parameters);

@@ -1,7 +1,7 @@
 // The hardware's parameters: how they are read from rows, and their names.
 #include "harness/map/memory_map.h"
 
-#include "harness/answers/plateaus.h"
+#include "harness/answers/analyses.h"
 #include "harness/answers/script.h"
 #include "harness/results/meaning.h"
 #include "harness/support/memory.h"
@@ -21,23 +21,18 @@ const NamedReading *find_reading(const Readings *readings, const char *name) {
     return NULL;
 }
 
-static bool is_named_by(const Finding *finding, const Row *row) {
-    return !finding->question.variants.count || list_has(&finding->question.variants, row->variant);
+// What a GPU cannot run is no news, and neither is a case that the run did not ask for.
+static bool came_to_nothing(const Row *row) {
+    return is_failed(row) || has_word(row->flags, "no-step");
 }
 
-// What a GPU lacks is no news, and neither is a case that the run did not ask for.
 static void note_absence(List *notes, const Finding *finding, const Decision *decision) {
-    const char *reason = NULL;
-    for (size_t i = 0; !reason && i < decision->rows.count; i++) {
-        const Row *row = decision->rows.at[i];
-        if (is_named_by(finding, row) && !is_measured(row) && strncmp(row->note, "needs", 5) != 0) {
-            reason = row->note;
-        }
-    }
+    const Row *cause =
+        first_where(rows_asked_about(&finding->question, decision->rows), came_to_nothing);
     const char *outcome = text_or(decision->outcome.name, "");
-    reason = reason                             ? reason
-             : has_word("flat rising", outcome) ? "its curve has no clear step"
-                                                : "";
+    const char *reason = cause                              ? cause->note
+                         : has_word("flat rising", outcome) ? "its curve has no clear step"
+                                                            : "";
     if (*reason) {
         list_add(notes, "%s is absent: %s.", finding->parameter, reason);
     }
@@ -48,12 +43,11 @@ static void take_reading(Readings *readings, List *notes, const Finding *finding
     const Outcome *outcome = &decision.outcome;
     if (!outcome->reading.unit || !isfinite(outcome->reading.value)) {
         note_absence(notes, finding, &decision);
-        decision_free(&decision);
         return;
     }
-    readings->at = grow_by_one(readings->at, readings->count, sizeof *readings->at);
+    readings->at = pool_grow(readings->at, readings->count, sizeof *readings->at);
     readings->at[readings->count++] =
-        (NamedReading){allocate_text("%s", finding->parameter), outcome->reading, outcome->a};
+        (NamedReading){pool_text("%s", finding->parameter), outcome->reading, outcome->a};
     if (is_refuted(outcome->a) || is_refuted(outcome->b)) {
         list_add(notes, "The counters refute a case behind %s.", finding->parameter);
     }
@@ -65,7 +59,6 @@ static void take_reading(Readings *readings, List *notes, const Finding *finding
             rows_append(&readings->sms, row);
         }
     }
-    decision_free(&decision);
 }
 
 // With points missing, a step would be found in the wrong place.
@@ -85,8 +78,6 @@ static void read_experiment(Readings *readings, List *notes, Rows rows) {
             take_reading(readings, notes, finding, sorted);
         }
     }
-    script_free(&script);
-    free(sorted.at);
 }
 
 static int by_experiment(const void *a, const void *b) {
@@ -102,16 +93,7 @@ Readings readings_of(Rows run, List *notes) {
     for (size_t i = 0; i < experiments.count; i++) {
         read_experiment(&readings, notes, experiments.at[i]);
     }
-    free(experiments.at);
     return readings;
-}
-
-void readings_free(Readings *readings) {
-    for (size_t i = 0; i < readings->count; i++) {
-        free(readings->at[i].name);
-    }
-    free(readings->at);
-    free(readings->sms.at);
 }
 
 // The hardware's parameters under the names that programs read, such as l2.near_bytes.
@@ -133,7 +115,7 @@ static const struct {
 static Parameter make_parameter(const char *name, const char *unit, double value, Range range,
                                 const Row *source) {
     return (Parameter){
-        allocate_text("%s", name),
+        pool_text("%s", name),
         unit,
         value,
         fmin(range.low, value),
@@ -145,7 +127,7 @@ static Parameter make_parameter(const char *name, const char *unit, double value
 static void add(Parameters *all, Phrase name, const char *unit, double value, Range range,
                 const Row *source) {
     if (isfinite(value)) {
-        all->at = grow_by_one(all->at, all->count, sizeof *all->at);
+        all->at = pool_grow(all->at, all->count, sizeof *all->at);
         all->at[all->count++] = make_parameter(name.text, unit, value, range, source);
     }
 }
@@ -182,13 +164,12 @@ static void add_reading(Parameters *all, const NamedReading *named) {
                                      (Range){reading.low, reading.high}, named->source);
     for (size_t i = 0; i < all->count; i++) {
         if (same_text(all->at[i].name, added.name)) {
-            free(all->at[i].name);
             all->at[i] = added;
             return;
         }
         place = strncmp(all->at[i].name, added.name, kin_length) == 0 ? i + 1 : place;
     }
-    all->at = grow_by_one(all->at, all->count, sizeof added);
+    all->at = pool_grow(all->at, all->count, sizeof added);
     memmove(all->at + place + 1, all->at + place, (all->count++ - place) * sizeof added);
     all->at[place] = added;
 }
@@ -214,11 +195,4 @@ Parameters parameters_of(const MemoryMap *map, const Row *any) {
             row_number(any, &driver_figures[i].column), EMPTY_RANGE, NULL);
     }
     return all;
-}
-
-void parameters_free(Parameters *parameters) {
-    for (size_t i = 0; i < parameters->count; i++) {
-        free(parameters->at[i].name);
-    }
-    free(parameters->at);
 }

@@ -60,7 +60,7 @@ static Phrase name_subtitle(Rows measured, const ChartContext *context) {
     bool one_gpu = count_groups(measured, BY_LABEL) == 1;
     return phrase(
         "%s%s%s; %s%s%s%s", any->experiment, one_gpu ? " on " : "", one_gpu ? any->label : "",
-        context->report->models ? "median and range of the runs" : "median and 95% interval",
+        context->report->is_by_model ? "median and range of the runs" : "median and 95% interval",
         name_reservations(measured).text, *context->note ? "; " : "", context->note);
 }
 
@@ -163,24 +163,15 @@ static void write_panel(FILE *out, const ChartPlan *plan, size_t number) {
 }
 
 bool chart_can_show(Rows rows) {
-    Rows measured = rows_where(rows, is_measured);
-    size_t panels = count_groups(measured, BY_PARAMS);
-    free(measured.at);
+    size_t panels = count_groups(rows_where(rows, is_measured), BY_PARAMS);
     return panels > 0 && panels <= MAX_CHART_PANELS;
 }
 
 // All that were measured, if the run has none of those that the experiment would choose.
 static Rows rows_to_draw(Rows rows, const ChartChoice *choice) {
-    const List *variants = &choice->finding.question.variants;
     Rows measured = rows_where(rows, is_measured);
-    Rows passing = rows_passing(measured, &choice->finding.filters), chosen = {0};
-    for (size_t i = 0; i < passing.count; i++) {
-        if (!variants->count || list_has(variants, passing.at[i]->variant)) {
-            rows_append(&chosen, passing.at[i]);
-        }
-    }
-    free(passing.at);
-    free(chosen.count ? measured.at : chosen.at);
+    Rows chosen = rows_asked_about(&choice->finding.question,
+                                   rows_passing(measured, &choice->finding.filters));
     return chosen.count ? chosen : measured;
 }
 
@@ -222,13 +213,6 @@ void chart_write_data(FILE *out, Rows rows, int width, ChartContext *context) {
     for (size_t number = 1; number <= plan.panel_count * (*plan.figure.text ? 2 : 1); number++) {
         write_panel(out, &plan, number);
     }
-    chart_plan_free(&plan);
-    chart_choice_free(&choice);
-    free(chosen.at);
-}
-
-void chart_context_free(ChartContext *context) {
-    free(context->colours);
 }
 
 // Runs gnuplot on the fixed scripts.

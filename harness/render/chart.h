@@ -28,8 +28,6 @@ enum { MAX_CHART_PANELS = 64 };
 bool chart_can_show(Rows rows);
 void chart_write_data(FILE *out, Rows rows, int width, ChartContext *context); // if it can
 
-void chart_context_free(ChartContext *context);
-
 // Runs gnuplot on the fixed scripts. No shell is involved.
 
 // Draws a chart's data as an .svg or .png picture, with the working folder's plots/chart.gp. The
@@ -133,4 +131,3 @@ typedef struct {
 
 // `measured` are the rows that the choice leaves.
 ChartPlan chart_plan(Rows measured, const ChartChoice *choice, int width, ChartContext *context);
-void chart_plan_free(ChartPlan *plan);

@@ -143,8 +143,6 @@ Axis axis_for_x(Rows rows, double width_pixels, bool listed) {
     Groups xs = group_rows(sorted, BY_X);
     Axis axis = {0};
     choose_x_axis(&axis, xs, width_pixels, listed);
-    free(xs.at);
-    free(sorted.at);
     return axis;
 }
 

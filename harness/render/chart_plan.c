@@ -1,7 +1,7 @@
 // Decides what a chart shows.
 #include "harness/render/chart.h"
 
-#include "harness/answers/plateaus.h"
+#include "harness/answers/analyses.h"
 #include "harness/results/meaning.h"
 #include "harness/support/memory.h"
 
@@ -21,7 +21,8 @@ static void add_line(Marks *marks, Mark mark) {
     }
     for (Mark *other = marks->at; other < marks->at + marks->count; other++) {
         if (same_text(other->label.text, mark.label.text)) {
-            *(other->x + other->y < at ? other : &mark)->label.text = '\0';
+            Mark *lower = other->x + other->y < at ? other : &mark;
+            lower->label = no_phrase;
         }
     }
     if (marks->count < MAX_MARKS) {
@@ -119,7 +120,7 @@ static void colour_variants(ChartPlan *plan, Rows variants, ChartContext *contex
             }
             plan->legend[i].colour = colour;
             context->colours =
-                grow_by_one(context->colours, context->colour_count, sizeof(VariantColour));
+                pool_grow(context->colours, context->colour_count, sizeof(VariantColour));
             context->colours[context->colour_count++] =
                 (VariantColour){variants.at[i]->variant, colour};
         }
@@ -154,14 +155,13 @@ static void add_curve(ChartPanel *panel, size_t entry, Rows gpu, const char *var
 // The panel for one set of params, and either one variant or one GPU, unless it would be empty.
 static void add_panel(ChartPlan *plan, const Sweep *sweep, const Panel *params, Groups gpus,
                       size_t facet, bool names_facet) {
-    ChartPanel panel = {.curves = allocate_zeroed(plan->legend_count, sizeof(ChartCurve))};
+    ChartPanel panel = {.curves = pool_zeroed(plan->legend_count, sizeof(ChartCurve))};
     const Row *any = sweep->points[params->first].any;
     for (size_t entry = 0; entry < plan->legend_count; entry++) {
         add_curve(&panel, entry, gpus.at[plan->curves_are_gpus ? entry : facet],
                   sweep->variants.at[plan->curves_are_gpus ? facet : entry]->variant, any->params);
     }
     if (!panel.curve_count) {
-        free(panel.curves);
         return;
     }
     for (size_t i = 0; i < panel.curve_count; i++) {
@@ -223,8 +223,6 @@ static void choose_axes(ChartPlan *plan, bool wants_bars, bool shows_spread) {
     }
     plan->y = value_axis(plan, swept, shows_spread, has_groups);
     plan->bar_y = value_axis(plan, lone, shows_spread, true);
-    free(swept.at);
-    free(lone.at);
 }
 
 // Speed is never shown without the error that it costs.
@@ -256,7 +254,7 @@ ChartPlan chart_plan(Rows measured, const ChartChoice *choice, int width, ChartC
     bool runs_overlap = count_groups(measured, BY_LABEL | BY_PARAMS) > sweep.panel_count;
     plan.curves_are_gpus =
         runs_overlap && (gpus.count > MOST_GPUS_SIDE_BY_SIDE || sweep.variants.count == 1);
-    plan.legend = allocate_zeroed(gpus.count + sweep.variants.count, sizeof(LegendEntry));
+    plan.legend = pool_zeroed(gpus.count + sweep.variants.count, sizeof(LegendEntry));
     if (plan.curves_are_gpus) {
         colour_gpus(&plan, gpus, context->report);
     } else {
@@ -266,7 +264,7 @@ ChartPlan chart_plan(Rows measured, const ChartChoice *choice, int width, ChartC
     size_t facets = plan.curves_are_gpus ? sweep.variants.count : gpus.count;
     bool names_facet =
         facets > 1 && (runs_overlap || !*sweep.any->input || count_groups(measured, BY_GPU) > 1);
-    plan.panels = allocate_zeroed(sweep.panel_count * facets, sizeof(ChartPanel));
+    plan.panels = pool_zeroed(sweep.panel_count * facets, sizeof(ChartPanel));
     for (size_t i = 0; i < sweep.panel_count * facets; i++) {
         add_panel(&plan, &sweep, &sweep.panels[i / facets], gpus, i % facets, names_facet);
     }
@@ -277,20 +275,7 @@ ChartPlan chart_plan(Rows measured, const ChartChoice *choice, int width, ChartC
                    : across == 7 || across == 8 ? 4
                                                 : 3;
     plan.panel_pixels = (double)(width - MARGIN_PIXELS) / (double)plan.columns - GAP_PIXELS;
-    choose_axes(&plan, choice->bars, context->report->models != NULL);
+    choose_axes(&plan, choice->bars, context->report->is_by_model);
     choose_figure(&plan, measured, choice->finding.question.figure);
-    free(gpus.at);
-    sweep_free(&sweep);
     return plan;
-}
-
-void chart_plan_free(ChartPlan *plan) {
-    for (ChartPanel *panel = plan->panels; panel < plan->panels + plan->panel_count; panel++) {
-        for (size_t i = 0; i < panel->curve_count; i++) {
-            free(panel->curves[i].rows.at);
-        }
-        free(panel->curves);
-    }
-    free(plan->panels);
-    free(plan->legend);
 }

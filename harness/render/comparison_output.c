@@ -35,7 +35,6 @@ static void print_summary(FILE *out, const ComparedRun *run) {
         }
     }
     table_print(out, &table);
-    table_truncate(&table, 0);
     fprintf(out, "\n  The best variant %s\n", run->changes.count ? "changes:" : "does not change.");
     print_lines(out, "  * ", &run->changes);
     print_lines(out, "  ! ", &run->warnings);
@@ -49,7 +48,6 @@ void comparison_print(FILE *out, const Comparison *comparison, bool every_case) 
     } else {
         fputs("The set-ups do not differ.\n", out);
     }
-    table_truncate(&setup, 0);
     for (size_t i = 1; i < comparison->runs.count; i++) {
         fprintf(out, "\n%s against %s (above 1x is faster; within %g%% or the noise is a tie)\n\n",
                 label_of(comparison, i), label_of(comparison, 0), 100 * comparison->tie_fraction);

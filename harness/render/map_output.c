@@ -2,7 +2,6 @@
 #include "harness/render/output.h"
 
 #include "harness/answers/analyses.h"
-#include "harness/answers/plateaus.h"
 #include "harness/map/memory_map.h"
 #include "harness/render/markup.h"
 #include "harness/render/table.h"
@@ -53,7 +52,6 @@ static void chip_print(FILE *out, Rows sms) {
         }
         fputs(sm < chip.at + chip.count ? "" : "\n\n", out);
     }
-    free(chip.at);
 }
 
 // The stylesheet turns the share into a colour.
@@ -87,7 +85,6 @@ void chip_write_html(FILE *out, Rows sms) {
                 .text);
         fputs("</figure>\n", out);
     }
-    free(chip.at);
 }
 
 static void chip_write_json(Json *json, Rows sms) {
@@ -256,7 +253,6 @@ Table parameter_table(const MemoryMap *map, const Row *any) {
                        same_text(spread.text, format(parameter->value).text) ? "" : spread.text);
         table_add_cell(&table, source, text_or(parameter->experiment, "driver"));
     }
-    parameters_free(&all);
     return table;
 }
 
@@ -274,7 +270,6 @@ static void write_parameters(Json *json, const MemoryMap *map, const Row *any) {
         json_close(json, '}');
     }
     json_close(json, '}');
-    parameters_free(&all);
 }
 
 void map_write_json(Json *json, Rows run) {
@@ -295,11 +290,12 @@ void map_write_json(Json *json, Rows run) {
         json_close(json, '}');
     }
     json_close(json, ']');
-    memory_map_free(&map);
 }
 
 void maps_print(FILE *out, Groups runs) {
     for (const Rows *run = runs.at; run < runs.at + runs.count; run++) {
+        Pool pool;
+        pool_begin(&pool);
         MemoryMap map = memory_map_of(*run);
         Table table = parameter_table(&map, run->at[0]);
         fprintf(out, "=== %s ===\n\n", run->at[0]->label);
@@ -315,8 +311,7 @@ void maps_print(FILE *out, Groups runs) {
                           : "This run measured no memory level. `bench map` with no file "
                             "measures them.");
         fputc('\n', out);
-        table_truncate(&table, 0);
-        memory_map_free(&map);
+        pool_end(&pool);
     }
 }
 

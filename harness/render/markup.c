@@ -19,7 +19,7 @@ static void put_string(FILE *out, const char *text) {
         fprintf(out, strchr("\"\\", *at) ? "\\%c" : "%c", *at);
     }
     fputc('"', out);
-    free(printable);
+    free(printable); // a comparison may write millions
 }
 
 static void begin_member(Json *json, const char *key) {
@@ -66,9 +66,12 @@ void json_write_runs(FILE *out, Groups runs, void (*write_run)(Json *json, Rows 
     Json json = json_begin(out);
     json_open(&json, "runs", '[');
     for (const Rows *run = runs.at; run < runs.at + runs.count; run++) {
+        Pool pool;
+        pool_begin(&pool);
         json_open_run(&json, run->at[0]);
         write_run(&json, *run);
         json_close(&json, '}');
+        pool_end(&pool);
     }
     json_close(&json, ']');
     json_close(&json, '}');
@@ -158,7 +161,6 @@ void html_table(FILE *out, Table table) {
         }
         fputs("</table></div>\n", out);
     }
-    table_truncate(&table, 0);
 }
 
 static void put_svg_url(FILE *out, const char *svg) {

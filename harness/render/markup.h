@@ -46,7 +46,7 @@ void html_element(FILE *out, const char *tag, const char *text);
 // An item for each line. Nothing if there are none.
 void html_list(FILE *out, const char *class_name, const List *lines);
 
-// Nothing if it has no lines. Frees the table.
+// Nothing if it has no lines.
 void html_table(FILE *out, Table table);
 
 // The SVG text, embedded. As an image it can neither run a script nor clash with another's ids.

@@ -29,7 +29,7 @@ void summary_write_json(FILE *out, Groups runs);
 // What a reader must know about either table.
 extern const char map_legend[];
 
-// The caller frees these with table_truncate. `any` is a row of the map's run.
+// `any` is a row of the map's run.
 Table map_table(const MemoryMap *map);
 Table parameter_table(const MemoryMap *map, const Row *any);
 

@@ -71,15 +71,11 @@ static void put_counters(FILE *out, const Sweep *sweep) {
             html_table(out, counter_table(cases));
         }
         for (size_t i = 0; i < cases.count; i++) {
-            char *line = allocate_text("%s, %s: %s", cases.at[i]->variant, cases.at[i]->evidence,
-                                       cases.at[i]->expected);
+            char *line = pool_text("%s, %s: %s", cases.at[i]->variant, cases.at[i]->evidence,
+                                   cases.at[i]->expected);
             html_element(out, "p class=note", line);
-            free(line);
         }
-        free(cases.at);
     }
-    free(confirmed.at);
-    free(checked.at);
 }
 
 static void page_tables_write(FILE *out, const Sweep *sweep) {
@@ -119,7 +115,7 @@ static bool series_disagree(const Answer *answers, size_t count) {
 // Each series' answer, side by side.
 static void put_cards(FILE *out, const Report *report, const Exhibit *exhibit, bool in_full) {
     Groups series = group_rows(exhibit->rows, BY_LABEL);
-    Answer *answers = allocate_zeroed(series.count, sizeof *answers);
+    Answer *answers = pool_zeroed(series.count, sizeof *answers);
     for (size_t i = 0; i < series.count; i++) {
         answers[i] = answer_of(series.at[i]);
     }
@@ -137,11 +133,8 @@ static void put_cards(FILE *out, const Report *report, const Exhibit *exhibit, b
             html_list(out, "caveats", in_full ? &answers[i].caveats : &(List){0});
             fputs("</div>\n", out);
         }
-        answer_free(&answers[i]);
     }
     fputs("</div>\n", out);
-    free(answers);
-    free(series.at);
 }
 
 static void put_advice(FILE *out, const Row *any) {
@@ -171,7 +164,6 @@ static void put_variants(FILE *out, Rows rows) {
         html_element(out, "dd", variants.at[i].at[0]->about);
     }
     fputs("</dl></details>\n", out);
-    free(variants.at);
 }
 
 static void put_figures(FILE *out, Rows rows, bool with_finding) {
@@ -183,11 +175,9 @@ static void put_figures(FILE *out, Rows rows, bool with_finding) {
         Answer answer = answer_of(rows);
         put_finding(out, &answer, true);
         html_list(out, "caveats", &answer.caveats);
-        answer_free(&answer);
     }
     page_tables_write(out, &sweep);
     fputs("</details>\n", out);
-    sweep_free(&sweep);
 }
 
 static void put_exhibit(FILE *out, const Report *report, const Exhibit *exhibit) {
@@ -213,20 +203,17 @@ static void put_exhibit(FILE *out, const Report *report, const Exhibit *exhibit)
         put_figures(out, series.at[i], i >= MOST_CARDS);
     }
     fputs("</section>\n", out);
-    free(series.at);
 }
 
 static void put_machines(FILE *out, const Report *report) {
     html_element(out, "h2 id=_machines", "Machines");
     Table machines = setup_table(report->machines, false);
-    for (size_t i = 0; report->models && i < report->series.count; i++) {
-        char **heading = &machines.columns[machines.key_columns + i].heading;
-        free(*heading);
-        *heading = must_have(strdup(report->model_labels[i]));
+    for (size_t i = 0; report->is_by_model && i < report->series.count; i++) {
+        machines.columns[machines.key_columns + i].heading = report->series.at[i].at[0]->label;
     }
     html_table(out, machines);
 
-    if (report->models) {
+    if (report->is_by_model) {
         html_element(out, "p class=note",
                      "Each figure is the median of a model's runs. "
                      "bench check names a card that stands out.");
@@ -250,7 +237,6 @@ static void put_memory_maps(FILE *out, const Report *report) {
             html_table(out, parameter_table(&map, any));
             fputs("</details>\n", out);
         }
-        memory_map_free(&map);
     }
 }
 

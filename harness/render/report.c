@@ -83,9 +83,8 @@ static bool cannot(const char *verb, const ReportFolder *folder, const char *nam
 // Makes the folder if need be, and makes it the working directory. Close it whatever this returns.
 static bool report_folder_enter(ReportFolder *folder, const char *path, Problem *problem) {
     folder->path = path;
-    char *inside = allocate_text("%s/", path);
+    char *inside = pool_text("%s/", path);
     bool made = make_folders_of(inside, problem);
-    free(inside);
     if (!made) {
         return false;
     }
@@ -161,8 +160,6 @@ static void report_folder_close(ReportFolder *folder) {
     if (folder->lock) {
         fclose(folder->lock);
     }
-    list_free(&folder->recorded);
-    list_free(&folder->written);
 }
 
 // Charts and a page made from result files.
@@ -212,7 +209,7 @@ static Phrase file_stem(const char *experiment, const Exhibit *earlier, size_t e
 }
 
 static void plan_exhibits(Writer *writer, Groups experiments) {
-    Exhibit *exhibits = allocate_zeroed(experiments.count, sizeof *exhibits);
+    Exhibit *exhibits = pool_zeroed(experiments.count, sizeof *exhibits);
     for (size_t i = 0; i < experiments.count; i++) {
         exhibits[i].rows = experiments.at[i];
         exhibits[i].stem = file_stem(experiments.at[i].at[0]->experiment, exhibits, i);
@@ -250,7 +247,6 @@ static bool check_room(const Writer *writer, Problem *problem) {
                                "Give --out another folder, or rename this one",
                                path, names.items[i]);
     }
-    list_free(&names);
     return has_room;
 }
 
@@ -305,7 +301,9 @@ static char *draw_svg(Writer *writer, Phrase name) {
         must_have(getdelim(&text, &(size_t){0}, '\0', file) > 0 ? text : NULL);
         fclose(file);
     }
-    return text;
+    char *kept = text ? pool_text("%s", text) : NULL;
+    free(text);
+    return kept;
 }
 
 static bool write_chart(Writer *writer, Exhibit *exhibit, Problem *problem) {
@@ -361,12 +359,5 @@ ReportEnd report_write(const Report *report, const ReportOptions *options, Probl
                     : write_files(&writer, problem)                                ? REPORT_WRITTEN
                                                                                    : REPORT_FAILED;
     report_folder_close(&writer.folder);
-    chart_context_free(&writer.charts);
-    for (size_t i = 0; i < writer.exhibit_count; i++) {
-        free(writer.exhibits[i].wide_svg);
-        free(writer.exhibits[i].narrow_svg);
-    }
-    free(writer.exhibits);
-    free(experiments.at);
     return end;
 }

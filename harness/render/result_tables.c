@@ -82,7 +82,7 @@ static void add_detail(Table *table, const Sweep *sweep, Detail detail, List *ov
     size_t before = table->column_count;
     add_detail_columns(table, sweep, &detail);
     if (overflow && !table_fits(table)) {
-        table_truncate(table, before);
+        table->column_count = before;
         add_detail_ranges(overflow, sweep, &detail);
     }
 }
@@ -117,12 +117,12 @@ static void add_levels(Table *table, const Sweep *sweep) {
         previous = *level ? level : previous;
     }
     if (!varies || !x_is_bytes(sweep->any) || !table_fits(table)) {
-        table_truncate(table, column);
+        table->column_count = column;
     }
 }
 
 // The name of the rows' `why`, or NULL if they have none or several.
-static const char *common_why_name(Rows rows) {
+static const char *shared_counter_label(Rows rows) {
     const char *name = NULL;
     for (size_t i = 0; i < rows.count; i++) {
         if (isfinite(rows.at[i]->why)) {
@@ -135,26 +135,17 @@ static const char *common_why_name(Rows rows) {
     return name;
 }
 
-// Those with a column of their own, and then all in `figures`. The caller frees the list.
+// Those with a column of their own, and then all in `figures`.
 static List figure_names(Rows rows) {
     List names = list_split(FIGURE_COLUMNS, ",");
     for (size_t i = 0; i < rows.count; i++) {
-        List figures = list_split(rows.at[i]->figures, " ");
-        for (size_t j = 0; j < figures.count; j++) {
-            list_add_once(
-                &names, phrase("%.*s", (int)strcspn(figures.items[j], "="), figures.items[j]).text);
-        }
-        list_free(&figures);
+        add_names(&names, rows.at[i]->figures);
     }
     return names;
 }
 
-static bool has_checks(Rows rows) {
-    bool has = false;
-    for (size_t i = 0; i < rows.count; i++) {
-        has |= *rows.at[i]->evidence != '\0';
-    }
-    return has;
+static bool is_checked(const Row *row) {
+    return *row->evidence;
 }
 
 Table sweep_table(const Sweep *sweep, List *overflow) {
@@ -179,14 +170,13 @@ Table sweep_table(const Sweep *sweep, List *overflow) {
         list_add_split(&names, "local_bytes registers", " ");
     }
     // On a terminal, metrics that the experiment checks itself would only bury its answer.
-    bool hides_metrics = overflow && has_checks(sweep->rows);
+    bool hides_metrics = overflow && first_where(sweep->rows, is_checked);
     for (size_t i = 0; i < names.count; i++) {
         if (!hides_metrics || !strstr(names.items[i], "__")) {
             add_detail(&table, sweep, detail_named(names.items[i]), overflow);
         }
     }
-    list_free(&names);
-    const char *why_name = common_why_name(sweep->rows);
+    const char *why_name = shared_counter_label(sweep->rows);
     // On a terminal the answer names the cause, and this column would only keep a ladder long.
     if (why_name && !overflow) {
         add_detail(&table, sweep, (Detail){"why", phrase("%s", why_name), format_figure}, NULL);
@@ -196,10 +186,6 @@ Table sweep_table(const Sweep *sweep, List *overflow) {
 
 static bool is_only_counted(const Row *row) {
     return is_measured(row) && isfinite(row->l2_sectors) && !*row->evidence;
-}
-
-static bool is_checked(const Row *row) {
-    return *row->evidence;
 }
 
 Table traffic_table(const Sweep *sweep, Phrase *title) {
@@ -235,7 +221,6 @@ Table traffic_table(const Sweep *sweep, Phrase *title) {
         }
         *title = phrase("Counted in one launch at %s:", sweep_name_point(sweep, row).text);
     }
-    free(cases.at);
     return table;
 }
 
@@ -292,7 +277,7 @@ Table setup_table(Groups machines, bool only_differences) {
     for (size_t i = 0; i < machines.count; i++) {
         table_add_column(&table, "", machines.at[i].at[0]->label, ALIGN_LEFT);
     }
-    Phrase *cells = allocate_zeroed(machines.count, sizeof *cells);
+    Phrase *cells = pool_zeroed(machines.count, sizeof *cells);
     for (size_t line = 0; line < COUNT_OF(properties); line++) {
         bool shown = false;
         for (size_t i = 0; i < machines.count; i++) {
@@ -303,6 +288,5 @@ Table setup_table(Groups machines, bool only_differences) {
             table_add_cell(&table, column, column ? cells[column - 1].text : properties[line].name);
         }
     }
-    free(cells);
     return table;
 }

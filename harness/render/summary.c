@@ -7,21 +7,18 @@
 
 #include <stdlib.h>
 
-// Frees the table.
 static void print_table(FILE *out, const char *title, Table table) {
     if (table_line_count(&table)) {
         fputc('\n', out);
         print_wrapped(out, "  ", title);
         table_print(out, &table);
     }
-    table_truncate(&table, 0);
 }
 
 static void print_answer(FILE *out, const Answer *answer) {
-    char *title = allocate_text("%s: %s", answer->any->experiment, answer->any->question);
+    char *title = pool_text("%s: %s", answer->any->experiment, answer->any->question);
     print_wrapped(out, "", title);
     print_wrapped(out, "  ", answer->text);
-    free(title);
 }
 
 void summary_print_experiments(FILE *out, Rows rows) {
@@ -39,11 +36,7 @@ void summary_print_experiments(FILE *out, Rows rows) {
         print_table(out, title.text, traffic);
         print_lines(out, "  ! ", &answer.caveats);
         fputc('\n', out);
-        list_free(&overflow);
-        sweep_free(&sweep);
-        answer_free(&answer);
     }
-    free(experiments.at);
 }
 
 void summary_print_ending(FILE *out, Rows run) {
@@ -53,9 +46,7 @@ void summary_print_ending(FILE *out, Rows run) {
         Answer answer = answer_of(experiments.at[i]);
         print_answer(out, &answer);
         print_wrapped(out, "  ! ", answer.doubt.text);
-        answer_free(&answer);
     }
-    free(experiments.at);
     MemoryMap map = memory_map_of(run);
     if (map.count || map.notes.count) {
         fputs("\nMemory map\n", out);
@@ -65,7 +56,6 @@ void summary_print_ending(FILE *out, Rows run) {
         print_wrapped(out, "  ", map_legend);
     }
     fputc('\n', out);
-    memory_map_free(&map);
 }
 
 void summary_print_report(FILE *out, const Report *report) {
@@ -80,7 +70,7 @@ void summary_print_report(FILE *out, const Report *report) {
 
 static void write_answers(Json *json, Rows run) {
     Groups experiments = group_rows(run, BY_EXPERIMENT);
-    Answer *answers = allocate_zeroed(experiments.count, sizeof *answers);
+    Answer *answers = pool_zeroed(experiments.count, sizeof *answers);
     json_open(json, "answers", '{');
     for (size_t i = 0; i < experiments.count; i++) {
         answers[i] = answer_of(experiments.at[i]);
@@ -94,11 +84,8 @@ static void write_answers(Json *json, Rows run) {
         json_lines(json, "details", &answer->details);
         json_lines(json, "caveats", &answer->caveats);
         json_close(json, '}');
-        answer_free(answer);
     }
     json_close(json, '}');
-    free(answers);
-    free(experiments.at);
 }
 
 static void write_run(Json *json, Rows run) {

@@ -52,10 +52,10 @@ enum { GAP = 2, FOLD_GAP = 3, SHORTEST_FOLD = 8 };
 
 size_t table_add_column(Table *table, const char *caption, const char *heading,
                         Alignment alignment) {
-    table->columns = grow_by_one(table->columns, table->column_count, sizeof(TableColumn));
+    table->columns = pool_grow(table->columns, table->column_count, sizeof(TableColumn));
     table->columns[table->column_count] = (TableColumn){
-        .caption = must_have(strdup(caption)),
-        .heading = must_have(strdup(heading)),
+        .caption = pool_text("%s", caption),
+        .heading = pool_text("%s", heading),
         .alignment = alignment,
     };
     return table->column_count++;
@@ -63,24 +63,8 @@ size_t table_add_column(Table *table, const char *caption, const char *heading,
 
 void table_add_cell(Table *table, size_t column, const char *text) {
     TableColumn *target = &table->columns[column];
-    target->cells = grow_by_one(target->cells, target->cell_count, sizeof(char *));
-    target->cells[target->cell_count++] = must_have(strdup(text));
-}
-
-void table_truncate(Table *table, size_t count) {
-    while (table->column_count > count) {
-        TableColumn *column = &table->columns[--table->column_count];
-        for (size_t i = 0; i < column->cell_count; i++) {
-            free(column->cells[i]);
-        }
-        free(column->cells);
-        free(column->caption);
-        free(column->heading);
-    }
-    if (count == 0) {
-        free(table->columns);
-        *table = (Table){0};
-    }
+    target->cells = pool_grow(target->cells, target->cell_count, sizeof *target->cells);
+    target->cells[target->cell_count++] = pool_text("%s", text);
 }
 
 size_t table_line_count(const Table *table) {
@@ -114,9 +98,9 @@ static size_t larger(size_t a, size_t b) {
     return a > b ? a : b;
 }
 
-// Each with the gap before it. The caller frees them.
+// Each with the gap before it.
 static size_t *measure_columns(const Table *table) {
-    size_t *widths = allocate_zeroed(table->column_count, sizeof *widths);
+    size_t *widths = pool_zeroed(table->column_count, sizeof *widths);
     for (size_t first = 0, end = 0; first < table->column_count; first = end) {
         end = first + table_caption_span(table, first);
         size_t span_width = 0;
@@ -148,7 +132,6 @@ static size_t sum(const size_t *widths, size_t first, size_t end) {
 bool table_fits(const Table *table) {
     size_t *widths = measure_columns(table);
     bool fits = sum(widths, 0, table->column_count) <= LINE_COLUMNS;
-    free(widths);
     return fits;
 }
 
@@ -244,5 +227,4 @@ void table_print(FILE *out, const Table *table) {
         }
         print_part(&part, width);
     }
-    free(widths);
 }

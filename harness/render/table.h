@@ -26,14 +26,14 @@ typedef enum {
 } Alignment;
 
 typedef struct {
-    char *caption; // stands above the heading, once for neighbours that share it; may be ""
-    char *heading;
+    const char *caption; // stands above the heading, once for neighbours that share it; may be ""
+    const char *heading;
     Alignment alignment;
-    char **cells;
+    const char **cells;
     size_t cell_count;
 } TableColumn;
 
-// Begins as {0}, and owns copies of its text.
+// Begins as {0}, and keeps copies of its text.
 typedef struct {
     TableColumn *columns;
     size_t column_count;
@@ -45,9 +45,6 @@ typedef struct {
 size_t table_add_column(Table *table, const char *caption, const char *heading,
                         Alignment alignment);
 void table_add_cell(Table *table, size_t column, const char *text);
-
-// Drops all columns but the first `count`. With 0, frees the table.
-void table_truncate(Table *table, size_t count);
 
 size_t table_line_count(const Table *table);
 bool table_has_captions(const Table *table);
@@ -69,7 +66,7 @@ void table_print(FILE *out, const Table *table);
 
 // Error, local memory, index size and the like follow the values if they tell variants apart.
 // With `overflow`, those that would not fit a terminal are added there instead, as a line of
-// ranges each. The caller frees the table with table_truncate.
+// ranges each.
 Table sweep_table(const Sweep *sweep, List *overflow);
 
 // For an experiment that checks no counters: what they saw of each variant, at the largest point.
@@ -79,5 +76,4 @@ Table traffic_table(const Sweep *sweep, Phrase *title);
 // The hardware and software that runs were measured with. In result_tables.c.
 
 // A line for each property, and a column for each group of rows under its first row's label.
-// The caller frees it with table_truncate.
 Table setup_table(Groups machines, bool only_differences);

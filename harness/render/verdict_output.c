@@ -10,11 +10,10 @@ static const struct {
     const char *shown, *in_json;
 } names[VERDICT_COUNT] = {{"pass", "pass"}, {"incomplete", "incomplete"}, {"FAIL", "fail"}};
 
-static void print_heading(FILE *out, const Fleet *fleet, const RunVerdict *run) {
-    bool lacks_model = fleet->has_baseline && !same_text(run->basis, "the baseline");
+static void print_heading(FILE *out, const RunVerdict *run) {
     fprintf(out, "%s: %zu card%s%s%s%s\n", run->any->gpu, run->model_cards,
             plural(run->model_cards), *run->basis ? ", against " : "", run->basis,
-            lacks_model ? " (the baseline has no such model)" : "");
+            run->lacks_baseline ? " (the baseline has no such model)" : "");
 }
 
 static void print_run(FILE *out, const RunVerdict *run) {
@@ -38,7 +37,7 @@ void verdicts_print(FILE *out, const Fleet *fleet) {
             }
             if (!model || !same_text(model, run->any->gpu)) {
                 fputs(model ? "\n" : "", out);
-                print_heading(out, fleet, run);
+                print_heading(out, run);
             }
             model = run->any->gpu;
             print_run(out, run);

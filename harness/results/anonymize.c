@@ -53,7 +53,6 @@ typedef struct {
     regex_t expressions[COUNT_OF(patterns)];
     void *names, *changes; // trees: a fleet has thousands of names, and most texts recur
     size_t longest_name, host_count;
-    List *texts;
 } Anonymizer;
 
 static int compare_names(const void *left, const void *right) {
@@ -63,11 +62,9 @@ static int compare_names(const void *left, const void *right) {
 }
 
 static void add_name(Anonymizer *anonymizer, Name name) {
-    Name *kept = allocate_zeroed(1, sizeof *kept);
+    Name *kept = pool_zeroed(1, sizeof *kept);
     *kept = name;
-    if (*(Name **)must_have(tsearch(kept, &anonymizer->names, compare_names)) != kept) {
-        free(kept);
-    }
+    must_have(tsearch(kept, &anonymizer->names, compare_names));
     if (name.length > anonymizer->longest_name) {
         anonymizer->longest_name = name.length;
     }
@@ -168,17 +165,16 @@ static const char *anonymize_text(Anonymizer *anonymizer, const char *before) {
     FILE *out = must_have(open_memstream(&after, &bytes));
     put_without_names(out, text, anonymizer);
     fclose(out);
-    list_add(anonymizer->texts, "%s", after);
+    Change *change = pool_zeroed(1, sizeof *change);
+    *change = (Change){before, pool_text("%s", after)};
     free(after);
     free(text);
-    Change *change = allocate_zeroed(1, sizeof *change);
-    *change = (Change){before, anonymizer->texts->items[anonymizer->texts->count - 1]};
     must_have(tsearch(change, &anonymizer->changes, compare_changes));
     return change->after;
 }
 
 const char *anonymize(ResultSet *set, const char *title) {
-    Anonymizer anonymizer = {.texts = &set->made_texts};
+    Anonymizer anonymizer = {0};
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
         if (regcomp(&anonymizer.expressions[i], patterns[i].expression, REG_EXTENDED | REG_ICASE)) {
             must_have(NULL); // a sound expression fails only for lack of memory
@@ -188,7 +184,6 @@ const char *anonymize(ResultSet *set, const char *title) {
     for (size_t i = 0; i < cards.count; i++) {
         learn_names(&anonymizer, cards.at[i].at[0]);
     }
-    free(cards.at);
 
     for (size_t i = 0; i < set->rows.count; i++) {
         Row *row = (Row *)set->rows.at[i]; // the set's own
@@ -202,9 +197,8 @@ const char *anonymize(ResultSet *set, const char *title) {
         set->run_labels[run] = anonymize_text(&anonymizer, set->run_labels[run]);
         // Files are often named after hosts, which an anonymous run cannot even tell.
         const char *id = set->runs.at[run].at[0]->run;
-        list_add(&set->made_texts, "%s",
-                 ends_in_run_id(set->run_paths[run], id) ? id : phrase("run %zu", run + 1).text);
-        set->run_paths[run] = set->made_texts.items[set->made_texts.count - 1];
+        set->run_paths[run] =
+            ends_in_run_id(set->run_paths[run], id) ? id : pool_text("run %zu", run + 1);
     }
     result_set_name_runs(set);
     title = anonymize_text(&anonymizer, title);
@@ -212,7 +206,7 @@ const char *anonymize(ResultSet *set, const char *title) {
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
         regfree(&anonymizer.expressions[i]);
     }
-    tdestroy(anonymizer.changes, free);
-    tdestroy(anonymizer.names, free);
+    free_tree(anonymizer.changes);
+    free_tree(anonymizer.names);
     return title;
 }

@@ -146,4 +146,5 @@
     TEXT(throttle)                                                                                 \
     NUMBER(position)                                                                               \
     NUMBER(planned_rows)                                                                           \
+    TEXT(input_axes)                                                                               \
     TEXT(input_findings)

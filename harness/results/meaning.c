@@ -25,10 +25,16 @@ bool has_word(const char *words, const char *word) {
     return has_item(words, " ", word);
 }
 
+void add_names(List *names, const char *settings) {
+    while (*(settings += strspn(settings, " "))) {
+        list_add_once(names, phrase("%.*s", (int)strcspn(settings, "= "), settings).text);
+        settings += strcspn(settings, " ");
+    }
+}
+
 List row_settings(const Row *row) {
-    char *all = allocate_text("%s %s", row->params, row->default_params);
-    List settings = list_split(all, " ");
-    free(all);
+    List settings = list_split(row->params, " ");
+    list_add_split(&settings, row->default_params, " ");
     return settings;
 }
 
@@ -215,6 +221,5 @@ const Row *best_bandwidth(Rows rows) {
             best = row;
         }
     }
-    free(served.at);
     return best;
 }

@@ -27,6 +27,9 @@ bool measures(const Row *row, MbQuantity quantity);
 // Whether `word` is among the space-separated `words`, such as a row's flags or params.
 bool has_word(const char *words, const char *word);
 
+// Adds those that it lacks of the names in "NAME NAME=VALUE", such as a row's figures.
+void add_names(List *names, const char *settings);
+
 // Each "AXIS=VALUE" but x: its params, and those that are left out of them by default.
 List row_settings(const Row *row);
 
@@ -45,7 +48,7 @@ bool is_comparable(const Row *row); // a possible speed or score, of defined beh
 bool is_rankable(const Row *row);   // and one that may be named a winner
 
 // The variants of one experiment that may take part in no contest: one that failed or was
-// too fast at one point may be wrong at the others too. The caller frees the list.
+// too fast at one point may be wrong at the others too.
 List barred_variants(Rows experiment);
 
 // For a row's `throttle`. The hardware does these to protect itself, and they mean a fault.

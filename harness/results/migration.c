@@ -15,16 +15,19 @@
 enum { EXPERIMENT, VALUE_LABEL, X_LABEL, X_UNIT, ANALYSIS, ADVICE, CHART, COLUMN_COUNT };
 
 static List cells;
+static Pool cell_pool; // never ends, unlike that of the file which needs them first
 
 static void read_cells(void) {
     static CsvRecord record;
     const char *text = find_asset("legacy.csv");
     CsvCursor cursor = {text, text + strlen(text), 1};
+    pool_begin(&cell_pool);
     while (cursor.at < cursor.end && !csv_next_record(&cursor, ',', &record)) {
         for (size_t i = 0; i < COLUMN_COUNT; i++) {
             list_add(&cells, "%s", record.fields[i]);
         }
     }
+    pool_leave(&cell_pool);
 }
 
 // Release 5edfa3f.
@@ -84,21 +87,35 @@ static void supply_conditions(Row *row) {
 }
 
 // Release 609b661 had them at the end of the analysis.
-static void supply_input_findings(Row *row, List *texts) {
+static void supply_input_findings(Row *row) {
     const char *findings = strstr(row->analysis, "|note values");
     if (findings) {
-        list_add(texts, "%.*s", (int)(findings - row->analysis), row->analysis);
-        row->analysis = texts->items[texts->count - 1];
+        row->analysis = pool_text("%.*s", (int)(findings - row->analysis), row->analysis);
         row->input_findings = findings + 1;
     }
 }
 
-void supply_declarations(Row *row, List *texts) {
+// Release 609b661 had only the form of their values: an h and 12 hexadecimal digits.
+static void supply_input_axes(Row *row) {
+    List words = list_split(*row->input ? row->params : "", " ");
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i], *value = strstr(word, "=h");
+        if (value && strspn(value + 2, "0123456789abcdef") == 12) {
+            row->input_axes = pool_text("%s %.*s", row->input_axes, (int)(value - word), word);
+        }
+    }
+}
+
+void supply_declarations(Row *row) {
     if (!*row->quantity) {
         supply_descriptor(row);
     }
+    if (is_skipped(row) && !*row->flags && strstr(row->note, "no clear step")) {
+        row->flags = "no-step"; // release 609b661 had no flag for it
+    }
     if (isnan(row->position)) {
         supply_conditions(row);
-        supply_input_findings(row, texts);
+        supply_input_findings(row);
+        supply_input_axes(row);
     }
 }

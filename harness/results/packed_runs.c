@@ -11,68 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Reads result files one by one for a caller that keeps none, with the next few read in threads.
-
-typedef struct {
-    char *const *paths;
-    size_t path_count;
-    const bool *is_ignored; // as in CsvSource
-    FILE *warnings;
-    // Gets each file in order, on the calling thread. `fault` is NULL if it could be read.
-    bool (*take_file)(void *context, const ResultSet *set, const Problem *fault);
-    void *context;
-} FileQueue;
-
-// The caller's share of the work keeps up with no more.
-enum { FILES_AHEAD = 4 };
-
-typedef struct {
-    const char *path;
-    ResultSet set;
-    Problem fault;
-    char *warnings;
-    bool is_read, has_thread;
-    pthread_t thread;
-} Reading;
-
-static void *read_one(void *context) {
-    Reading *reading = context;
-    size_t bytes;
-    FILE *warnings = must_have(open_memstream(&reading->warnings, &bytes));
-    reading->is_read = result_set_add_file(&reading->set, reading->path, warnings, &reading->fault);
-    fclose(warnings);
-    return NULL;
-}
-
-// Stops and returns false when `take_file` does.
-static bool read_ahead(const FileQueue *queue) {
-    // Otherwise each file's buffers come fresh from the kernel, which adds a fifth to the time.
-    mallopt(M_MMAP_THRESHOLD, 16 << 20);
-    mallopt(M_TRIM_THRESHOLD, 64 << 20);
-    Reading readings[FILES_AHEAD];
-    bool goes_on = true;
-    for (size_t begun = 0, done = 0; done < begun || (goes_on && begun < queue->path_count);
-         done++) {
-        for (; goes_on && begun < queue->path_count && begun < done + FILES_AHEAD; begun++) {
-            Reading *next = &readings[begun % FILES_AHEAD];
-            *next = (Reading){queue->paths[begun], {.is_ignored = queue->is_ignored}};
-            next->has_thread = pthread_create(&next->thread, NULL, read_one, next) == 0;
-        }
-        Reading *reading = &readings[done % FILES_AHEAD];
-        if (reading->has_thread) {
-            pthread_join(reading->thread, NULL);
-        } else {
-            read_one(reading);
-        }
-        fputs(goes_on ? reading->warnings : "", queue->warnings);
-        goes_on = goes_on && queue->take_file(queue->context, &reading->set,
-                                              reading->is_read ? NULL : &reading->fault);
-        free(reading->warnings);
-        result_set_free(&reading->set);
-    }
-    return goes_on;
-}
-
 // Thousands of runs in little memory, with only the columns that a verdict needs.
 
 // Each column that is kept belongs to the kind of row, to the run, or to the PackedRow.
@@ -116,13 +54,7 @@ static int compare_rows(const Row *a, const Row *b, size_t column_count) {
     int order = 0;
     for (const Column *column = kind_columns; !order && column < kind_columns + column_count;
          column++) {
-        if (column->is_text) {
-            order = strcmp(row_text(a, column), row_text(b, column));
-        } else {
-            double left = row_number(a, column), right = row_number(b, column);
-            order = isnan(left) || isnan(right) ? !isnan(left) - !isnan(right)
-                                                : (left > right) - (left < right);
-        }
+        order = compare_column(a, b, column);
     }
     return order;
 }
@@ -144,7 +76,7 @@ static const char *keep_text(PackedRuns *runs, const char *text) {
         return "";
     }
     const char **kept = must_have(tsearch(text, &runs->text_tree, compare_texts));
-    return *kept == text ? (*kept = must_have(strdup(text))) : *kept;
+    return *kept == text ? (*kept = pool_text("%s", text)) : *kept;
 }
 
 // With `keeper`, the text is copied too.
@@ -169,7 +101,7 @@ static const RowKind *kind_of(PackedRuns *runs, const Row *row, const RowKind *g
     if (found) {
         return *found;
     }
-    RowKind *kind = allocate_zeroed(1, sizeof *kind);
+    RowKind *kind = pool_zeroed(1, sizeof *kind);
     kind->row = row_blank();
     copy_columns(&kind->row, row, kind_columns, COUNT_OF(kind_columns), runs);
     kind->is_chosen = is_chosen(&runs->choice, row);
@@ -182,9 +114,9 @@ static const RowKind *kind_of(PackedRuns *runs, const Row *row, const RowKind *g
 
 static bool add_run(PackedRuns *runs, Rows rows, const char *path, Problem *problem) {
     size_t index = runs->count++;
-    runs->runs = grow_by_one(runs->runs, index, sizeof(PackedRun));
-    runs->heads = grow_by_one(runs->heads, index, sizeof(Row));
-    runs->paths = grow_by_one(runs->paths, index, sizeof path);
+    runs->runs = pool_grow(runs->runs, index, sizeof(PackedRun));
+    runs->heads = pool_grow(runs->heads, index, sizeof(Row));
+    runs->paths = pool_grow(runs->paths, index, sizeof path);
     runs->paths[index] = path;
     runs->heads[index] = kind_of(runs, rows.at[0], NULL)->row;
     copy_columns(&runs->heads[index], rows.at[0], run_columns, COUNT_OF(run_columns), runs);
@@ -192,7 +124,7 @@ static bool add_run(PackedRuns *runs, Rows rows, const char *path, Problem *prob
     runs->heads[index].extent = rows.at[0]->extent;
 
     PackedRun *run = &runs->runs[index];
-    *run = (PackedRun){allocate_zeroed(rows.count, sizeof(PackedRow)), 0};
+    *run = (PackedRun){pool_zeroed(rows.count, sizeof(PackedRow)), 0};
     for (size_t i = 0; i < rows.count && runs->kinds.count <= MAX_ROW_KINDS; i++) {
         const Row *row = rows.at[i];
         row_raise_status(&runs->heads[index], row);
@@ -236,28 +168,45 @@ static bool is_among(const Column *column, const Column *columns, size_t count) 
     return count > 0;
 }
 
-typedef struct {
-    PackedRuns *runs;
-    FILE *warnings;
-    Problem *problem;
-} Loading;
+// Files are read one by one, with the next few in threads. The packing keeps up with no more.
+enum { FILES_AHEAD = 4 };
 
-static bool take_file(void *context, const ResultSet *set, const Problem *fault) {
-    Loading *loading = context;
-    if (!fault) {
-        return packed_runs_add(loading->runs, set, loading->problem);
+typedef struct {
+    const char *path;
+    ResultSet set;
+    Pool pool;
+    Problem fault;
+    char *warnings;
+    bool is_read, has_thread;
+    pthread_t thread;
+} Reading;
+
+static void *read_one(void *context) {
+    Reading *reading = context;
+    size_t bytes;
+    FILE *warnings = must_have(open_memstream(&reading->warnings, &bytes));
+    pool_begin(&reading->pool);
+    reading->is_read = result_set_add_file(&reading->set, reading->path, warnings, &reading->fault);
+    pool_leave(&reading->pool);
+    fclose(warnings);
+    return NULL;
+}
+
+static bool take_file(PackedRuns *runs, const Reading *reading, FILE *warnings, Problem *problem) {
+    fputs(reading->warnings, warnings);
+    if (reading->is_read) {
+        return packed_runs_add(runs, &reading->set, problem);
     }
-    if (set->is_full) {
-        return problem_set(loading->problem, "%s", fault->text);
+    if (reading->set.is_full) {
+        return problem_set(problem, "%s", reading->fault.text);
     }
-    fprintf(loading->warnings, "bench: %s\n", fault->text);
-    loading->runs->unreadable_count++;
+    fprintf(warnings, "bench: %s\n", reading->fault.text);
+    runs->unreadable_count++;
     return true;
 }
 
-bool packed_runs_load(PackedRuns *runs, char *const *paths, size_t path_count, FILE *warnings,
-                      Problem *problem) {
-    bool *is_ignored = allocate_zeroed(result_column_count, sizeof *is_ignored);
+static const bool *ignored_columns(void) {
+    bool *is_ignored = pool_zeroed(result_column_count, sizeof *is_ignored);
     for (size_t i = 0; i < result_column_count; i++) {
         const Column *column = &result_columns[i];
         is_ignored[i] = !is_among(column, kind_columns, COUNT_OF(kind_columns)) &&
@@ -265,11 +214,34 @@ bool packed_runs_load(PackedRuns *runs, char *const *paths, size_t path_count, F
                         !is_among(column, status_columns, status_column_count) &&
                         !has_item(OTHER_COLUMNS, " ", column->name);
     }
-    Loading loading = {runs, warnings, problem};
-    bool fits =
-        read_ahead(&(FileQueue){paths, path_count, is_ignored, warnings, take_file, &loading});
-    free(is_ignored);
-    label_runs(runs->heads, runs->paths, runs->count, &runs->labels);
+    return is_ignored;
+}
+
+bool packed_runs_load(PackedRuns *runs, char *const *paths, size_t path_count, FILE *warnings,
+                      Problem *problem) {
+    // Otherwise each file's buffers come fresh from the kernel, which adds a fifth to the time.
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    const bool *is_ignored = ignored_columns();
+    Reading readings[FILES_AHEAD];
+    bool fits = true;
+    for (size_t begun = 0, done = 0; done < begun || (fits && begun < path_count); done++) {
+        for (; fits && begun < path_count && begun < done + FILES_AHEAD; begun++) {
+            Reading *next = &readings[begun % FILES_AHEAD];
+            *next = (Reading){paths[begun], {.is_ignored = is_ignored}};
+            next->has_thread = pthread_create(&next->thread, NULL, read_one, next) == 0;
+        }
+        Reading *reading = &readings[done % FILES_AHEAD];
+        if (reading->has_thread) {
+            pthread_join(reading->thread, NULL);
+        } else {
+            read_one(reading);
+        }
+        fits = fits && take_file(runs, reading, warnings, problem);
+        free(reading->warnings);
+        pool_end(&reading->pool);
+    }
+    label_runs(runs->heads, runs->paths, runs->count);
     return fits && (!runs->count || check_choice(&runs->choice, runs->kinds, problem));
 }
 
@@ -285,20 +257,8 @@ void unpack_row(const PackedRuns *runs, size_t run, size_t index, Row *row) {
     row->clock_mhz = packed->clock_mhz;
 }
 
-static void leave(void *kind) {
-    (void)kind;
-}
-
 void packed_runs_free(PackedRuns *runs) {
-    for (size_t i = 0; i < runs->count; i++) {
-        free(runs->runs[i].at);
-    }
-    tdestroy(runs->case_tree, leave);
-    tdestroy(runs->kind_tree, free);
-    tdestroy(runs->text_tree, free);
-    list_free(&runs->labels);
-    free(runs->kinds.at);
-    free(runs->runs);
-    free(runs->heads);
-    free(runs->paths);
+    free_tree(runs->case_tree);
+    free_tree(runs->kind_tree);
+    free_tree(runs->text_tree);
 }

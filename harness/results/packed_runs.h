@@ -34,11 +34,10 @@ typedef struct {
     size_t row_count, case_count, unreadable_count;
     Rows kinds;
     void *kind_tree, *case_tree, *text_tree;
-    List labels;
 } PackedRuns;
 
 // A file that cannot be read is only named in a warning: it must not hide the bad cards. The paths
-// must outlive the runs. Free them whatever this returns.
+// must outlive the runs. Call packed_runs_free whatever this returns.
 bool packed_runs_load(PackedRuns *runs, char *const *paths, size_t path_count, FILE *warnings,
                       Problem *problem);
 
@@ -47,4 +46,5 @@ bool packed_runs_add(PackedRuns *runs, const ResultSet *set, Problem *problem);
 
 void unpack_row(const PackedRuns *runs, size_t run, size_t index, Row *row);
 
+// Frees what is not in the pool.
 void packed_runs_free(PackedRuns *runs);

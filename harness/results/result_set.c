@@ -25,21 +25,20 @@ bool ends_in_run_id(const char *path, const char *id) {
     return ends_with(path, phrase("-%s.csv", id).text);
 }
 
-static const char *longer_label(const Row *head, const char *path, size_t run, int attempt,
-                                List *texts) {
+static const char *longer_label(const Row *head, const char *path, size_t run, int attempt) {
     const char *file = path_tail(path, attempt == WITH_FOLDER ? 2 : 1);
     file = is_utf8(file) ? file : "file";
     // The names that bench gives are too long for a legend.
     if (attempt == WITH_FILE && ends_in_run_id(file, head->run)) {
         file = head->run;
     }
-    list_add(texts, "%s (%s%s)", text_or(head->label, head->gpu), file,
-             attempt == WITH_NUMBER ? phrase(", run %zu", run + 1).text : "");
-    return make_printable((char *)texts->items[texts->count - 1]);
+    return make_printable(
+        pool_text("%s (%s%s)", text_or(head->label, head->gpu), file,
+                  attempt == WITH_NUMBER ? phrase(", run %zu", run + 1).text : ""));
 }
 
-void label_runs(Row *heads, const char *const *paths, size_t count, List *texts) {
-    Row *names = allocate_zeroed(count, sizeof *names);
+void label_runs(Row *heads, const char *const *paths, size_t count) {
+    Row *names = pool_zeroed(count, sizeof *names);
     for (size_t run = 0; run < count; run++) {
         names[run].label = text_or(heads[run].label, heads[run].gpu);
     }
@@ -49,25 +48,16 @@ void label_runs(Row *heads, const char *const *paths, size_t count, List *texts)
         for (const Rows *group = alike.at; group < alike.at + alike.count; group++) {
             for (size_t i = 0; group->count > 1 && i < group->count; i++) {
                 size_t run = (size_t)(group->at[i] - names);
-                names[run].label = longer_label(&heads[run], paths[run], run, attempt, texts);
+                names[run].label = longer_label(&heads[run], paths[run], run, attempt);
             }
         }
-        free(alike.at);
     }
     for (size_t run = 0; run < count; run++) {
         heads[run].label = names[run].label;
     }
-    free(all.at);
-    free(names);
 }
 
 // The rows of some result files, sorted into runs.
-
-// Takes over `text`, and makes it safe to print.
-static char *keep_text(ResultSet *set, char *text) {
-    set->texts = grow_by_one(set->texts, set->text_count, sizeof(char *));
-    return set->texts[set->text_count++] = make_printable(text);
-}
 
 static void sort_words(char *text) {
     List words = list_split(text, " ");
@@ -81,27 +71,28 @@ static void sort_words(char *text) {
 
 typedef struct {
     ResultSet *set;
-    LoadedFile *file;
+    const char *path;
+    Row *rows;
     size_t *lines; // of each row
+    size_t count;
 } Loading;
 
 static bool take_row(void *context, const Row *row, size_t line, Problem *problem) {
-    Loading *loading = context;
-    LoadedFile *file = loading->file;
-    if (loading->set->rows.count + file->count == MAX_ROWS) {
-        loading->set->is_full = true;
+    Loading *file = context;
+    if (file->set->rows.count + file->count == MAX_ROWS) {
+        file->set->is_full = true;
         return problem_set(problem, "the files hold more than %d rows, which is the limit",
                            MAX_ROWS);
     }
-    file->rows = grow_by_one(file->rows, file->count, sizeof(Row));
-    loading->lines = grow_by_one(loading->lines, file->count, sizeof(size_t));
-    loading->lines[file->count] = line;
+    file->rows = pool_grow(file->rows, file->count, sizeof(Row));
+    file->lines = pool_grow(file->lines, file->count, sizeof(size_t));
+    file->lines[file->count] = line;
     Row *kept = &file->rows[file->count++];
     *kept = *row;
     // Most text repeats the row above, and is stored once.
     for (const Column *column = result_columns; column < result_columns + result_column_count;
          column++) {
-        const bool *is_ignored = loading->set->is_ignored;
+        const bool *is_ignored = file->set->is_ignored;
         if (!column->is_text || (is_ignored && is_ignored[column - result_columns])) {
             continue;
         }
@@ -111,30 +102,29 @@ static bool take_row(void *context, const Row *row, size_t line, Problem *proble
             row_set_text(kept, column, above);
             continue;
         }
-        char *copy = keep_text(loading->set, must_have(strdup(text)));
+        char *copy = make_printable(pool_text("%s", text));
         if (column->offset == offsetof(Row, params)) {
             sort_words(copy);
         }
         row_set_text(kept, column, copy);
     }
-    supply_declarations(kept, &loading->set->made_texts);
+    supply_declarations(kept);
     return true;
 }
 
 // A row that was merely copied twice counts once.
-static bool add_run(const Loading *loading, Rows rows, Problem *problem) {
-    ResultSet *set = loading->set;
-    const LoadedFile *file = loading->file;
+static bool add_run(const Loading *file, Rows rows, Problem *problem) {
+    ResultSet *set = file->set;
     if (set->runs.count == MAX_RUNS) {
         set->is_full = true;
         return problem_set(problem, "%s: the files hold more than %d runs, which is the limit",
                            file->path, MAX_RUNS);
     }
-    set->run_paths = grow_by_one(set->run_paths, set->runs.count, sizeof(char *));
+    set->run_paths = pool_grow(set->run_paths, set->runs.count, sizeof(char *));
     set->run_paths[set->runs.count] = file->path;
-    set->run_labels = grow_by_one(set->run_labels, set->runs.count, sizeof(char *));
+    set->run_labels = pool_grow(set->run_labels, set->runs.count, sizeof(char *));
     set->run_labels[set->runs.count] = rows.at[0]->label;
-    set->runs.at = grow_by_one(set->runs.at, set->runs.count, sizeof(Rows));
+    set->runs.at = pool_grow(set->runs.at, set->runs.count, sizeof(Rows));
     Rows *run = &set->runs.at[set->runs.count++];
     *run = (Rows){0};
 
@@ -149,12 +139,11 @@ static bool add_run(const Loading *loading, Rows rows, Problem *problem) {
                 (is_measured(first) && first->value != again->value)) {
                 consistent =
                     problem_set(problem, "%s:%zu: %s, %s is also on line %zu, with another result",
-                                file->path, loading->lines[again - file->rows], again->experiment,
-                                name_case(again).text, loading->lines[first - file->rows]);
+                                file->path, file->lines[again - file->rows], again->experiment,
+                                name_case(again).text, file->lines[first - file->rows]);
             }
         }
     }
-    free(cases.at);
     rows_extend(&set->rows, *run);
     return consistent;
 }
@@ -180,29 +169,23 @@ static void share_wording(Rows rows) {
             }
         }
     }
-    free(experiments.at);
 }
 
 // Closes `in`.
 static bool add_stream(ResultSet *set, const char *path, FILE *in, FILE *warnings,
                        Problem *problem) {
-    set->files = grow_by_one(set->files, set->file_count, sizeof(LoadedFile));
-    Loading loading = {set, &set->files[set->file_count++], NULL};
-    *loading.file = (LoadedFile){.path = path};
+    Loading file = {set, path};
     bool added =
-        csv_read(in, &(CsvSource){path, warnings, take_row, &loading, set->is_ignored}, problem);
+        csv_read(in, &(CsvSource){path, warnings, take_row, &file, set->is_ignored}, problem);
     fclose(in);
-    if (added) {
-        Rows rows = rows_of(loading.file->rows, loading.file->count);
+    Rows rows = rows_of(file.rows, added ? file.count : 0);
+    if (!set->is_ignored) { // which is for verdicts, and they need none
         share_wording(rows);
-        Groups runs = group_rows(rows, BY_RUN | BY_LABEL | BY_GPU | BY_UUID);
-        for (size_t i = 0; added && i < runs.count; i++) {
-            added = add_run(&loading, runs.at[i], problem);
-        }
-        free(runs.at);
-        free(rows.at);
     }
-    free(loading.lines);
+    Groups runs = group_rows(rows, BY_RUN | BY_LABEL | BY_GPU | BY_UUID);
+    for (size_t i = 0; added && i < runs.count; i++) {
+        added = add_run(&file, runs.at[i], problem);
+    }
     return added;
 }
 
@@ -218,18 +201,17 @@ bool result_set_add_file(ResultSet *set, const char *path, FILE *warnings, Probl
 }
 
 void result_set_name_runs(ResultSet *set) {
-    Row *heads = allocate_zeroed(set->runs.count, sizeof *heads);
+    Row *heads = pool_zeroed(set->runs.count, sizeof *heads);
     for (size_t run = 0; run < set->runs.count; run++) {
         heads[run] = *set->runs.at[run].at[0];
         heads[run].label = set->run_labels[run];
     }
-    label_runs(heads, set->run_paths, set->runs.count, &set->made_texts);
+    label_runs(heads, set->run_paths, set->runs.count);
     for (size_t run = 0; run < set->runs.count; run++) {
         for (size_t i = 0; i < set->runs.at[run].count; i++) {
             ((Row *)set->runs.at[run].at[i])->label = heads[run].label; // the set's own rows
         }
     }
-    free(heads);
 }
 
 bool result_set_load(ResultSet *set, char *const *paths, size_t path_count, FILE *warnings,
@@ -241,23 +223,4 @@ bool result_set_load(ResultSet *set, char *const *paths, size_t path_count, FILE
     }
     result_set_name_runs(set);
     return true;
-}
-
-void result_set_free(ResultSet *set) {
-    for (size_t i = 0; i < set->runs.count; i++) {
-        free(set->runs.at[i].at);
-    }
-    for (size_t i = 0; i < set->file_count; i++) {
-        free(set->files[i].rows);
-    }
-    for (size_t i = 0; i < set->text_count; i++) {
-        free(set->texts[i]);
-    }
-    free(set->runs.at);
-    free(set->run_paths);
-    free(set->run_labels);
-    free(set->rows.at);
-    free(set->files);
-    free(set->texts);
-    list_free(&set->made_texts);
 }

@@ -8,30 +8,18 @@
 
 enum { MAX_ROWS = 1000000, MAX_RUNS = 4096 };
 
-typedef struct {
-    const char *path;
-    Row *rows;
-    size_t count;
-} LoadedFile;
-
-// Begins as {0}, and owns its rows and their text. The text holds no control characters, and the
+// Begins as {0}, with its rows in the pool. Their text holds no control characters, and the
 // words of `params` are sorted.
 typedef struct {
     Groups runs;             // in the order of the files; each holds a case at most once
     const char **run_paths;  // the file of each run
     const char **run_labels; // as the files have them
     Rows rows;               // of all runs
-    LoadedFile *files;
-    size_t file_count;
-    char **texts;
-    size_t text_count;
-    bool is_full;           // a limit of all files together was reached
-    List made_texts;        // that are not from the files
-    const bool *is_ignored; // the caller's choice, as in CsvSource
+    bool is_full;            // a limit of all files together was reached
+    const bool *is_ignored;  // the caller's choice, as in CsvSource
 } ResultSet;
 
 // Reads the files, whose paths must outlive the set, and gives each run a label of its own.
-// Free the set whatever this returns.
 bool result_set_load(ResultSet *set, char *const *paths, size_t path_count, FILE *warnings,
                      Problem *problem);
 
@@ -41,25 +29,21 @@ bool result_set_add(ResultSet *set, const char *path, const char *text, size_t b
                     FILE *warnings, Problem *problem);
 void result_set_name_runs(ResultSet *set);
 
-void result_set_free(ResultSet *set);
-
 // Labels that tell runs apart.
 
 // As the names that bench gives to result files do.
 bool ends_in_run_id(const char *path, const char *id);
 
-// `heads` has one row of each run, and `paths` its file. Gives each row a label that no other has;
-// `texts` keeps the new ones.
-void label_runs(Row *heads, const char *const *paths, size_t count, List *texts);
+// `heads` has one row of each run, and `paths` its file. Gives each row a label that no other has.
+void label_runs(Row *heads, const char *const *paths, size_t count);
 
 // Gives the rows of earlier releases the columns and flags that were added since. In migration.c.
 
-// The text lives as long as `texts`.
-void supply_declarations(Row *row, List *texts);
+void supply_declarations(Row *row);
 
 // Takes out of result rows what would tell a stranger whose machines they are from. In anonymize.c.
 
 // Empties `host`, `uuid` and `pci_address`. Those, and paths, are replaced in labels, notes and
 // other prose, and in `title`. Runs are labelled again, without their files' names. Returns the new
-// title, which the set keeps.
+// title.
 const char *anonymize(ResultSet *set, const char *title);

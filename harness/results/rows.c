@@ -6,9 +6,10 @@
 
 #include <fnmatch.h>
 #include <math.h>
-#include <stdint.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 // One case of one run: all that tables, findings, charts and verdicts are made from.
 
@@ -82,7 +83,7 @@ const Row *first_where(Rows rows, bool (*wanted)(const Row *)) {
 }
 
 void rows_append(Rows *rows, const Row *row) {
-    rows->at = grow_by_one(rows->at, rows->count, sizeof(const Row *));
+    rows->at = pool_grow(rows->at, rows->count, sizeof(const Row *));
     rows->at[rows->count++] = row;
 }
 
@@ -114,118 +115,67 @@ void rows_sort_by_value(Rows rows) {
 
 // In the order of the BY_ bits.
 static const Column key_columns[] = {
-    TEXT_COLUMN_OF(run),    TEXT_COLUMN_OF(label),      TEXT_COLUMN_OF(gpu),
-    TEXT_COLUMN_OF(uuid),   TEXT_COLUMN_OF(experiment), TEXT_COLUMN_OF(variant),
-    TEXT_COLUMN_OF(params), TEXT_COLUMN_OF(space),      TEXT_COLUMN_OF(level),
-    TEXT_COLUMN_OF(status), NUMBER_COLUMN_OF(x),        NUMBER_COLUMN_OF(revision),
-    TEXT_COLUMN_OF(host),
+    NUMBER_COLUMN_OF(x),     TEXT_COLUMN_OF(run),        TEXT_COLUMN_OF(label),
+    TEXT_COLUMN_OF(gpu),     TEXT_COLUMN_OF(uuid),       TEXT_COLUMN_OF(experiment),
+    TEXT_COLUMN_OF(variant), TEXT_COLUMN_OF(params),     TEXT_COLUMN_OF(space),
+    TEXT_COLUMN_OF(level),   NUMBER_COLUMN_OF(revision), TEXT_COLUMN_OF(host),
 };
 
-// Equal for equal numbers, and for any two that are missing.
-static uint64_t number_bits(double number) {
-    double plain = isnan(number) ? NAN : number + 0.0;
-    uint64_t bits;
-    memcpy(&bits, &plain, sizeof bits);
-    return bits;
-}
-
-static uint64_t mix(uint64_t hash, uint64_t part) {
-    hash = (hash ^ part) * 0x9e3779b97f4a7c15U;
-    return hash ^ (hash >> 32);
-}
-
-static uint64_t hash_text(uint64_t hash, const char *text) {
-    uint64_t word = 0;
-    size_t left = strlen(text);
-    for (; left >= sizeof word; left -= sizeof word, text += sizeof word) {
-        memcpy(&word, text, sizeof word);
-        hash = mix(hash, word);
+int compare_column(const Row *a, const Row *b, const Column *column) {
+    if (column->is_text) { // equal text is mostly stored once
+        const char *left = row_text(a, column), *right = row_text(b, column);
+        return left == right ? 0 : strcmp(left, right);
     }
-    for (word = 0; *text; text++) {
-        word = word << 8 | (unsigned char)*text;
-    }
-    return mix(hash, word);
+    double left = row_number(a, column), right = row_number(b, column);
+    return isnan(left) || isnan(right) ? !isnan(left) - !isnan(right)
+                                       : (left > right) - (left < right);
 }
 
-static uint64_t hash_key(const Row *row, unsigned keys) {
-    uint64_t hash = 0;
-    for (const Column *column = key_columns; keys; keys >>= 1, column++) {
-        if ((keys & 1) && column->is_text) {
-            hash = hash_text(hash, row_text(row, column));
-        } else if (keys & 1) {
-            hash = mix(hash, number_bits(row_number(row, column)));
-        }
+typedef struct {
+    const Row *row;
+    unsigned keys;
+    size_t group;
+} Member;
+
+static int compare_members(const void *left, const void *right) {
+    const Member *a = left, *b = right;
+    int order = 0;
+    for (unsigned keys = a->keys; keys && !order; keys &= keys - 1) {
+        order = compare_column(a->row, b->row, &key_columns[ffs((int)keys) - 1]);
     }
-    return mix(hash, 0);
+    return order;
 }
 
-static bool same_key(const Row *a, const Row *b, unsigned keys) {
-    for (const Column *column = key_columns; keys; keys >>= 1, column++) {
-        if (!(keys & 1)) {
-            continue;
-        }
-        // Equal text is mostly stored once.
-        if (column->is_text
-                ? row_text(a, column) != row_text(b, column) &&
-                      strcmp(row_text(a, column), row_text(b, column)) != 0
-                : number_bits(row_number(a, column)) != number_bits(row_number(b, column))) {
-            return false;
-        }
-    }
-    return true;
-}
-
-// Writes each row's group number, and returns the number of groups.
-static size_t number_groups(Rows rows, unsigned keys, size_t *group_of) {
-    size_t slot_count = 2 * rows.count + 1;
-    size_t *slots = allocate_zeroed(slot_count, sizeof *slots); // a group's first row, plus one
+// Returns the number of groups.
+static size_t number_groups(Member *members, size_t member_count) {
+    void *firsts = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < rows.count; i++) {
-        if (i && same_key(rows.at[i - 1], rows.at[i], keys)) {
-            group_of[i] = group_of[i - 1];
-            continue;
-        }
-        size_t slot = hash_key(rows.at[i], keys) % slot_count;
-        while (slots[slot] && !same_key(rows.at[slots[slot] - 1], rows.at[i], keys)) {
-            slot = (slot + 1) % slot_count;
-        }
-        if (slots[slot]) {
-            group_of[i] = group_of[slots[slot] - 1];
-        } else {
-            slots[slot] = i + 1;
-            group_of[i] = count++;
-        }
+    for (Member *member = members; member < members + member_count; member++) {
+        const Member *kin = member > members && compare_members(member - 1, member) == 0
+                                ? member - 1
+                                : *(Member **)must_have(tsearch(member, &firsts, compare_members));
+        member->group = kin == member ? count++ : kin->group;
     }
-    free(slots);
+    free_tree(firsts);
     return count;
 }
 
 Groups group_rows(Rows rows, unsigned keys) {
-    size_t *group_of = allocate_zeroed(rows.count, sizeof *group_of);
-    size_t count = number_groups(rows, keys, group_of);
-    // One block holds the groups and, after them, their members.
-    Rows *groups = allocate_zeroed(1, (count + 1) * sizeof(Rows) + rows.count * sizeof(Row *));
+    Member *members = allocate_zeroed(rows.count, sizeof *members);
     for (size_t i = 0; i < rows.count; i++) {
-        groups[group_of[i]].count++;
+        members[i] = (Member){rows.at[i], keys};
     }
-    const Row **members = (const Row **)(groups + count);
-    for (size_t i = 0; i < count; i++) {
-        groups[i].at = members;
-        members += groups[i].count;
-        groups[i].count = 0;
-    }
+    size_t count = number_groups(members, rows.count);
+    Rows *groups = pool_zeroed(count, sizeof *groups);
     for (size_t i = 0; i < rows.count; i++) {
-        Rows *group = &groups[group_of[i]];
-        group->at[group->count++] = rows.at[i];
+        rows_append(&groups[members[i].group], rows.at[i]);
     }
-    free(group_of);
+    free(members);
     return (Groups){groups, count};
 }
 
 size_t count_groups(Rows rows, unsigned keys) {
-    Groups groups = group_rows(rows, keys);
-    free(groups.at);
-    return groups.count;
+    return group_rows(rows, keys).count;
 }
 
 // Chooses experiments by name, as --suite and --experiment do.
@@ -288,15 +238,7 @@ bool check_choice(const Choice *choice, Rows rows, Problem *problem) {
         check_globs(&choice->suites, &suites, "suite", problem) &&
         check_globs(&choice->experiments, &experiments, "experiment", problem) &&
         (leaves_any || problem_set(problem, "--suite and --experiment together leave nothing"));
-    list_free(&suites);
-    list_free(&experiments);
-    free(groups.at);
     return ok;
-}
-
-void choice_free(Choice *choice) {
-    list_free(&choice->suites);
-    list_free(&choice->experiments);
 }
 
 // Chooses rows by the values of their axes, as `where` does in an analysis or a chart.

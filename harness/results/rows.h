@@ -82,19 +82,21 @@ static inline void row_set_number(Row *row, const Column *column, double number)
     *(double *)field = number;
 }
 
+// As strcmp. A missing number comes first, and equals another.
+int compare_column(const Row *a, const Row *b, const Column *column);
+
 const Column *find_column(const char *name); // NULL if there is none
 
 // The number in that column, or under that name in `figures`. NaN if there is none.
 double row_figure(const Row *row, const char *name);
 
-// Lists of borrowed rows, and the ways to split them up.
+// Lists of borrowed rows, and the ways to split them up. The lists are in the pool.
 
 typedef struct {
     const Row **at;
     size_t count;
 } Rows;
 
-// The caller frees `at` of every Rows that a function here fills or returns.
 Rows rows_of(const Row *array, size_t count);
 Rows rows_where(Rows rows, bool (*wanted)(const Row *));
 void rows_append(Rows *rows, const Row *row); // to a list that began as {0}
@@ -108,19 +110,18 @@ void rows_sort_by_value(Rows rows);
 
 // What the rows of one group agree in. Combine with |.
 enum {
-    BY_RUN = 1 << 0,
-    BY_LABEL = 1 << 1,
-    BY_GPU = 1 << 2,
-    BY_UUID = 1 << 3,
-    BY_EXPERIMENT = 1 << 4,
-    BY_VARIANT = 1 << 5,
-    BY_PARAMS = 1 << 6,
-    BY_SPACE = 1 << 7,
-    BY_LEVEL = 1 << 8,
-    BY_STATUS = 1 << 9,
-    BY_X = 1 << 10,
-    BY_REVISION = 1 << 11,
-    BY_HOST = 1 << 12,
+    BY_X = 1 << 0,
+    BY_RUN = 1 << 1,
+    BY_LABEL = 1 << 2,
+    BY_GPU = 1 << 3,
+    BY_UUID = 1 << 4,
+    BY_EXPERIMENT = 1 << 5,
+    BY_VARIANT = 1 << 6,
+    BY_PARAMS = 1 << 7,
+    BY_SPACE = 1 << 8,
+    BY_LEVEL = 1 << 9,
+    BY_REVISION = 1 << 10,
+    BY_HOST = 1 << 11,
     BY_POINT = BY_EXPERIMENT | BY_PARAMS | BY_X,
     BY_CASE = BY_POINT | BY_VARIANT,
 };
@@ -130,8 +131,7 @@ typedef struct {
     size_t count;
 } Groups;
 
-// Groups come in the order of their first rows, and rows keep their order. Takes linear time.
-// Freeing `at` of the result frees its groups too.
+// Groups come in the order of their first rows, and rows keep their order.
 Groups group_rows(Rows rows, unsigned keys);
 
 size_t count_groups(Rows rows, unsigned keys);
@@ -146,14 +146,12 @@ typedef struct {
 } Choice;
 
 bool is_chosen(const Choice *choice, const Row *row);
-Rows chosen_rows(const Choice *choice, Rows rows); // the caller frees `at`
+Rows chosen_rows(const Choice *choice, Rows rows);
 
 // False if a glob matches none of the rows, or none is left.
 bool check_choice(const Choice *choice, Rows rows, Problem *problem);
 
-void choice_free(Choice *choice);
-
 // Chooses rows by the values of their axes, as `where` does in an analysis or a chart.
 
-// Each filter is "AXIS=V,V", and a row must pass all. The caller frees `at`.
+// Each filter is "AXIS=V,V", and a row must pass all.
 Rows rows_passing(Rows rows, const List *filters);

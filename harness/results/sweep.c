@@ -20,14 +20,12 @@ bool sweeps_fit(Rows rows, Problem *problem) {
                 experiments.at[i].at[0]->experiment, variants, panels, MAX_VARIANTS, MAX_PANELS);
         }
     }
-    free(experiments.at);
     return fit;
 }
 
 // A file's numbers join the params as a hash, which people know better by the file's name.
 static const char *name_setting(const Row *row, const char *word) {
-    const char *value = word + strcspn(word, "=");
-    bool is_hash = strncmp(value, "=h", 2) == 0 && strspn(value + 2, "0123456789abcdef") == 12;
+    bool is_hash = has_word(row->input_axes, phrase("%.*s", (int)strcspn(word, "="), word).text);
     return is_hash && *row->input ? row->input : word;
 }
 
@@ -48,17 +46,15 @@ static Phrase distinctive_params(const Row *row, Groups panels) {
                 phrase("%s%s%s", heading.text, *heading.text ? " " : "", name_setting(row, word));
         }
     }
-    list_free(&words);
     return *heading.text || panels.count == 1 ? heading : phrase("default");
 }
 
 static void add_point(Sweep *sweep, Rows rows) {
-    Rows cases = {allocate_zeroed(sweep->variants.count, sizeof(const Row *)),
-                  sweep->variants.count};
+    Rows cases = {pool_zeroed(sweep->variants.count, sizeof(const Row *)), sweep->variants.count};
     for (size_t i = 0; i < rows.count; i++) {
         cases.at[sweep_find_variant(sweep, rows.at[i]->variant)] = rows.at[i];
     }
-    sweep->points = grow_by_one(sweep->points, sweep->point_count, sizeof(Point));
+    sweep->points = pool_grow(sweep->points, sweep->point_count, sizeof(Point));
     sweep->points[sweep->point_count++] = (Point){rows.at[0], sweep->panel_count, cases};
 }
 
@@ -68,10 +64,9 @@ Sweep sweep_of(Rows rows) {
     for (size_t i = 0; i < variants.count; i++) {
         rows_append(&sweep.variants, variants.at[i].at[0]);
     }
-    free(variants.at);
 
     Groups panels = group_rows(rows, BY_PARAMS);
-    sweep.panels = allocate_zeroed(panels.count, sizeof(Panel));
+    sweep.panels = pool_zeroed(panels.count, sizeof(Panel));
     for (; sweep.panel_count < panels.count; sweep.panel_count++) {
         Rows members = panels.at[sweep.panel_count];
         Panel *panel = &sweep.panels[sweep.panel_count];
@@ -82,20 +77,9 @@ Sweep sweep_of(Rows rows) {
         for (size_t i = 0; i < points.count; i++) {
             add_point(&sweep, points.at[i]);
         }
-        free(points.at);
         panel->end = sweep.point_count;
     }
-    free(panels.at);
     return sweep;
-}
-
-void sweep_free(Sweep *sweep) {
-    for (size_t i = 0; i < sweep->point_count; i++) {
-        free(sweep->points[i].cases.at);
-    }
-    free(sweep->points);
-    free(sweep->panels);
-    free(sweep->variants.at);
 }
 
 size_t sweep_find_variant(const Sweep *sweep, const char *name) {

@@ -33,7 +33,6 @@ bool sweeps_fit(Rows rows, Problem *problem);
 // Borrows `rows`: at least one, all of one experiment. Where several runs hold a case, a point
 // has the last one's.
 Sweep sweep_of(Rows rows);
-void sweep_free(Sweep *sweep);
 
 // The variant's number, or `variants.count` if there is none of that name.
 size_t sweep_find_variant(const Sweep *sweep, const char *name);

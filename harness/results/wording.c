@@ -148,7 +148,6 @@ bool list_cases(List *lines, const char *label, const char *what, Rows rows) {
     fclose(out);
     list_add(lines, "%s", line);
     free(line);
-    free(experiments.at);
     return true;
 }
 
@@ -156,7 +155,6 @@ bool list_cases_where(List *lines, const char *label, const char *what, Rows run
                       bool (*applies)(const Row *)) {
     Rows rows = rows_where(run, applies);
     bool any = list_cases(lines, label, what, rows);
-    free(rows.at);
     return any;
 }
 

@@ -112,6 +112,17 @@ static Phrase input_names(const Inputs *inputs, const MbExperiment *experiment) 
     return names;
 }
 
+static Phrase input_axes(const MbExperiment *experiment) {
+    Phrase names = no_phrase;
+    for (size_t i = 0; i < experiment->inputs.count; i++) {
+        const char *name = experiment->inputs.items[i].name;
+        if (axis_find(experiment, name) < experiment->axes.count) {
+            names = phrase("%s%s%s", names.text, *names.text ? " " : "", name);
+        }
+    }
+    return names;
+}
+
 static void stamp_case(List *texts, const PlannedPoint *planned, size_t position, Row *row) {
     const MbExperiment *experiment = planned->experiment;
     const MbVariant *variant = &experiment->variants.items[position];
@@ -133,6 +144,7 @@ static void stamp_case(List *texts, const PlannedPoint *planned, size_t position
     row->chart = text_or(experiment->chart, "");
     row->alike = (const char *[]){"", "x", "variant"}[experiment->alike];
     row->default_params = keep(texts, omitted_params(planned).text);
+    row->input_axes = keep(texts, input_axes(experiment).text);
     row->x_name = x->name;
     row->x_label = text_or(x->label, "");
     row->x_unit = text_or(x->unit, "");

@@ -105,7 +105,6 @@ static void end_experiment(Recorder *recorder) {
     if (recorder->passed_over_count && recorder->row_count) {
         Rows run = rows_of(recorder->rows, recorder->row_count);
         mark_extent(run);
-        free(run.at);
     }
 }
 

@@ -28,7 +28,6 @@ static bool gives_parameters(const MbExperiment *experiment) {
     Script script;
     script_parse(&script, experiment->analysis, &(Problem){""});
     bool gives = script_gives_parameters(&script);
-    script_free(&script);
     return gives;
 }
 

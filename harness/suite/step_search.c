@@ -72,9 +72,10 @@ size_t mb_find_steps(MbCase *c, const MbCurve *curve, MbStep *steps, size_t most
         }
     }
     free(points);
-    if (!found) {
+    if (!found && case_is_open(c)) {
         mb_skip(c, "no clear step from %s to %s", format_bytes((double)curve->first_bytes).text,
                 format_bytes((double)curve->last_bytes).text);
+        measurement_flag(c->measurement, "no-step", NULL);
     }
     return found;
 }

@@ -1,7 +1,9 @@
 #include "harness/support/memory.h"
 
 #include <ctype.h>
+#include <search.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,10 +21,14 @@ void *allocate_zeroed(size_t count, size_t item_bytes) {
     return must_have(calloc(count ? count : 1, item_bytes));
 }
 
+// The capacity is always the next power of two, so it need not be stored.
+static bool is_full(size_t count) {
+    return (count & (count - 1)) == 0;
+}
+
 void *grow_by_one(void *items, size_t count, size_t item_bytes) {
-    // The capacity is always the next power of two, so it need not be stored.
-    bool full = (count & (count - 1)) == 0;
-    return full ? must_have(reallocarray(items, count ? 2 * count : 1, item_bytes)) : items;
+    return is_full(count) ? must_have(reallocarray(items, count ? 2 * count : 1, item_bytes))
+                          : items;
 }
 
 void *allocate_shared(size_t bytes) {
@@ -39,7 +45,100 @@ char *allocate_text(const char *format, ...) {
     return must_have(length < 0 ? NULL : text);
 }
 
-// A list of words or lines that owns its text.
+// Pools.
+
+// Stands before each allocation, and links it into its pool.
+typedef struct Block {
+    _Alignas(max_align_t) struct Block *next;
+    struct Block **link; // that points here
+} Block;
+
+static _Thread_local Block *thread_blocks;
+static _Thread_local Pool *innermost;
+
+// Also for a block that has moved.
+static void *link_block(Block *block) {
+    *block->link = block;
+    if (block->next) {
+        block->next->link = &block->next;
+    }
+    return block + 1;
+}
+
+static size_t block_bytes(size_t count, size_t item_bytes) {
+    return count < PTRDIFF_MAX / item_bytes ? sizeof(Block) + count * item_bytes : PTRDIFF_MAX;
+}
+
+void *pool_zeroed(size_t count, size_t item_bytes) {
+    Block *block = allocate_zeroed(1, block_bytes(count, item_bytes));
+    block->link = innermost ? &innermost->blocks : &thread_blocks;
+    block->next = *block->link;
+    return link_block(block);
+}
+
+void *pool_grow(void *items, size_t count, size_t item_bytes) {
+    if (!items) {
+        return pool_zeroed(1, item_bytes);
+    }
+    if (!is_full(count)) {
+        return items;
+    }
+    size_t bytes = block_bytes(count ? 2 * count : 1, item_bytes);
+    return link_block(must_have(realloc((Block *)items - 1, bytes)));
+}
+
+static char *format_in_pool(const char *format, va_list arguments) {
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    must_have(length < 0 ? NULL : text);
+    char *kept = memcpy(pool_zeroed((size_t)length + 1, 1), text, (size_t)length);
+    free(text);
+    return kept;
+}
+
+char *pool_text(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_in_pool(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+static void release(const void *allocation) {
+    Block *block = (Block *)allocation - 1;
+    *block->link = block->next;
+    if (block->next) {
+        block->next->link = block->link;
+    }
+    free(block);
+}
+
+void pool_begin(Pool *pool) {
+    *pool = (Pool){NULL, innermost};
+    innermost = pool;
+}
+
+void pool_leave(Pool *pool) {
+    innermost = innermost == pool ? pool->outer : innermost;
+}
+
+void pool_end(Pool *pool) {
+    pool_leave(pool);
+    for (Block *block = pool->blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+}
+
+static void keep_key(void *key) {
+    (void)key;
+}
+
+void free_tree(void *root) {
+    tdestroy(root, keep_key);
+}
+
+// Lists of words or lines.
 
 void list_add_split(List *list, const char *text, const char *separators) {
     while (text && *(text += strspn(text, separators))) {
@@ -58,11 +157,18 @@ List list_split(const char *text, const char *separators) {
 void list_add(List *list, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text;
-    int length = vasprintf(&text, format, arguments);
+    char *text = format_in_pool(format, arguments);
     va_end(arguments);
-    list->items = grow_by_one(list->items, list->count, sizeof *list->items);
-    list->items[list->count++] = must_have(length < 0 ? NULL : text);
+    list->items = pool_grow(list->items, list->count, sizeof *list->items);
+    list->items[list->count++] = text;
+}
+
+List list_copy(List list) {
+    List copy = {0};
+    for (size_t i = 0; i < list.count; i++) {
+        list_add(&copy, "%s", list.items[i]);
+    }
+    return copy;
 }
 
 void list_add_once(List *list, const char *word) {
@@ -105,9 +211,11 @@ bool has_item(const char *items, const char *separators, const char *item) {
 
 void list_free(List *list) {
     for (size_t i = 0; i < list->count; i++) {
-        free((char *)list->items[i]);
+        release(list->items[i]);
     }
-    free(list->items);
+    if (list->items) {
+        release(list->items);
+    }
     *list = (List){0};
 }
 

@@ -28,9 +28,9 @@ static double without_dip(Curve curve, size_t i) {
 }
 
 // A larger working set is never faster. So each y is lowered to the least from there on, which
-// removes spikes. The caller frees the result.
+// removes spikes.
 static double *lower_envelope(Curve curve) {
-    double *y = allocate_zeroed(curve.count, sizeof *y), least = INFINITY;
+    double *y = pool_zeroed(curve.count, sizeof *y), least = INFINITY;
     for (size_t i = curve.count; i-- > 0;) {
         y[i] = least = fmin(least, without_dip(curve, i));
     }
@@ -56,19 +56,18 @@ static size_t take_slopes(Curve curve, const double *y, double *slopes) {
 // Most neighbours lie on one stretch, so their median difference is noise. Where it is larger than
 // a stretch allows, the curve is sparse instead.
 static double slope_noise(Curve curve) {
-    double *differences = allocate_zeroed(curve.count, sizeof *differences);
+    double *differences = pool_zeroed(curve.count, sizeof *differences);
     size_t count = 0;
     for (; count + 1 < curve.count; count++) {
         differences[count] = fabs(log(curve.at[count + 1].y / curve.at[count].y));
     }
     double noise = median_of(differences, count);
-    free(differences);
     return noise < log(LEVEL) ? noise / log(NARROWEST) : 0;
 }
 
 static size_t median_point(Curve curve, size_t first, size_t last) {
     size_t count = last - first + 1, point = first;
-    double *y = allocate_zeroed(count, sizeof *y);
+    double *y = pool_zeroed(count, sizeof *y);
     for (size_t i = 0; i < count; i++) {
         y[i] = curve.at[first + i].y;
     }
@@ -76,7 +75,6 @@ static size_t median_point(Curve curve, size_t first, size_t last) {
     while (curve.at[point].y != y[count / 2]) {
         point++;
     }
-    free(y);
     return point;
 }
 
@@ -138,7 +136,7 @@ static void add_valley(Search *search, size_t first, size_t end, double least_sl
 // Steps are the peaks of the slope, and stretches the valleys between them. The tail of a soft step
 // only ever gets flatter, so it is part of the next valley.
 size_t find_stretches(Curve curve, Stretch *stretches, size_t most) {
-    double *y = lower_envelope(curve), *slopes = allocate_zeroed(curve.count, sizeof *slopes);
+    double *y = lower_envelope(curve), *slopes = pool_zeroed(curve.count, sizeof *slopes);
     size_t count = take_slopes(curve, y, slopes), first = 0;
     Search search = {curve,     y, slopes, fmax(LEAST_CHANGE, NOISE_MARGIN * slope_noise(curve)),
                      stretches, 0, most};
@@ -158,8 +156,6 @@ size_t find_stretches(Curve curve, Stretch *stretches, size_t most) {
     if (in_valley && count) {
         add_valley(&search, first, count, extreme);
     }
-    free(slopes);
-    free(y);
     return search.count;
 }
 
@@ -176,7 +172,6 @@ Bracket step_after(Curve curve, Stretch stretch, const Stretch *next) {
     double typical = curve.at[stretch.typical].y;
     double to = next ? curve.at[next->typical].y : without_dip(curve, curve.count - 1);
     double *y = lower_envelope(curve), from = fmax(typical, y[stretch.last]);
-    free(y);
     double left = fmin(from * LEFT, (from + to) / 2);
     double high = to >= typical * DISTINCT ? reaches(curve, stretch.last, left) : NAN;
     return (Bracket){isnan(high) ? NAN : curve.at[stretch.last].x, high};

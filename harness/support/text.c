@@ -3,6 +3,7 @@
 #include "harness/support/memory.h"
 
 #include <ctype.h>
+#include <iconv.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -24,31 +25,33 @@ bool problem_set(Problem *problem, const char *format, ...) {
 
 // Users' text.
 
-bool is_utf8(const char *text) {
-    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
-    for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        uint32_t code = *at++;
-        if (code < 0x80) {
-            continue;
-        }
-        if (code < 0xc0 || code >= 0xf8) {
-            return false;
-        }
-        int following = code >= 0xf0 ? 3 : code >= 0xe0 ? 2 : 1;
-        code &= 0x3fU >> following;
-        for (int i = 0; i < following; i++, at++) {
-            if ((*at & 0xc0) != 0x80) {
-                return false;
-            }
-            code = code << 6 | (*at & 0x3f);
-        }
-        // Surrogates and the two non-characters that XML forbids would break a chart.
-        if (code < smallest[following] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ||
-            code == 0xfffe || code == 0xffff) {
+// iconv also takes characters beyond Unicode, and two that XML forbids. They would break a chart.
+static bool decodes(iconv_t decoder, char *text, size_t bytes) {
+    while (bytes) {
+        wchar_t code = 0;
+        char *out = (char *)&code;
+        iconv(decoder, &text, &bytes, &out, &(size_t){sizeof code});
+        if (!code || code == 0xfffe || code == 0xffff || code > 0x10ffff) {
             return false;
         }
     }
     return true;
+}
+
+bool is_utf8(const char *text) {
+    while (*text && isascii(*text)) {
+        text++;
+    }
+    if (!*text) {
+        return true;
+    }
+    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8"); // built into libc, and of no locale
+    if ((intptr_t)decoder == -1) {
+        return false;
+    }
+    bool is_sound = decodes(decoder, (char *)text, strlen(text));
+    iconv_close(decoder);
+    return is_sound;
 }
 
 bool continues_character(char byte) {

@@ -48,7 +48,7 @@ double find_named_number(const char *settings, const char *name);
 // Appends to the string in `buffer`, cutting what does not fit.
 void append_text(char *buffer, size_t buffer_bytes, const char *format, ...) PRINTF_LIKE(3);
 
-// Users' text. The locale is never set, so libc's multibyte functions do not know UTF-8.
+// Users' text, which is UTF-8 whatever the locale.
 
 bool is_utf8(const char *text);
 

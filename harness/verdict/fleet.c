@@ -39,7 +39,7 @@ static size_t first_run_of_card(const Row *heads, size_t run) {
     return first;
 }
 
-// `storage` has room for the run. The caller frees `at`.
+// `storage` has room for the run.
 static Rows unpack_run(const PackedRuns *runs, size_t run, Row *storage) {
     for (size_t i = 0; i < runs->runs[run].count; i++) {
         unpack_row(runs, run, i, &storage[i]);
@@ -79,39 +79,36 @@ static Row median_of_cards(const Inspection *inspection, Places places, Row *vot
     for (size_t i = 0; i < places.count; i++) {
         slot_of[inspection->card_of[places.at[i].run]] = 0;
     }
-    Rows rows = rows_of(votes, count);
-    Row median = median_case(rows);
-    free(rows.at);
+    Pool pool;
+    pool_begin(&pool);
+    Row median = median_case(rows_of(votes, count));
+    pool_end(&pool);
     return median;
 }
 
 // One case at a time, as the rows of all peers would not fit in memory together.
-static MedianRun median_of_peers(const Inspection *inspection, Rows heads) {
+static Rows median_of_peers(const Inspection *inspection, Rows heads) {
     const PackedRuns *runs = inspection->runs;
-    Places *cases = allocate_zeroed(runs->case_count, sizeof *cases);
+    Places *cases = pool_zeroed(runs->case_count, sizeof *cases);
     size_t count = 0;
     for (size_t i = 0; i < heads.count; i++) {
         uint32_t run = (uint32_t)run_of(inspection, heads.at[i]);
         for (uint32_t index = 0; index < runs->runs[run].count; index++) {
             Places *places = &cases[runs->runs[run].at[index].kind->case_number];
             count += !places->count;
-            places->at = grow_by_one(places->at, places->count, sizeof *places->at);
+            places->at = pool_grow(places->at, places->count, sizeof *places->at);
             places->at[places->count++] = (struct Place){run, index};
         }
     }
-    Row *medians = allocate_zeroed(count, sizeof *medians), *next = medians;
-    Row *votes = allocate_zeroed(heads.count, sizeof *votes);
-    size_t *slot_of = allocate_zeroed(runs->count, sizeof *slot_of);
+    Row *medians = pool_zeroed(count, sizeof *medians), *next = medians;
+    Row *votes = pool_zeroed(heads.count, sizeof *votes);
+    size_t *slot_of = pool_zeroed(runs->count, sizeof *slot_of);
     for (size_t i = 0; i < runs->case_count; i++) {
         if (cases[i].count) {
             *next++ = median_of_cards(inspection, cases[i], votes, slot_of);
         }
-        free(cases[i].at);
     }
-    free(slot_of);
-    free(votes);
-    free(cases);
-    return (MedianRun){medians, rows_of(medians, count)};
+    return rows_of(medians, count);
 }
 
 static Rows commonest_cases(Rows medians) {
@@ -124,7 +121,6 @@ static Rows commonest_cases(Rows medians) {
         }
         rows_append(&cases, commonest);
     }
-    free(experiments.at);
     return cases;
 }
 
@@ -151,15 +147,14 @@ static void judge_model(Fleet *fleet, const Inspection *inspection, Rows heads, 
     fleet->cards += cards.count;
 
     bool uses_peers = !baseline.count && !rules->is_reference;
-    MedianRun median =
-        uses_peers ? median_of_peers(inspection, heads) : median_run(baseline, model);
+    Rows median = uses_peers ? median_of_peers(inspection, heads) : median_run(baseline, model);
     Standard standard = {
-        .cases = median.rows,
+        .cases = median,
         .runs_to_judge = uses_peers ? FEWEST_PEERS : 1,
         .runs_to_expect = uses_peers            ? cards.count / 2 + 1
                           : rules->is_reference ? SIZE_MAX
                                                 : 1,
-        .experiments = commonest_cases(median.rows),
+        .experiments = commonest_cases(median),
         .machine = usual_machine(uses_peers ? cards : baseline),
         .tolerance = rules->tolerance,
         .is_reference = rules->is_reference,
@@ -174,23 +169,25 @@ static void judge_model(Fleet *fleet, const Inspection *inspection, Rows heads, 
                                                       : "";
     for (size_t i = 0; i < heads.count; i++) {
         size_t run = run_of(inspection, heads.at[i]);
+        Pool pool;
+        pool_begin(&pool);
         Rows rows = unpack_run(inspection->runs, run, storage);
         Judgement judgement = judge_run(rows, &inspection->machines[run], &standard);
+        pool_leave(&pool);
+        judgement.reasons = list_copy(judgement.reasons);
+        judgement.notes = list_copy(judgement.notes);
         fleet->runs[fleet->run_count++] =
-            (RunVerdict){heads.at[i], judgement, best_dram_share(rows), cards.count, basis};
+            (RunVerdict){heads.at[i], judgement, best_dram_share(rows),
+                         cards.count, basis,     uses_peers && rules->baseline.count};
         fleet->verdicts[judgement.verdict]++;
-        free(rows.at);
+        pool_end(&pool);
     }
-    free(standard.experiments.at);
-    median_run_free(&median);
-    free(cards.at);
-    free(baseline.at);
 }
 
 // A node should have as many cards as the fullest.
 static void find_short_nodes(Fleet *fleet, const Inspection *inspection, Rows heads) {
     Groups hosts = group_rows(heads, BY_HOST);
-    Node *nodes = fleet->short_nodes = allocate_zeroed(hosts.count, sizeof *nodes);
+    Node *nodes = fleet->short_nodes = pool_zeroed(hosts.count, sizeof *nodes);
     size_t count = 0;
     for (const Rows *host = hosts.at; host < hosts.at + hosts.count; host++) {
         nodes[count] = (Node){host->at[0]->host, 0};
@@ -213,27 +210,27 @@ static void find_short_nodes(Fleet *fleet, const Inspection *inspection, Rows he
             nodes[fleet->short_node_count++] = nodes[i];
         }
     }
-    free(hosts.at);
 }
 
 Fleet fleet_judge(const PackedRuns *runs, const FleetRules *rules) {
-    Fleet fleet = {.runs = allocate_zeroed(runs->count, sizeof(RunVerdict)),
-                   .unreadable_files = runs->unreadable_count,
-                   .has_baseline = rules->baseline.count > 0 && !rules->is_reference};
-    Inspection inspection = {runs, rules, allocate_zeroed(runs->count, sizeof(size_t)),
-                             allocate_zeroed(runs->count, sizeof(Row))};
+    Fleet fleet = {.runs = pool_zeroed(runs->count, sizeof(RunVerdict)),
+                   .unreadable_files = runs->unreadable_count};
+    Inspection inspection = {runs, rules, pool_zeroed(runs->count, sizeof(size_t)),
+                             pool_zeroed(runs->count, sizeof(Row))};
     size_t longest = 0;
     for (size_t run = 0; run < runs->count; run++) {
         longest = runs->runs[run].count > longest ? runs->runs[run].count : longest;
         inspection.card_of[run] = first_run_of_card(runs->heads, run);
+        Pool pool;
+        pool_begin(&pool);
         Rows kinds = {0};
         for (size_t i = 0; i < runs->runs[run].count; i++) {
             rows_append(&kinds, &runs->runs[run].at[i].kind->row);
         }
         inspection.machines[run] = machine_of(&runs->heads[run], kinds);
-        free(kinds.at);
+        pool_end(&pool);
     }
-    Row *storage = allocate_zeroed(longest, sizeof *storage);
+    Row *storage = pool_zeroed(longest, sizeof *storage);
     Rows heads = rows_of(runs->heads, runs->count);
     Groups models = group_rows(heads, BY_GPU);
     for (size_t i = 0; i < models.count; i++) {
@@ -242,19 +239,5 @@ Fleet fleet_judge(const PackedRuns *runs, const FleetRules *rules) {
     fleet.missing_cards =
         fleet.cards < rules->expected_cards ? rules->expected_cards - fleet.cards : 0;
     find_short_nodes(&fleet, &inspection, heads);
-    free(models.at);
-    free(heads.at);
-    free(storage);
-    free(inspection.card_of);
-    free(inspection.machines);
     return fleet;
-}
-
-void fleet_free(Fleet *fleet) {
-    for (size_t i = 0; i < fleet->run_count; i++) {
-        list_free(&fleet->runs[i].judgement.reasons);
-        list_free(&fleet->runs[i].judgement.notes);
-    }
-    free(fleet->runs);
-    free(fleet->short_nodes);
 }

@@ -112,7 +112,6 @@ static LinkFinding describe_direction(List *reasons, List *notes, Rows transfers
     Rows rows = unhindered.count ? unhindered : transfers;
     rows_sort_by_value(rows);
     const Row *usual = rows.at[rows.count / 2];
-    free(unhindered.at);
     double gbs = best_sample(usual), share = gbs / link_limit_gbs(*usual, machine, needs_maximum);
     bool is_far_below = share < LOWEST_LINK_SHARE;
     if (!is_far_below && gbs >= LOWEST_LINK_GBS) {
@@ -139,8 +138,6 @@ LinkFinding describe_link(List *reasons, List *notes, Rows run, const Row *machi
     for (size_t i = 0; i < directions.count; i++) {
         found[describe_direction(reasons, notes, directions.at[i], machine, needs_maximum)]++;
     }
-    free(directions.at);
-    free(transfers.at);
     return found[LINK_SLOW] ? LINK_SLOW : found[LINK_SOUND] >= 2 ? LINK_SOUND : LINK_UNJUDGED;
 }
 

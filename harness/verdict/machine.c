@@ -28,7 +28,7 @@ static int descending(const void *left, const void *right) {
 
 // The most that at least half of the rows have, of those that know. NaN if none does.
 static double usual_number(Rows rows, Column column) {
-    double *known = allocate_zeroed(rows.count, sizeof *known);
+    double *known = pool_zeroed(rows.count, sizeof *known);
     size_t count = 0;
     bool differ = false;
     for (size_t i = 0; i < rows.count; i++) {
@@ -40,7 +40,6 @@ static double usual_number(Rows rows, Column column) {
         qsort(known, count, sizeof *known, descending);
     }
     double usual = count ? known[(count - 1) / 2] : NAN;
-    free(known);
     return usual;
 }
 

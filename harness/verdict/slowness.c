@@ -41,7 +41,7 @@ Row relative_speed(Pair pair) {
 }
 
 static bool describe_if_slow(List *reasons, Rows speeds, const char *part, double tolerance) {
-    double *shares = allocate_zeroed(speeds.count, sizeof *shares);
+    double *shares = pool_zeroed(speeds.count, sizeof *shares);
     const Row *worst = speeds.at[0];
     bool throttled = false;
     for (size_t i = 0; i < speeds.count; i++) {
@@ -55,7 +55,6 @@ static bool describe_if_slow(List *reasons, Rows speeds, const char *part, doubl
     // A run has some hundred parts, so one of them is easily unlucky: three quarters of its cases
     // must be slow. The shares are now sorted.
     double deciding = *part ? shares[speeds.count * 3 / 4] : share;
-    free(shares);
     if (deciding >= 1 - tolerance * (measures(worst, MB_LATENCY) ? LATENCY_TOLERANCES : 1)) {
         return false;
     }
@@ -91,7 +90,6 @@ static bool describe_slow_parts(List *reasons, Rows speeds, unsigned keys, doubl
             slow |= describe_if_slow(reasons, *part, name.text, allowed);
         }
     }
-    free(parts.at);
     return slow;
 }
 
@@ -116,7 +114,6 @@ static bool describe_slow_long_launches(List *reasons, Rows speeds, double toler
     Rows long_ones = rows_where(speeds, is_long_launch);
     bool slow = long_ones.count >= SMALLEST_PART && 2 * long_ones.count <= speeds.count &&
                 describe_if_slow(reasons, long_ones, "in long launches", tolerance);
-    free(long_ones.at);
     return slow;
 }
 
@@ -165,14 +162,10 @@ bool describe_slowness(List *reasons, List *notes, Rows speeds, double tolerance
             list_add(notes, "a host link may lose %s, as the host's other users share it",
                      format_percent(HOST_LINK_LOSS).text);
         }
-        free(on_card.at);
-        free(transfers.at);
     }
-    free(experiments.at);
     if (reasons->count == earlier) {
         Rows strays = rows_where(speeds, lost_half);
         list_cases(notes, "", "at under half speed, in no slow group", strays);
-        free(strays.at);
     }
     return reasons->count > earlier;
 }

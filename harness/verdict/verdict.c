@@ -72,7 +72,7 @@ static bool is_health_run(Rows run, const Row *machine) {
 }
 
 static Sorting sort_cases(Rows run, bool is_health, const Standard *standard) {
-    Sorting sorting = {.speeds = allocate_zeroed(run.count, sizeof(Row)), .is_health = is_health};
+    Sorting sorting = {.speeds = pool_zeroed(run.count, sizeof(Row)), .is_health = is_health};
     Groups experiments = group_rows(run, BY_EXPERIMENT);
     for (const Rows *own = experiments.at; own < experiments.at + experiments.count; own++) {
         for (size_t i = 0; i < standard->experiments.count; i++) {
@@ -83,24 +83,11 @@ static Sorting sort_cases(Rows run, bool is_health, const Standard *standard) {
             }
         }
     }
-    free(experiments.at);
     Pairs pairs = match_cases(standard->cases, run);
     for (size_t i = 0; i < pairs.count; i++) {
         sort_case(&sorting, pairs.at[i], standard);
     }
-    free(pairs.at);
     return sorting;
-}
-
-static void sorting_free(Sorting *sorting) {
-    const Rows lists[] = {sorting->missing,     sorting->revised,  sorting->contended,
-                          sorting->sound,       sorting->unjudged, sorting->extra,
-                          sorting->unallocated, sorting->untested};
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        free(lists[i].at);
-    }
-    list_free(&sorting->revised_experiments);
-    free(sorting->speeds);
 }
 
 // A few such cases leave enough to judge their experiment by.
@@ -114,7 +101,6 @@ static bool is_an_experiment_mostly_unjudged(const Sorting *sorting) {
         }
         found |= sound < rows->count;
     }
-    free(experiments.at);
     return found;
 }
 
@@ -148,9 +134,6 @@ static bool describe_untested_dram(Judgement *judgement, Rows unallocated, Rows 
         list_add(&judgement->reasons, "DRAM was not tested: the run has no bandwidth of it. To "
                                       "judge only a part, name it with --suite or --experiment");
     }
-    free(untested.at);
-    free(tested.at);
-    free(in_dram.at);
     return is_open;
 }
 
@@ -179,7 +162,6 @@ static void list_revised(List *lines, Rows revised) {
     if (experiments.count) {
         list_add(lines, "not judged, as they are of another revision: %s", names);
     }
-    free(experiments.at);
 }
 
 static bool is_region(const Row *row) {
@@ -289,7 +271,6 @@ Judgement judge_run(Rows run, const Row *machine, const Standard *standard) {
     LinkFinding link = describe_link(reasons, notes, run, machine, standard->is_reference);
     is_slow |= link == LINK_SLOW;
     is_slow |= describe_slowness(reasons, notes, speeds, standard->tolerance, sorting.is_health);
-    free(speeds.at);
     is_slow |= describe_odd_parts(reasons, notes, run);
     // Another process slows more cases than it is caught at, and may show only by its memory.
     bool is_shared = sorting.contended.count || machine->other_processes > 0 ||
@@ -307,7 +288,6 @@ Judgement judge_run(Rows run, const Row *machine, const Standard *standard) {
         note_unknown_status(notes, machine);
     }
     note_differences(notes, machine, &standard->machine, standard->name);
-    sorting_free(&sorting);
     judgement.verdict = fails ? VERDICT_FAIL : incomplete ? VERDICT_INCOMPLETE : VERDICT_PASS;
     return judgement;
 }

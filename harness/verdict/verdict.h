@@ -29,7 +29,7 @@ typedef struct {
     List notes;   // what deserves a look, but does not spoil a pass
 } Judgement;
 
-// `machine` is from machine_of. The caller frees the lists.
+// `machine` is from machine_of.
 Judgement judge_run(Rows run, const Row *machine, const Standard *standard);
 
 // A verdict for every card of a fleet. In fleet.c.
@@ -44,9 +44,10 @@ typedef struct {
 typedef struct {
     const Row *any; // of the run
     Judgement judgement;
-    double dram_share;  // its best share of DRAM's peak, or NaN
-    size_t model_cards; // how many cards of its model there are
-    const char *basis;  // what it was held against: "the baseline", say, or ""
+    double dram_share;   // its best share of DRAM's peak, or NaN
+    size_t model_cards;  // how many cards of its model there are
+    const char *basis;   // what it was held against: "the baseline", say, or ""
+    bool lacks_baseline; // there is one, but not of this model
 } RunVerdict;
 
 typedef struct {
@@ -61,9 +62,7 @@ typedef struct {
     size_t cards, missing_cards, unreadable_files;
     Node *short_nodes; // with fewer cards than a node should have
     size_t short_node_count, cards_per_node;
-    bool has_baseline;
 } Fleet;
 
 // Borrows from the runs.
 Fleet fleet_judge(const PackedRuns *runs, const FleetRules *rules);
-void fleet_free(Fleet *fleet);

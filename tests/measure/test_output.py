@@ -31,6 +31,7 @@ class Wording(FakeCase):
         report = self.command("report", "--text", self.save("last.csv", rows[-1:])).stdout
         self.assert_says(report, "Your numbers were stored as f32.")
         self.assertNotIn("general answer", report)
+        self.assertEqual(rows[-1]["input_axes"], "table")
 
 
 class Destinations(FakeCase):

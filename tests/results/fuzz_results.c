@@ -7,8 +7,6 @@
 #include "harness/results/result_set.h"
 #include "harness/support/memory.h"
 
-#include <stdlib.h>
-
 static void exercise_report(FILE *out, const ResultSet *set, Problem *problem) {
     Report report = {0};
     if (report_prepare(&report, set, problem)) {
@@ -23,14 +21,13 @@ static void exercise_report(FILE *out, const ResultSet *set, Problem *problem) {
             }
             page_write(out, &report, "", &(Exhibit){.rows = experiments.at[i]}, 1);
         }
-        free(experiments.at);
-        chart_context_free(&context);
     }
-    report_free(&report);
 }
 
 bool exercise_results(const char *text, size_t bytes, Problem *problem) {
     FILE *out = must_have(fopen("/dev/null", "w"));
+    Pool pool;
+    pool_begin(&pool);
     ResultSet set = {0};
     bool read = result_set_add(&set, "fuzz.csv", text, bytes, out, problem);
     if (read) {
@@ -44,7 +41,6 @@ bool exercise_results(const char *text, size_t bytes, Problem *problem) {
             comparison_write_json(out, &comparison, true);
             comparison_write_csv(out, &comparison);
         }
-        comparison_free(&comparison);
         PackedRuns runs = {0};
         packed_runs_add(&runs, &set, problem);
         for (int basis = 0; basis < 3; basis++) { // peers, a baseline, a reference
@@ -52,12 +48,11 @@ bool exercise_results(const char *text, size_t bytes, Problem *problem) {
             Fleet fleet = fleet_judge(&runs, &rules);
             verdicts_print(out, &fleet);
             verdicts_write_json(out, &fleet);
-            fleet_free(&fleet);
         }
         packed_runs_free(&runs);
         anonymize(&set, "");
     }
-    result_set_free(&set);
+    pool_end(&pool);
     fclose(out);
     return read;
 }

@@ -74,6 +74,16 @@ class Parameters(BenchCase):
             self.assertIsNone(self.found(rows))
             self.assertEqual(self.map(rows)["notes"], ["p is absent: its curve has no clear step."])
 
+    def test_flags_and_not_words_tell_whether_an_absence_is_news(self) -> None:
+        def notes(**cells: str) -> list[str]:
+            skipped = {"status": "skipped", "value": ""} | cells
+            return self.map([row | skipped for row in rates("knee as p", 1, 2)])["notes"]
+
+        self.assertEqual(notes(note="this GPU lacks it"), [])
+        self.assertEqual(notes(note="needs more", flags="no-step"), ["p is absent: needs more."])
+        self.assertEqual(notes(note="needs more", status="failed"), ["p is absent: needs more."])
+        self.assertEqual(notes(note="no clear step"), ["p is absent: no clear step."])
+
     def test_a_step_names_the_later_point_and_an_edge_the_earlier(self) -> None:
         for name, values, expected in [
             ("step", (10, 11, 20, 40), (2 * KI, 4 * KI, 4 * KI)),

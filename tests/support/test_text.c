@@ -61,6 +61,38 @@ UNIT_TEST(a_typo_gets_the_nearest_name) {
                         "unknown suite 'zzzzzz'. Choose from: global, texture, local");
 }
 
+UNIT_TEST(only_text_that_a_chart_can_hold_is_utf8) {
+    const char *const sound[] = {"", "plain", "a\xc2\xb5s", "\xe2\x82\xac", "\xf4\x8f\xbf\xbd!"};
+    const char *const unsound[] = {"\xb5s",        "a\xc2",        "\xc0\xaf",
+                                   "\xed\xa0\x80", "\xef\xbf\xbe", "\xf4\x90\x80\x80",
+                                   "\xc2\xb5\xff", "\xe2\x82z"};
+    for (size_t i = 0; i < COUNT_OF(sound); i++) {
+        assert_true(is_utf8(sound[i]));
+    }
+    for (size_t i = 0; i < COUNT_OF(unsound); i++) {
+        assert_false(is_utf8(unsound[i]));
+    }
+}
+
+UNIT_TEST(an_array_outlasts_a_pool_in_which_it_grew) {
+    size_t *numbers = pool_grow(NULL, 0, sizeof *numbers);
+    List words = {0};
+    Pool pool;
+    pool_begin(&pool);
+    for (size_t i = 1; i < 1000; i++) {
+        numbers = pool_grow(numbers, i, sizeof *numbers);
+        numbers[i] = i;
+        list_add(&words, "%zu", i);
+        List brief = list_split("a b c", " ");
+        list_free(&brief);
+    }
+    pool_leave(&pool);
+    words = list_copy(words);
+    pool_end(&pool);
+    assert_int_equal(numbers[999], 999);
+    assert_string_equal(words.items[998], "999");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counts_take_decimal_and_binary_suffixes),
@@ -68,6 +100,8 @@ int main(void) {
         cmocka_unit_test(formatted_counts_read_back_exactly),
         cmocka_unit_test(figures_keep_three_digits),
         cmocka_unit_test(a_typo_gets_the_nearest_name),
+        cmocka_unit_test(only_text_that_a_chart_can_hold_is_utf8),
+        cmocka_unit_test(an_array_outlasts_a_pool_in_which_it_grew),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
