@@ -112,12 +112,13 @@ static Phrase input_names(const Inputs *inputs, const MbExperiment *experiment) 
     return names;
 }
 
-static Phrase input_axes(const MbExperiment *experiment) {
+// An input that goes with another has no axis of its own, since one hash covers both.
+static Phrase input_axes(const Inputs *inputs, const MbExperiment *experiment) {
     Phrase names = no_phrase;
-    for (size_t i = 0; i < experiment->inputs.count; i++) {
-        const char *name = experiment->inputs.items[i].name;
-        if (axis_find(experiment, name) < experiment->axes.count) {
-            names = phrase("%s%s%s", names.text, *names.text ? " " : "", name);
+    for (size_t i = 0; i < inputs->count; i++) {
+        const MbInput *input = experiment_input(experiment, inputs->at[i].name);
+        if (input && !input->needs) {
+            names = phrase("%s%s%s", names.text, *names.text ? " " : "", input->name);
         }
     }
     return names;
@@ -144,7 +145,6 @@ static void stamp_case(List *texts, const PlannedPoint *planned, size_t position
     row->chart = text_or(experiment->chart, "");
     row->alike = (const char *[]){"", "x", "variant"}[experiment->alike];
     row->default_params = keep(texts, omitted_params(planned).text);
-    row->input_axes = keep(texts, input_axes(experiment).text);
     row->x_name = x->name;
     row->x_label = text_or(x->label, "");
     row->x_unit = text_or(x->unit, "");
@@ -186,6 +186,8 @@ void identity_stamp(RunIdentity *identity, const PlannedPoint *planned, size_t v
     char *findings = input_findings(&identity->inputs, planned->experiment);
     row->input_findings = keep(&identity->texts, findings);
     free(findings);
+    row->input_axes =
+        keep(&identity->texts, input_axes(&identity->inputs, planned->experiment).text);
     stamp_device(identity, row);
     row_raise_status(row, &identity->shared->status);
     drop_placeholder_link(row, identity->shared->device.host_link);
