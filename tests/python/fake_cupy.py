@@ -1,19 +1,20 @@
 """As much of CuPy as the package uses, on host memory. Only `launch` takes time on the fake GPU."""
 
 import ctypes
-import sys
 import weakref
 from collections import defaultdict
 from contextlib import nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 from types import SimpleNamespace
 
+import membench
 import numpy as np
 
 L2_BYTES = 32 << 20
 MISS_GBS = 2000
 
-core = ctypes.CDLL(sys.argv[2])
+core = ctypes.CDLL(Path(membench.__file__).with_name("_core.so"))
 core.fake_was_flushed.restype = ctypes.c_bool
 uint8 = np.uint8
 

@@ -7,13 +7,14 @@ fake_core_module = shared_module(
   override_options: ['b_sanitize=none'],
 )
 
-# The Python on PATH, which may be a virtual environment with NumPy.
+# The Python on PATH, which may be a virtual environment with NumPy or PyTorch.
+users_python = find_program('python3')
 foreach name : ['compare', 'interface', 'measure', 'save']
   test(
     'python-' + name,
-    find_program('python3'),
-    args: ['-B', files('test_@0@.py'.format(name)), bench, fake_core_module],
-    env: {'PYTHONPATH': meson.project_source_root() / 'tests/results', 'CC': ' '.join(cc.cmd_array())},
+    users_python,
+    args: [files('with_package.py'), bench, fake_core_module, files('test_@0@.py'.format(name)), bench],
+    env: {'CC': ' '.join(cc.cmd_array())},
     suite: 'host',
     timeout: 120,
   )

@@ -1,24 +1,9 @@
-"""The package as a wheel lays it out, on the fake GPU. Each test takes bench and the fake core."""
+"""What the package's tests on the fake GPU share. with_package.py runs them."""
 
-import atexit
-import importlib
-import shutil
 import sys
-import tempfile
-import unittest
 from collections.abc import Callable
-from pathlib import Path
 
-from bench_case import BENCH, SKIPPED
-from synthetic import ROOT
-
-SITE = Path(tempfile.mkdtemp())
-atexit.register(shutil.rmtree, SITE)
-shutil.copytree(ROOT / "python/membench", SITE / "membench")
-(SITE / "membench/bench").symlink_to(BENCH)
-(SITE / "membench/_core.so").symlink_to(Path(sys.argv[2]).resolve())
-sys.path.insert(0, str(SITE))
-membench = importlib.import_module("membench")
+from bench_case import SKIPPED
 
 try:
     import fake_cupy as cp
@@ -39,7 +24,3 @@ def doubling(microseconds: float) -> Callable[[cp.ndarray], cp.ndarray]:
         return cp.asarray(2 * x)
 
     return double
-
-
-def main() -> None:
-    unittest.main(argv=sys.argv[:1] + sys.argv[3:])

@@ -5,7 +5,9 @@ import math
 import unittest
 from collections.abc import Callable
 
-from package_case import cp, doubling, main, membench, np, numbers
+import membench
+from bench_case import main
+from package_case import cp, doubling, np, numbers
 
 Array = cp.ndarray
 Function = Callable[..., object]

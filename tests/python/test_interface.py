@@ -6,8 +6,10 @@ import shlex
 import subprocess
 import sys
 import unittest
+from pathlib import Path
 
-from package_case import SITE, main, membench
+import membench
+from bench_case import main
 from synthetic import ROOT
 
 meter = membench._meter
@@ -78,7 +80,7 @@ class BarePython(unittest.TestCase):
     def python(self, *arguments: str, **environment: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
             [sys.executable, "-S", *arguments],
-            cwd=SITE,
+            cwd=Path(membench.__file__).parents[1],
             env=os.environ | environment,
             capture_output=True,
             text=True,

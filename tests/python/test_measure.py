@@ -10,7 +10,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
-from package_case import cp, main, membench, np, numbers
+import membench
+from bench_case import main
+from package_case import cp, np, numbers
 
 MIB = 1 << 20
 MISS_US = MIB / cp.MISS_GBS / 1000  # for each MiB

@@ -4,8 +4,9 @@ import json
 import shutil
 import unittest
 
-from bench_case import AWKWARD_LABEL, BenchCase, read
-from package_case import doubling, main, membench, numbers
+import membench
+from bench_case import AWKWARD_LABEL, BenchCase, main, read
+from package_case import doubling, numbers
 
 
 def contest(count: int = 1024, slow: str = "plain", fast: str = "tuned") -> membench.Comparison:
