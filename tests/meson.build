@@ -4,6 +4,8 @@ cmocka = dependency('cmocka', method: 'pkg-config', required: false)
 # Each entry: 'name': {'sources': files(...), 'dependencies': [...]}, and optionally 'args'.
 unit_tests = {}
 
+test('includes', python, args: ['-B', files('test_includes.py')], suite: 'host')
+
 subdir('support')
 subdir('results')
 subdir('measure')
