@@ -6,6 +6,7 @@ import re
 
 from bench_case import main
 from fake_case import FakeCase
+from synthetic import ROOT
 
 BAD_USAGE = {
     "lsit": "Did you mean 'list'?",
@@ -15,6 +16,9 @@ BAD_USAGE = {
     "--quick texture": "unexpected argument 'texture'",
     "--out": "--out needs a value",
     "--out --quick": "--out needs a value",
+    "report --out --png a.csv": "--out needs a value",
+    "check a.csv --baseline --json": "--baseline needs a value",
+    "report --text -- --a.csv": "cannot read --a.csv",
     "--suite textrue": "Did you mean 'texture'? Choose from: global, sync, texture",
     "--experiment nothing/*": "Choose from: global/copy, global/latency",
     "--suite sync --variant wide": "unknown variant 'wide'",
@@ -61,10 +65,18 @@ class Usage(FakeCase):
                 self.assert_says(run.stdout, start)
                 self.assertEqual((run.stderr, run.events), ("", []))
 
-    def test_help_names_every_option(self) -> None:
-        known = self.command("--nothing", status=2).stderr.split("Choose from: ")[1]
-        described = re.findall(r"^  --(\w+)", self.command("--help").stdout, re.MULTILINE)
-        self.assertCountEqual([*described, "help"], known.replace("--", "").strip().split(", "))
+    def test_help_and_the_manual_name_every_option(self) -> None:
+        manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+        commands = re.findall(r"^  bench (\w+)", self.command("--help").stdout, re.MULTILINE)
+        self.assertIn("check", commands)
+        for command in commands:
+            with self.subTest(command):
+                known = self.command(command, "--nothing", status=2).stderr.split("Choose from: ")
+                text = self.command(command, "--help").stdout
+                described = re.findall(r"^  (--\w+)", text, re.MULTILINE)
+                self.assertCountEqual([*described, "--help"], known[1].strip().split(", "))
+                self.assertEqual([name for name in described if name not in manual], [])
+                self.assertLessEqual(max(map(len, text.splitlines())), 100)
 
     def test_list_shows_what_can_be_chosen_and_needs_no_gpu(self) -> None:
         run = self.command("list")

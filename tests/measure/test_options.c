@@ -30,6 +30,13 @@ UNIT_TEST(defaults_select_everything_on_the_first_gpu) {
     assert_null(options->out);
 }
 
+UNIT_TEST(health_has_defaults_of_its_own) {
+    options = LASTING(Options);
+    assert_true(options_parse(options, HEALTH, 1, (char *[]){"health", NULL}, &problem));
+    assert_string_equal(options->settings.device, "all");
+    assert_true(options->settings.stall_seconds == 5 && options->settings.seed == 1);
+}
+
 UNIT_TEST(lists_add_up_and_single_values_are_replaced) {
     assert_true(
         parse("--suite", "a, b", "--suite=c", "--seed=5", "--seed", "4Ki", "--counters=OFF"));
@@ -94,6 +101,7 @@ UNIT_TEST(options_that_contradict_are_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(defaults_select_everything_on_the_first_gpu),
+        cmocka_unit_test(health_has_defaults_of_its_own),
         cmocka_unit_test(lists_add_up_and_single_values_are_replaced),
         cmocka_unit_test(smoke_includes_quick_in_either_order),
         cmocka_unit_test(numbers_must_be_whole_and_in_range),
