@@ -7,6 +7,8 @@ import shlex
 import signal
 import subprocess
 import time
+import unittest
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from bench_case import AWKWARD_LABEL, BENCH, main
@@ -22,6 +24,7 @@ ECC = "uncorrectable ECC error encountered"
 class HealthCase(FakeCase):
     def judge(self, *options: str, status: int, **fake: str) -> list[dict[str, Any]]:
         """Also holds the verdicts against those that `check` gives for the saved rows."""
+        fake = {"trace": os.devnull} | fake  # listing the events takes half of the time
         self.last = self.command(
             "health", "--json", "--out", "out.csv", *options, status=status, **fake
         )
@@ -58,15 +61,15 @@ class SoundCards(HealthCase):
         self.assertEqual(sorted(again.splitlines()), sorted(run.stdout.splitlines()))
 
     def test_only_the_declared_cases_run_and_without_counters(self) -> None:
-        self.one_card("pass")
+        self.one_card("pass", trace="trace")
         self.assertEqual(self.last.column("variant", experiment="global/read"), ["wide"] * 2)
         self.assertEqual(self.last.column("x", experiment="transfer/copy"), ["16777216"] * 2)
         self.assertEqual(self.last.column("x", variant="l1"), [str(sm) for sm in range(100)])
-        self.assertEqual(self.last.starting("open counters"), [])
+        self.assertEqual(self.last.starting("open"), ["open 0"])
         self.assertEqual(set(self.last.column("driver_version")), {"v580.10"})
 
     def test_each_pattern_covers_nearly_all_memory_before_any_is_read(self) -> None:
-        self.one_card("pass")
+        self.one_card("pass", trace="trace")
         passes = itertools.groupby(self.last.starting("write", "check"), lambda event: event[:15])
         writes = [[event.split() for event in events] for kind, events in passes if "write" in kind]
         self.assertEqual([events[0][2] for events in writes], list("543210"))
@@ -76,7 +79,7 @@ class SoundCards(HealthCase):
             self.assertGreater(sum(sizes), 0.98 * 16 * GIB)
 
     def test_transfers_take_turns(self) -> None:
-        self.judge(status=0, gpus="8")
+        self.judge(status=0, gpus="8", trace="trace")
         turns = [turn for turn, _ in itertools.groupby(self.last.starting("timed transfer"))]
         self.assertEqual((len(turns), len(set(turns))), (16, 16))
 
@@ -161,20 +164,6 @@ class Faults(HealthCase):
         self.one_card("fail", "direction=to-host reaches", slow="* transfer 1 *", slowdown="10")
         self.one_card("pass", slow="* transfer *")
 
-    def test_one_hung_card(self) -> None:
-        self.one_of_eight("fail", "l1 at SM 3", "timed out after 2 s", timeout=2, hang="* SM 3 l1")
-        self.assertEqual(len(self.last.starting("hanging")), 1)
-
-    def test_cards_that_hang_do_so_at_the_same_time_and_by_default_not_for_long(self) -> None:
-        began = time.monotonic()
-        cards = self.judge(status=1, gpus="8", hang="read *")
-        self.assertLess(time.monotonic() - began, 20)
-        for card in cards:
-            self.assert_card(card, "fail", "timed out after 5 s")
-
-    def test_a_card_that_hangs_in_its_turn_holds_up_no_other(self) -> None:
-        self.one_of_eight("fail", "transfer/copy", timeout=4, hang="timed transfer *", card="0")
-
     def test_a_card_that_is_lost_in_or_after_a_case(self) -> None:
         self.one_of_eight("fail", "an illegal memory access", fault="check region 4")
         self.one_of_eight("fail", "global/read", "process died", crash="release 2684?????")
@@ -188,7 +177,6 @@ class Faults(HealthCase):
         self.assert_card(card, "incomplete", "could not be opened")
 
     def test_a_card_that_is_lost_while_opening(self) -> None:
-        self.one_of_eight("fail", "opened: timed out after 4 s", timeout=1, hang="open *")
         self.one_of_eight("fail", "opened: the measuring process died", crash="open *")
         self.one_of_eight("fail", "opened: an illegal memory access", fault="open *")
 
@@ -210,6 +198,28 @@ class Faults(HealthCase):
         self.assert_card(unknown, "fail", "being opened")
         row = self.last.row(label="unknown GPU #1", status="failed")
         self.assertEqual((row["sm_count"], row["driver"], row["uuid"]), ("", "", ""))
+
+
+class Hangs(HealthCase):
+    """These mostly wait, so load_tests has them run at the same time."""
+
+    def test_one_hung_card(self) -> None:
+        fake = {"hang": "* SM 3 l1", "trace": "trace"}
+        self.one_of_eight("fail", "l1 at SM 3", "timed out after 2 s", timeout=2, **fake)
+        self.assertEqual(len(self.last.starting("hanging")), 1)
+
+    def test_cards_that_hang_do_so_at_the_same_time_and_by_default_not_for_long(self) -> None:
+        began = time.monotonic()
+        cards = self.judge(status=1, gpus="8", hang="read *")
+        self.assertLess(time.monotonic() - began, 20)
+        for card in cards:
+            self.assert_card(card, "fail", "timed out after 5 s")
+
+    def test_a_card_that_hangs_in_its_turn_holds_up_no_other(self) -> None:
+        self.one_of_eight("fail", "transfer/copy", timeout=4, hang="timed transfer *", card="0")
+
+    def test_a_card_that_hangs_while_opening(self) -> None:
+        self.one_of_eight("fail", "opened: timed out after 4 s", timeout=1, hang="open *")
 
 
 class Links(HealthCase):
@@ -410,6 +420,20 @@ class Prolog(HealthCase):
         self.assert_ends("", 0, "is not a result file")
         self.assert_ends("FAKE_FLIPPED_BIT=9", 1, "wrong answer")
         self.assertEqual(stray.read_text(), "notes")
+
+
+class AtOnce(unittest.TestSuite):
+    def run(self, result: unittest.TestResult) -> unittest.TestResult:
+        with ThreadPoolExecutor(self.countTestCases()) as pool:
+            list(pool.map(lambda test: test(result), self))
+        return result
+
+
+def load_tests(_loader: object, classes: unittest.TestSuite, _glob: object) -> unittest.TestSuite:
+    return unittest.TestSuite(
+        AtOnce(tests) if any(isinstance(test, Hangs) for test in tests) else tests
+        for tests in classes
+    )
 
 
 main()
