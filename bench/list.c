@@ -16,10 +16,8 @@ static void print_experiment(const MbExperiment *experiment) {
     }
     for (size_t i = 0; i < experiment->axes.count; i++) {
         const MbAxis *axis = &experiment->axes.items[i];
-        char limits[256];
-        axis_describe_limits(axis, limits, sizeof limits);
         printf("  %s=%s\n      %s%s%s\n", axis->name, axis_default_values(axis),
-               text_or(axis->label, ""), axis->label ? ": " : "", limits);
+               text_or(axis->label, ""), axis->label ? ": " : "", axis_describe_limits(axis).text);
     }
     if (experiment->extra_points) {
         printf("  also %s\n", experiment->extra_points);
@@ -47,8 +45,6 @@ static void write_values(Json *json, const char *key, const MbAxis *axis, const 
 }
 
 static void write_axis(Json *json, const MbAxis *axis) {
-    char limits[256];
-    axis_describe_limits(axis, limits, sizeof limits);
     json_open(json, NULL, '{');
     json_text(json, "name", axis->name);
     json_text(json, "label", axis->label);
@@ -56,7 +52,7 @@ static void write_axis(Json *json, const MbAxis *axis) {
     write_values(json, "values", axis, axis_default_values(axis));
     write_values(json, "quick", axis, axis->quick);
     write_values(json, "choices", axis, text_or(axis->categories, axis->choices));
-    json_text(json, "limits", limits);
+    json_text(json, "limits", axis_describe_limits(axis).text);
     json_close(json, '}');
 }
 

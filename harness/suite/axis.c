@@ -48,9 +48,8 @@ static bool parse_number(const MbAxis *axis, const char *text, size_t *value, Pr
         *value = (size_t)number;
         return true;
     }
-    char limits[256];
-    axis_describe_limits(axis, limits, sizeof limits);
-    return problem_set(problem, "%s cannot be '%s': it takes %s", axis->name, text, limits);
+    return problem_set(problem, "%s cannot be '%s': it takes %s", axis->name, text,
+                       axis_describe_limits(axis).text);
 }
 
 static bool add_once(const MbAxis *axis, AxisValues *values, size_t value, Problem *problem) {
@@ -117,22 +116,15 @@ ShortText axis_format(const MbAxis *axis, size_t value) {
     return result;
 }
 
-void axis_describe_limits(const MbAxis *axis, char *text, size_t text_bytes) {
-    text[0] = '\0';
+Phrase axis_describe_limits(const MbAxis *axis) {
     if (axis->categories || axis->choices) {
-        append_text(text, text_bytes, "one of %s", text_or(axis->categories, axis->choices));
-        return;
+        return phrase("one of %s", text_or(axis->categories, axis->choices));
     }
-    if (axis->multiple_of) {
-        append_text(text, text_bytes, "multiples of %s",
-                    format_count((double)axis->multiple_of).text);
-    } else {
-        append_text(text, text_bytes, "whole numbers");
-    }
-    append_text(text, text_bytes, " from %s", format_count((double)axis->min).text);
-    if (axis->max) {
-        append_text(text, text_bytes, " to %s", format_count((double)axis->max).text);
-    }
+    Phrase kind = axis->multiple_of
+                      ? phrase("multiples of %s", format_count((double)axis->multiple_of).text)
+                      : phrase("whole numbers");
+    return phrase("%s from %s%s", kind.text, format_count((double)axis->min).text,
+                  axis->max ? phrase(" to %s", format_count((double)axis->max).text).text : "");
 }
 
 size_t axis_find(const MbExperiment *experiment, const char *name) {

@@ -92,23 +92,18 @@ static bool combine(const List *settings, size_t next, const char *start, List *
     const char *setting = settings->items[next];
     int name_length = (int)strcspn(setting, "=");
     List values = list_split(setting + name_length, "=,");
-    bool ok = name_length > 0 && values.count > 0;
-    for (size_t i = 0; ok && i < values.count; i++) {
+    bool is_sound = name_length > 0 && values.count > 0, ok = true;
+    for (size_t i = 0; is_sound && ok && i < values.count; i++) {
         double value = 0;
-        ok = parse_count(values.items[i], &value) && value >= 0 && value <= UINT32_MAX &&
-             value == floor(value);
-    }
-    ok = ok || problem_set(problem, "'%s' in its shapes is not NAME=N,N", setting);
-    for (size_t i = 0; ok && i < values.count; i++) {
-        double value = 0;
+        is_sound = parse_count(values.items[i], &value) && value >= 0 && value <= UINT32_MAX &&
+                   value == floor(value);
         char shape[SHAPE_TEXT_BYTES] = "";
-        parse_count(values.items[i], &value);
         append_text(shape, sizeof shape, "%s%s%.*s=%.0f", start, next ? " " : "", name_length,
                     setting, value);
-        ok = combine(settings, next + 1, shape, shapes, problem);
+        ok = !is_sound || combine(settings, next + 1, shape, shapes, problem);
     }
     list_free(&values);
-    return ok;
+    return is_sound ? ok : problem_set(problem, "'%s' in its shapes is not NAME=N,N", setting);
 }
 
 bool shapes_expand(const char *declared, List *shapes, Problem *problem) {

@@ -52,7 +52,7 @@ size_t axis_default(const MbAxis *axis); // the first of them
 ShortText axis_format(const MbAxis *axis, size_t value);
 
 // What the axis allows: "one of log,uniform" or "whole numbers from 1 to 1Gi".
-void axis_describe_limits(const MbAxis *axis, char *text, size_t text_bytes);
+Phrase axis_describe_limits(const MbAxis *axis);
 
 // The position of the axis of that name, which may be NULL, or else the number of axes.
 size_t axis_find(const MbExperiment *experiment, const char *name);

@@ -296,17 +296,22 @@ static bool make_plan(BoundPlan *bound, const Selection *selection, const Inputs
     return ok;
 }
 
-static bool check_settings(const Selection *selection, const MbInput *declared, Problem *problem) {
-    const char *const fixed[] = {declared->repeats ? NULL : declared->count_axis,
-                                 declared->needs ? NULL : declared->replaces_axis};
-    for (size_t i = 0; i < selection->settings.count * COUNT_OF(fixed); i++) {
-        const char *setting = selection->settings.items[i / COUNT_OF(fixed)];
-        if (fixed[i % COUNT_OF(fixed)] && setting_values(setting, fixed[i % COUNT_OF(fixed)])) {
-            return problem_set(problem, "--%s gives the data: leave out --set %s", declared->name,
-                               setting);
+// The first setting of that axis, or NULL. `axis` may be NULL.
+static const char *find_setting(const Selection *selection, const char *axis) {
+    for (size_t i = 0; axis && i < selection->settings.count; i++) {
+        if (setting_values(selection->settings.items[i], axis)) {
+            return selection->settings.items[i];
         }
     }
-    return true;
+    return NULL;
+}
+
+static bool check_settings(const Selection *selection, const MbInput *declared, Problem *problem) {
+    const char *setting =
+        text_or(find_setting(selection, declared->repeats ? NULL : declared->count_axis),
+                find_setting(selection, declared->needs ? NULL : declared->replaces_axis));
+    return !setting ||
+           problem_set(problem, "--%s gives the data: leave out --set %s", declared->name, setting);
 }
 
 // How the planned points want the input read. NULL if none takes it.
@@ -330,14 +335,6 @@ static const MbInput *find_use(const Plan *plan, const char *name, NumberFileReq
     return found;
 }
 
-static bool is_set(const Selection *selection, const char *axis) {
-    bool found = false;
-    for (size_t i = 0; axis && i < selection->settings.count; i++) {
-        found |= setting_values(selection->settings.items[i], axis) != NULL;
-    }
-    return found;
-}
-
 static bool read_input(Input *input, const Inputs *inputs, const Selection *selection,
                        const Plan *plan, Problem *problem) {
     NumberFileRequest request = {input->path, inputs->column};
@@ -347,7 +344,7 @@ static bool read_input(Input *input, const Inputs *inputs, const Selection *sele
                            experiment_taking(registered_experiments(), input->name)->name);
     }
     input->type_axis = request.type_axis;
-    request.types = is_set(selection, request.type_axis) ? request.types : 0;
+    request.types = find_setting(selection, request.type_axis) ? request.types : 0;
     request.most_numbers = declared->max_count;
     if (declared->needs) {
         request.is_companion = true;
