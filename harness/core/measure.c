@@ -59,7 +59,9 @@ const MbGpu *mb_gpu(const MbMeter *meter) {
 }
 
 void mb_stop(MbMeter *meter) {
-    meter->is_stopped = true;
+    if (!meter->stopped_by) {
+        meter->stopped_by = refuse(meter, MB_STOPPED, "a launch has stopped it");
+    }
 }
 
 size_t mb_rotation_count(const MbMeter *meter, size_t footprint_bytes) {

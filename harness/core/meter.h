@@ -9,7 +9,7 @@ struct MbMeter {
     MbStream stream;
     MbGpu gpu;
     Problem problem;
-    bool is_stopped;
+    MbStatus stopped_by;   // unless MB_OK, nothing more is launched in this call
     bool sees_all_streams; // the timer holds them back, and waits for them
     bool owns_device;      // nothing else in the process uses it
     double gate_seconds;   // after which a closed gate opens by itself

@@ -235,7 +235,7 @@ void sample_in_turns(MbMeter *meter, Sampler *samplers, size_t count, double sec
     for (bool has_sampled = true; has_sampled;) {
         has_sampled = false;
         for (Sampler *sampler = samplers; sampler < samplers + count; sampler++) {
-            for (int i = 0; i < SAMPLES_PER_TURN && !sampler->has_ended && !meter->is_stopped &&
+            for (int i = 0; i < SAMPLES_PER_TURN && !sampler->has_ended && !meter->stopped_by &&
                             samples_want_more(&sampler->samples, seconds_now() - began, seconds);
                  i++) {
                 sampler_take(meter, sampler, i > 0);

@@ -21,6 +21,7 @@ _DOUBTS = {
     1: "is mostly NaN or infinite",
     2: "is all zero: if that is meant, give may_be_zero=True",
 }
+_GOLDEN_RATIO = (1 + 5**0.5) / 2  # whose multiples have no fraction twice
 _GUARD_BYTES, _GUARD_BYTE, _POISON_BYTE = 4096, 0x3E, 0xFF
 
 
@@ -60,12 +61,14 @@ class Checker:
     def varied(self, seed: int, *, shifted: bool = False) -> list[Array]:
         """Other inputs of the same kind. Scaling keeps order and sign; integers may be indices."""
         spans = []
+        has_floats = any(_type_name(span) in _FLOATS for span in self.arguments.spans)
         for i, (framework, _) in enumerate(self.arguments.arrays):
             span = self.arguments.spans[i]
             if _type_name(span) in _FLOATS:
-                span = span * (0.8 - 0.05 * ((seed + 2 * i) % 7))
-                if shifted:
-                    span[1:] = framework.dense_copy(span[:-1])
+                span = span * (0.8 - 0.3 * ((seed + 2 * i) * _GOLDEN_RATIO % 1))
+            if shifted and (_type_name(span) in _FLOATS or not has_floats):
+                span, before = framework.dense_copy(span), span
+                span[1:] = before[:-1]
             spans.append(span)
         return spans
 

@@ -180,17 +180,18 @@ class Meter:
         """An exception cannot pass through C, so it stops the core and is raised afterwards."""
         is_captured = stream != (self._stream or _LEGACY_STREAM)
         try:
-            self._is_in_callable = True
-            if not self._error:
-                with _on_stream(self.frameworks if is_captured else [], stream):
-                    function()
-                return
+            with _on_stream(self.frameworks if is_captured else [], stream):
+                try:
+                    self._is_in_callable = True
+                    if not self._error:
+                        function()
+                        return
+                finally:
+                    self._is_in_callable = False
         except BaseException as error:
             # What works only outside a graph, as random numbers may, is timed without one.
             if not (is_captured and isinstance(error, Exception)):
                 self._error = error
-        finally:
-            self._is_in_callable = False
         _library().mb_stop(self._handle)
 
     def _launch_of(self, job: Job) -> _Launch:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle
+from itertools import count
 
 from membench._checks import Checker, WrongError
 from membench._frameworks import Copy
@@ -102,10 +102,10 @@ class Comparison(Mapping[str, Entry]):
 
 def _afresh(checker: Checker, job: Job) -> Job:
     """The same job, with other values in its arguments before each call."""
-    copy, inputs = Copy(checker.arguments), cycle([checker.varied(0), checker.varied(1)])
+    copy, seeds = Copy(checker.arguments), count()
 
     def prepare() -> None:
-        copy.assign(next(inputs))
+        copy.assign(checker.varied(next(seeds)))
         if job.prepare:
             job.prepare()
 
@@ -162,6 +162,9 @@ def compare(
     if not isinstance(functions, Mapping) or not functions:
         raise TypeError('compare takes callables by name, as in {"torch": f, "mine": g}')
     check_options(bytes, caches, *functions.values(), *([prepare] if prepare else []))
+    for name, tolerance in ("rtol", rtol), ("atol", atol):
+        if tolerance is not None and not tolerance >= 0:
+            raise ValueError(f"{name} must be a number from 0 up, not {tolerance!r}")
     first_name, first = next(iter(functions.items()))
     with open_meter(args, stream) as (meter, arguments):
         checker = Checker(meter, arguments, first, prepare, rtol, atol, may_be_zero)

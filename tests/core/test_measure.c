@@ -139,6 +139,10 @@ UNIT_TEST(a_stop_or_an_error_ends_only_that_call) {
     MbLaunch stopping = {launch, .user = &(Work){10, .stops = true}};
     MbLaunch sound = {launch, .user = &(Work){10}};
     assert_int_equal(mb_time(meter, &stopping, 1, &timing), MB_STOPPED);
+    setenv("FAKE_REFUSAL", "replay", 1);
+    assert_int_equal(mb_time(meter, &sound, 1, &timing), MB_CUDA_ERROR);
+    assert_contains(mb_error(meter), "invalid argument");
+    unsetenv("FAKE_REFUSAL");
     assert_near(timing_of(sound).us, 10, 0);
 }
 

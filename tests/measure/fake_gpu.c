@@ -36,13 +36,16 @@ void meter_end(MbMeter *meter) {
 }
 
 bool meter_enter(MbMeter *meter) {
-    meter->is_stopped = false;
+    meter->stopped_by = MB_OK;
     return !getenv("FAKE_OTHER_STREAMS");
 }
 
 MbStatus meter_wait(MbMeter *meter) {
-    bool has_failed = fake_take_error(&meter->problem) != GPU_FINE;
-    return meter->is_stopped ? MB_STOPPED : has_failed ? MB_CUDA_ERROR : MB_OK;
+    if (fake_take_error(&meter->problem) == GPU_FINE || meter->stopped_by) {
+        return meter->stopped_by;
+    }
+    meter->stopped_by = meter->owns_device ? MB_OK : MB_CUDA_ERROR;
+    return MB_CUDA_ERROR;
 }
 
 void meter_copy(MbMeter *meter, void *to, const void *from, size_t bytes) {
@@ -105,6 +108,9 @@ typedef struct {
 void *meter_capture(MbMeter *meter, void (*queue)(const void *context, MbStream stream),
                     const void *context, bool in_own_stream) {
     static char own_stream;
+    if (meter->stopped_by) {
+        return NULL;
+    }
     fake_event("begin graph");
     double before_us = fake.elapsed_us;
     fake.elapsed_us = 0;
@@ -112,8 +118,8 @@ void *meter_capture(MbMeter *meter, void (*queue)(const void *context, MbStream 
     Graph captured = {in_own_stream ? NULL : queue, context, fake.elapsed_us};
     fake.elapsed_us = before_us;
     fake_event("end graph");
-    bool has_failed = fake.status != GPU_FINE || meter->is_stopped;
-    meter->is_stopped = false;
+    bool has_failed = fake.status != GPU_FINE || meter->stopped_by;
+    meter->stopped_by = MB_OK;
     Graph *graph = has_failed ? NULL : malloc(sizeof *graph);
     if (graph) {
         *graph = captured;

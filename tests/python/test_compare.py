@@ -71,6 +71,10 @@ class Contest(unittest.TestCase):
         for functions in [{}, [doubling(1)], {"a": 3}]:
             with self.subTest(functions), self.assertRaisesRegex(TypeError, "callable"):
                 membench.compare(functions)
+        for name in ["rtol", "atol"]:
+            for value in [-1, math.nan]:
+                with self.subTest((name, value)), self.assertRaisesRegex(ValueError, name):
+                    against(lambda x: 2 * x, **{name: value})
 
 
 class Right(unittest.TestCase):
@@ -168,6 +172,8 @@ class Wrong(unittest.TestCase):
             saved = 2 * x
             with self.subTest(dtype):
                 self.assert_wrong(against(lambda _, y=saved: y, args=(x,)), "differs")
+            with self.subTest(f"a copy, {dtype}"):
+                self.assert_wrong(against(lambda _, y=saved: y.copy(), args=(x,)), "differs")
             with self.subTest(f"with no args, {dtype}"):
                 comparison = against(functools.cache(lambda x=x: 2 * x), lambda x=x: 2 * x, args=())
                 self.assert_wrong(comparison, "differs")
@@ -191,6 +197,16 @@ class Wrong(unittest.TestCase):
 
         comparison = against(mine)
         self.assertEqual((comparison.winner, comparison["mine"].us), ("first", 51))
+
+    def test_results_that_are_saved_by_content_gain_nothing(self) -> None:
+        saved = {}
+
+        def mine(x: Array) -> Array:
+            if x.tobytes() not in saved:
+                saved[x.tobytes()] = doubling(50)(x)
+            return saved[x.tobytes()].copy()
+
+        self.assertEqual(against(mine).winner, "first")
 
     def test_one_that_goes_wrong_when_it_is_repeated(self) -> None:
         factors = iter([2] * 10)

@@ -5,6 +5,7 @@ import itertools
 import math
 import os
 import signal
+import threading
 import unittest
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -218,6 +219,16 @@ class Failures(unittest.TestCase):
             with self.subTest(number), self.assertRaises(KeyboardInterrupt):
                 membench.measure(function, counters=True)
             self.assert_nothing_changed()
+
+    def test_ctrl_c_at_any_moment_passes_through(self) -> None:
+        for step in range(100):
+            timer = threading.Timer(step / 20_000, os.kill, (os.getpid(), signal.SIGINT))
+            with self.assertRaises(KeyboardInterrupt):
+                timer.start()
+                for _ in range(2000):
+                    membench.measure(ten_us)
+            timer.join()
+            self.assertIs(signal.getsignal(signal.SIGINT), signal.default_int_handler)
 
     def test_an_exception_passes_through_and_ends_the_calls(self) -> None:
         for number in range(self.count_calls(prepare=ten_us, counters=True)):

@@ -131,7 +131,7 @@ bool meter_enter(MbMeter *meter) {
     const double patience_seconds = 0.002;
     struct Cuda *cuda = meter->cuda;
     cuda->callers_error = cudaPeekAtLastError();
-    meter->is_stopped = false;
+    meter->stopped_by = MB_OK;
     cudaStreamSynchronize(meter->stream);
     if (!cuda->record_streams) {
         return true;
@@ -156,16 +156,13 @@ static cudaError_t take_error(const struct Cuda *cuda) {
 MbStatus meter_wait(MbMeter *meter) {
     cudaError_t fault = cudaStreamSynchronize(meter->stream), refusal = take_error(meter->cuda);
     cudaError_t error = fault != cudaSuccess ? fault : refusal;
-    if (meter->is_stopped) {
-        problem_set(&meter->problem, "a launch has stopped it");
-        return MB_STOPPED;
+    if (meter->stopped_by || error == cudaSuccess) {
+        return meter->stopped_by;
     }
-    if (error == cudaSuccess) {
-        return MB_OK;
-    }
-    meter->is_stopped = !meter->owns_device; // so that nothing more is launched in this call
     problem_set(&meter->problem, "%s (%s)", cudaGetErrorString(error), cudaGetErrorName(error));
-    return error == cudaErrorMemoryAllocation ? MB_NO_MEMORY : MB_CUDA_ERROR;
+    MbStatus status = error == cudaErrorMemoryAllocation ? MB_NO_MEMORY : MB_CUDA_ERROR;
+    meter->stopped_by = meter->owns_device ? MB_OK : status;
+    return status;
 }
 
 // --- Memory ---
@@ -246,7 +243,7 @@ static cudaGraph_t capture(MbMeter *meter, void (*queue)(const void *context, Mb
     cudaStream_t stream = in_own_stream ? meter->cuda->side_stream : meter->stream;
     cudaGraph_t graph = NULL;
     size_t nodes = 0;
-    if (meter->is_stopped ||
+    if (meter->stopped_by ||
         (in_own_stream && cudaPeekAtLastError() != meter->cuda->callers_error)) {
         return NULL;
     }
@@ -256,8 +253,8 @@ static cudaGraph_t capture(MbMeter *meter, void (*queue)(const void *context, Mb
     if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) {
         cudaGraphGetNodes(graph, NULL, &nodes);
     }
-    if (in_own_stream && (take_error(meter->cuda) != cudaSuccess || meter->is_stopped)) {
-        meter->is_stopped = false;
+    if (in_own_stream && (take_error(meter->cuda) != cudaSuccess || meter->stopped_by)) {
+        meter->stopped_by = MB_OK;
         nodes = 0;
     }
     if (graph && !nodes) {
