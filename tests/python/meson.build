@@ -19,3 +19,14 @@ foreach name : ['compare', 'interface', 'measure', 'save']
     timeout: 120,
   )
 endforeach
+
+if cuda_found
+  test(
+    'python-on-gpu',
+    users_python,
+    args: [files('with_package.py'), bench, core_module, files('test_on_gpu.py')],
+    suite: 'gpu',
+    is_parallel: false,
+    timeout: 300,
+  )
+endif
