@@ -26,7 +26,8 @@ class Health(GpuCase):
             self.assert_verdict("incomplete", "contended")
 
     def test_so_does_one_that_holds_most_memory(self) -> None:
-        self.assert_verdict("incomplete", "health/memory", FREE_BYTES=1 << 30)
+        self.assert_verdict("incomplete", "health/memory", FREE_BYTES=12 << 30)
+        self.assert_verdict("incomplete", "others use the card", FREE_BYTES=1 << 30)
 
     def test_a_flipped_bit_a_wrong_sm_and_a_slow_sm_are_named(self) -> None:
         self.assert_verdict(
