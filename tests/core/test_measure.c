@@ -146,26 +146,25 @@ UNIT_TEST(a_stop_or_an_error_ends_only_that_call) {
     assert_near(timing_of(sound).us, 10, 0);
 }
 
+static void assert_refused(MbLaunch bad) {
+    Work work = {10};
+    MbLaunch launches[] = {{launch, .user = &work}, bad};
+    assert_int_equal(mb_time(meter, launches, 2, (MbTiming[2]){0}), MB_BAD_ARGUMENT);
+    assert_int_equal(mb_count(meter, launches, 2, "l2_sectors", (double[2]){0}), MB_BAD_ARGUMENT);
+    assert_int_equal(work.launches, 0);
+}
+
 UNIT_TEST(bad_launches_are_refused_before_any_runs) {
     Work work = {10};
     void *rotation[] = {&work};
-    MbLaunch bad[] = {
-        {NULL},
-        {launch, .user = &work, .bytes = -1},
-        {launch, .user = &work, .bytes = NAN},
-        {launch, .user = &work, .caches = MB_CACHES_PREPARED + 1},
-        {launch, .caches = MB_CACHES_COLD, NULL, 1},
-        {launch, .caches = MB_CACHES_WARM, rotation, 1},
-        {launch, .caches = MB_CACHES_COLD, rotation, MB_MOST_COPIES + 1},
-        {launch, prepare, .caches = MB_CACHES_COLD, rotation, 1},
-    };
-    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
-        MbLaunch launches[] = {{launch, .user = &work}, bad[i]};
-        assert_int_equal(mb_time(meter, launches, 2, (MbTiming[2]){0}), MB_BAD_ARGUMENT);
-        assert_int_equal(mb_count(meter, launches, 2, "l2_sectors", (double[2]){0}),
-                         MB_BAD_ARGUMENT);
-    }
-    assert_int_equal(work.launches, 0);
+    assert_refused((MbLaunch){NULL});
+    assert_refused((MbLaunch){launch, .user = &work, .bytes = -1});
+    assert_refused((MbLaunch){launch, .user = &work, .bytes = NAN});
+    assert_refused((MbLaunch){launch, .user = &work, .caches = MB_CACHES_PREPARED + 1});
+    assert_refused((MbLaunch){launch, .caches = MB_CACHES_COLD, NULL, 1});
+    assert_refused((MbLaunch){launch, .caches = MB_CACHES_WARM, rotation, 1});
+    assert_refused((MbLaunch){launch, .caches = MB_CACHES_COLD, rotation, MB_MOST_COPIES + 1});
+    assert_refused((MbLaunch){launch, prepare, .caches = MB_CACHES_COLD, rotation, 1});
 }
 
 UNIT_TEST(without_a_gpu_every_call_says_why) {
