@@ -6,7 +6,6 @@
 #include "harness/results/sweep.h"
 #include "harness/support/memory.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // What a reader must know before trusting an answer.

@@ -6,7 +6,6 @@
 #include "harness/support/statistics.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // The same case in different runs.
 
@@ -91,6 +90,8 @@ static void fold_into_models(Report *report) {
 }
 
 static void list_revised_cases(List *warnings, Rows median, Rows run) {
+    Pool pool;
+    pool_begin(&pool);
     Pairs pairs = match_cases(median, run);
     Rows revised = {0};
     for (size_t i = 0; i < pairs.count; i++) {
@@ -98,7 +99,9 @@ static void list_revised_cases(List *warnings, Rows median, Rows run) {
             rows_append(&revised, pairs.at[i].row);
         }
     }
+    pool_leave(&pool);
     list_cases(warnings, run.at[0]->label, "of another revision, left out of the median", revised);
+    pool_end(&pool);
 }
 
 // A median, or a finding that the page folds away, must not hide a bad card.
@@ -224,8 +227,7 @@ static List barred_in_either(Pairs pairs) {
         rows_append(&rows, pairs.at[i].base);
         rows_append(&rows, pairs.at[i].row);
     }
-    List barred = barred_variants(rows);
-    return barred;
+    return barred_variants(rows);
 }
 
 static void compare_experiment(ComparedRun *run, Pairs pairs, double tie_fraction) {

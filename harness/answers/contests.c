@@ -5,7 +5,6 @@
 #include "harness/support/memory.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // A score has no "times as fast".
 static void fill_ratios(Outcome *outcome, const char *name, Range ratios, Formatter format) {

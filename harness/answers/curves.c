@@ -4,7 +4,6 @@
 #include "harness/results/meaning.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // The worst point against the best, in the panel where they differ most.
 static void decide_cost(const Question *question, Outcome *outcome) {

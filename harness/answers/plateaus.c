@@ -5,7 +5,6 @@
 #include "harness/support/memory.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 // A stretch of the curve with its level, which is NULL while it has none.

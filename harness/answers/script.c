@@ -4,7 +4,6 @@
 #include "harness/results/rows.h"
 #include "harness/support/memory.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -8,7 +8,7 @@
 // The parameters that experiments declare with `as NAME` in their analyses. In parameters.c.
 
 typedef struct {
-    char *name;
+    const char *name;
     Reading reading;
     const Row *source; // the case that decided it
 } NamedReading;

@@ -47,7 +47,7 @@ static void take_reading(Readings *readings, List *notes, const Finding *finding
     }
     readings->at = pool_grow(readings->at, readings->count, sizeof *readings->at);
     readings->at[readings->count++] =
-        (NamedReading){pool_text("%s", finding->parameter), outcome->reading, outcome->a};
+        (NamedReading){finding->parameter, outcome->reading, outcome->a};
     if (is_refuted(outcome->a) || is_refuted(outcome->b)) {
         list_add(notes, "The counters refute a case behind %s.", finding->parameter);
     }

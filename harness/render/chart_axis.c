@@ -4,7 +4,6 @@
 #include "harness/results/meaning.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const double CHARACTER_PIXELS = 6.6, SLANTED_PIXELS = 16;

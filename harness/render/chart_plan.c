@@ -6,7 +6,6 @@
 #include "harness/support/memory.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 // What a panel says about the hardware: limits, cache sizes, and the names of latency plateaus.

@@ -9,7 +9,6 @@
 #include "harness/support/memory.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // The SMs of a chip with their latencies, arranged by partition and cluster group.
 

@@ -12,8 +12,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 // One run's figures, traffic and counters for an experiment, as the page's tables.
 

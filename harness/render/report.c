@@ -83,9 +83,7 @@ static bool cannot(const char *verb, const ReportFolder *folder, const char *nam
 // Makes the folder if need be, and makes it the working directory. Close it whatever this returns.
 static bool report_folder_enter(ReportFolder *folder, const char *path, Problem *problem) {
     folder->path = path;
-    char *inside = pool_text("%s/", path);
-    bool made = make_folders_of(inside, problem);
-    if (!made) {
+    if (!make_folders_of(pool_text("%s/", path), problem)) {
         return false;
     }
     if (chdir(path) != 0 || !(folder->lock = fopen(".", "re"))) {

@@ -6,7 +6,6 @@
 #include "harness/support/statistics.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 // An experiment's figures as a table: a line for each point, a column for each variant.

@@ -5,8 +5,6 @@
 #include "harness/render/table.h"
 #include "harness/support/memory.h"
 
-#include <stdlib.h>
-
 static void print_table(FILE *out, const char *title, Table table) {
     if (table_line_count(&table)) {
         fputc('\n', out);
@@ -16,8 +14,7 @@ static void print_table(FILE *out, const char *title, Table table) {
 }
 
 static void print_answer(FILE *out, const Answer *answer) {
-    char *title = pool_text("%s: %s", answer->any->experiment, answer->any->question);
-    print_wrapped(out, "", title);
+    print_wrapped(out, "", pool_text("%s: %s", answer->any->experiment, answer->any->question));
     print_wrapped(out, "  ", answer->text);
 }
 

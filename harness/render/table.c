@@ -4,7 +4,6 @@
 #include "harness/support/text.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 // Sentences on a terminal.
@@ -130,9 +129,7 @@ static size_t sum(const size_t *widths, size_t first, size_t end) {
 }
 
 bool table_fits(const Table *table) {
-    size_t *widths = measure_columns(table);
-    bool fits = sum(widths, 0, table->column_count) <= LINE_COLUMNS;
-    return fits;
+    return sum(measure_columns(table), 0, table->column_count) <= LINE_COLUMNS;
 }
 
 // One part of a table being printed: the key columns, then those from `first` to `end`.

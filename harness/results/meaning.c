@@ -3,7 +3,6 @@
 #include "harness/support/memory.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 // What a row's status, role and quantity mean, and when one figure beats another.
@@ -26,10 +25,12 @@ bool has_word(const char *words, const char *word) {
 }
 
 void add_names(List *names, const char *settings) {
-    while (*(settings += strspn(settings, " "))) {
-        list_add_once(names, phrase("%.*s", (int)strcspn(settings, "= "), settings).text);
-        settings += strcspn(settings, " ");
+    List words = list_split(settings, " ");
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        list_add_once(names, phrase("%.*s", (int)strcspn(word, "="), word).text);
     }
+    list_free(&words);
 }
 
 List row_settings(const Row *row) {

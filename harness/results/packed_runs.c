@@ -5,7 +5,6 @@
 #include "harness/support/memory.h"
 
 #include <malloc.h>
-#include <math.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>

@@ -6,7 +6,6 @@
 #include "harness/support/memory.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 // Labels that tell runs apart.

@@ -3,7 +3,6 @@
 #include "harness/results/meaning.h"
 #include "harness/support/memory.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 bool sweeps_fit(Rows rows, Problem *problem) {

@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -153,9 +152,7 @@ bool list_cases(List *lines, const char *label, const char *what, Rows rows) {
 
 bool list_cases_where(List *lines, const char *label, const char *what, Rows run,
                       bool (*applies)(const Row *)) {
-    Rows rows = rows_where(run, applies);
-    bool any = list_cases(lines, label, what, rows);
-    return any;
+    return list_cases(lines, label, what, rows_where(run, applies));
 }
 
 bool list_wrong_cases(List *lines, const char *label, Rows run) {

@@ -31,14 +31,17 @@ def reference(rows: "list[dict[str, str]]") -> str:
     return out.getvalue()
 
 
+def unquoted(cell: str) -> str:
+    """A result file has a quote before text that a spreadsheet would run."""
+    return cell[1:] if cell.startswith("'") else cell
+
+
 def descriptor(rows: "list[dict[str, str]]") -> str:
     first = rows[0]
     variants = dict.fromkeys(row["variant"] for row in rows)
     names = "".join(f"{{.name = {c_text(name)}}}," for name in variants)
-    # A result file has a quote before text that a spreadsheet would run.
     wording = "".join(
-        f".{name} = {c_text(first[name][first[name].startswith(chr(39)) :])},"
-        for name in ("analysis", "advice", "chart")
+        f".{name} = {c_text(unquoted(first[name]))}," for name in ("analysis", "advice", "chart")
     )
     return (
         f"&(const MbExperiment){{.name = {c_text(first['experiment'])},"
@@ -58,7 +61,7 @@ def main() -> None:
     rows = [row for path in arguments.runs for row in read_rows(path)]
     assets = {path.name: path.read_text(encoding="utf-8") for path in arguments.files}
     assets["reference.csv"] = reference(rows)
-    experiments = {}
+    experiments: dict[tuple[str, str], list[dict[str, str]]] = {}
     for row in rows:
         experiments.setdefault((row["experiment"], row["revision"]), []).append(row)
     lines = [

@@ -3,12 +3,11 @@
 #include "harness/support/memory.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 bool make_folders_of(const char *path, Problem *problem) {
-    char *partial = must_have(strdup(path));
+    char *partial = pool_text("%s", path);
     bool made = true;
     for (char *slash = partial; (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
@@ -17,6 +16,5 @@ bool make_folders_of(const char *path, Problem *problem) {
         }
         *slash = '/';
     }
-    free(partial);
     return made;
 }

@@ -4,7 +4,6 @@
 #include "harness/support/statistics.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // Ratios of y.
 static const double LEVEL = 1.06;   // points this close are level: TLB misses add a few percent

@@ -7,7 +7,6 @@
 #include "harness/verdict/checks.h"
 
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { FEWEST_PEERS = 3 };

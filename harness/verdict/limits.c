@@ -5,7 +5,6 @@
 #include "harness/results/meaning.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // Sound cards reach 68% of the link on a shared host, and less from the far socket's memory.
 static const double LOWEST_LINK_SHARE = 0.3;

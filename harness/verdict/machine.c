@@ -39,8 +39,7 @@ static double usual_number(Rows rows, Column column) {
     if (differ) {
         qsort(known, count, sizeof *known, descending);
     }
-    double usual = count ? known[(count - 1) / 2] : NAN;
-    return usual;
+    return count ? known[(count - 1) / 2] : NAN;
 }
 
 Row machine_of(const Row *head, Rows run) {

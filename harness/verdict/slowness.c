@@ -7,7 +7,6 @@
 #include "harness/support/statistics.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // The median of fewer cases follows the noise of single ones, so they must lose far more.
 enum { SMALLEST_PART = 5 };

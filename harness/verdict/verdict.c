@@ -6,7 +6,6 @@
 #include "harness/verdict/checks.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // The cases of a run, sorted by what can be said of them.
 typedef struct {
