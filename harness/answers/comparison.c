@@ -230,8 +230,9 @@ static List barred_in_either(Pairs pairs) {
     return barred_variants(rows);
 }
 
-static void compare_experiment(ComparedRun *run, Pairs pairs, double tie_fraction) {
-    ComparedExperiment experiment = {pairs.at[0].base->experiment};
+static void compare_experiment(ComparedRun *run, const char *name, Pairs pairs,
+                               double tie_fraction) {
+    ComparedExperiment experiment = {name};
     double *speedups = pool_zeroed(pairs.count, sizeof *speedups);
     size_t count = 0;
     Rows base = {0}, other = {0};
@@ -295,7 +296,8 @@ static bool compare_run(ComparedRun *run, Groups experiments, Rows rows, double 
     }
     Pairs pairs = match_cases(first, rows);
     for (size_t i = 0, at = 0; i < experiments.count; at += experiments.at[i++].count) {
-        compare_experiment(run, (Pairs){pairs.at + at, experiments.at[i].count}, tie_fraction);
+        compare_experiment(run, experiments.at[i].at[0]->experiment,
+                           (Pairs){pairs.at + at, experiments.at[i].count}, tie_fraction);
     }
     size_t counts[PAIR_OUTCOMES] = {0};
     for (const Pair *pair = pairs.at; pair < pairs.at + pairs.count; pair++) {
