@@ -1,5 +1,5 @@
-// The meter's side of the fake. With FAKE_OTHER_STREAMS, those are busy. A plain kernel moves
-// 4000 GB/s, in at most FAKE_FREE_MIB.
+// The meter's side of the fake. FAKE_SLOW_HOST makes gates time out, and FAKE_OTHER_STREAMS has
+// them busy. A plain kernel moves 4000 GB/s, in at most FAKE_FREE_MIB.
 #include "harness/core/diagnostics.h"
 #include "tests/measure/fake.h"
 
@@ -167,8 +167,8 @@ Timing meter_stop_timer(MbMeter *meter) {
     (void)meter;
     fake_event("stop");
     fake.is_timing = false;
-    return (Timing){fake.elapsed_us, is_gated && fake.has_waited, is_gated && fake.is_unjoined,
-                    fake.elapsed_us == 0};
+    return (Timing){fake.elapsed_us, is_gated && (fake.has_waited || getenv("FAKE_SLOW_HOST")),
+                    is_gated && fake.is_unjoined, fake.elapsed_us == 0};
 }
 
 Probe meter_probe(MbMeter *meter) {
