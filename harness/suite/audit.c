@@ -19,19 +19,20 @@ static double time_cold_launch(Sampler *sampler) {
     return sampler_time_one(gpu_meter(), sampler).microseconds;
 }
 
-// A host output that the CPU has just filled lies in its caches, which slows the GPU's writes.
-static bool writes_to_host(const MbCase *c) {
-    return c->last_output.on_host;
+// A host output that the CPU has just filled lies in its caches, which slows the GPU's writes. So
+// only outputs on the GPU are reset for a launch whose time is compared.
+static bool writes_to_gpu(const MbCase *c) {
+    return c->output_count && !c->last_output.on_host;
 }
 
 // A launch that is checked may be slower only for its colder caches. So both kinds are timed cold.
 static bool is_quicker_when_sampled(MbCase *c, Sampler *sampler) {
     double checked_us = INFINITY, sampled_us = 0;
     for (int i = 0; i < TRIES && is_clearly_longer(c, checked_us, sampled_us); i++) {
-        if (writes_to_host(c)) {
-            case_prepare_sample(c);
-        } else {
+        if (writes_to_gpu(c)) {
             case_prepare_afresh(c, ON_POISON);
+        } else {
+            case_prepare_sample(c);
         }
         checked_us = fmin(checked_us, time_cold_launch(sampler));
         if (case_repeats_launches(c)) {
@@ -133,7 +134,9 @@ bool audit_samples(ActivePoint *point, MbCase *c, Sampler *sampler) {
     if (!verify_outputs(point, c, ON_POISON)) {
         return false;
     }
-    if (case_is_open(c) && is_clearly_longer(c, checked_us, c->measurement->row.time_us)) {
+    bool finds_other_state = writes_to_gpu(c) || (experiment->prepare && case_repeats_launches(c));
+    if (case_is_open(c) && finds_other_state &&
+        is_clearly_longer(c, checked_us, c->measurement->row.time_us)) {
         point->data.is_timed_singly = is_quicker_when_sampled(c, sampler);
     }
     // Without a `prepare`, the launch above was a repeated one.
