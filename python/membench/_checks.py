@@ -1,8 +1,8 @@
 """Whether a callable gives the results of another."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, is_dataclass
 
 from membench._frameworks import Arguments, Array, Copy, Framework, leaves
 from membench._meter import Match, Meter, Tolerance
@@ -47,6 +47,19 @@ def _type_name(array: Array) -> str:
     return str(array.dtype).removeprefix("torch.")
 
 
+def _results_in(value: object) -> Iterator[object]:
+    """Those of a dict go by their names, in whatever order they were put in."""
+    if is_dataclass(value):
+        value = [getattr(value, field.name) for field in fields(value)]
+    elif isinstance(value, dict):
+        value = [value[key] for key in sorted(value, key=str)]
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from _results_in(item)
+    elif value is not None:
+        yield value
+
+
 @dataclass
 class Checker:
     meter: Meter
@@ -79,15 +92,29 @@ class Checker:
         actual, returned = self._run(function, own, plain)
         again = self._run_on_poison(function, own, varied, returned)
         expected, expected_again = (self._run(self.first, other, x)[0] for x in (plain, varied))
-        self._compare(actual, expected, plain, "")
-        self._compare(again, expected_again, varied, "on its second call, ")
+        outputs = self._outputs((plain, expected), (varied, expected_again))
+        self._compare(actual, expected, plain, outputs, "")
+        self._compare(again, expected_again, varied, outputs, "on its second call, ")
         pairs = zip(expected_again.returned, expected.returned, strict=False)
         if plain and expected.returned and not any(self._difference(*pair) for pair in pairs):
             shifted = self.varied(seed, shifted=True)  # the scale made no difference
             actual = self._run(function, own, shifted)[0]
-            self._compare(
-                actual, self._run(self.first, other, shifted)[0], shifted, "on other inputs, "
-            )
+            expected = self._run(self.first, other, shifted)[0]
+            outputs = self._outputs((shifted, expected)) | outputs
+            self._compare(actual, expected, shifted, outputs, "on other inputs, ")
+
+    def _outputs(self, *runs: tuple[list[Array], _Outcome]) -> dict[int, bool]:
+        """The arguments that the first writes, and whether it does so by over the tolerance.
+
+        One run may not show that, as an argument may hold the result already.
+        """
+        outputs: dict[int, bool] = {}
+        for inputs, outcome in runs:
+            for i, after in enumerate(outcome.arguments):
+                before = _Result(inputs[i], after.framework)
+                if self._match(after, before, exactly=True).different:
+                    outputs[i] = outputs.get(i) or bool(self._difference(before, after))
+        return outputs
 
     def _owner(self, value: object) -> Framework | None:
         return next((f for f in self.meter.frameworks if f.owns(value)), None)
@@ -112,7 +139,7 @@ class Checker:
         if self.prepare:
             self.prepare()
         self._wait()
-        returned = [leaf for leaf in leaves(function(*copy.values)) if leaf is not None]
+        returned = list(_results_in(function(*copy.values)))
         self._wait()
         for i, guard in enumerate(guards):
             if bool((guard != _GUARD_BYTE).any()):
@@ -129,13 +156,15 @@ class Checker:
         saved = [framework.dense_copy(span) for framework, span in spans]
         spares = [(framework, framework.empty(len(span), span)) for framework, span in spans]
         for framework, span in spans + spares:
-            framework.as_bytes(span)[...] = _POISON_BYTE
+            with framework.writing():
+                framework.as_bytes(span)[...] = _POISON_BYTE
         spares = span = None  # type: ignore[assignment]
         try:
             return self._run(function, copy, inputs)[0]
         finally:
-            for (_, span), contents in zip(spans, saved, strict=True):
-                span[...] = contents
+            for (framework, span), contents in zip(spans, saved, strict=True):
+                with framework.writing():
+                    span[...] = contents
 
     def _match(self, actual: _Result, expected: _Result, *, exactly: bool = False) -> Match:
         assert actual.framework
@@ -188,7 +217,12 @@ class Checker:
         return ""
 
     def _compare(
-        self, actual: _Outcome, expected: _Outcome, inputs: list[Array], when: str
+        self,
+        actual: _Outcome,
+        expected: _Outcome,
+        inputs: list[Array],
+        outputs: dict[int, bool],
+        when: str,
     ) -> None:
         results = [(f"result {i + 1}", x) for i, x in enumerate(expected.returned)]
         results = [("result", results[0][1])] if len(results) == 1 else results
@@ -199,10 +233,10 @@ class Checker:
             )
         for i, (after, wanted) in enumerate(zip(actual.arguments, expected.arguments, strict=True)):
             name, before = f"array argument {i + 1}", _Result(inputs[i], wanted.framework)
-            if self._match(wanted, before, exactly=True).different:
+            if i in outputs:
                 results.append((name, wanted))
                 own.append(after)
-                if not self._difference(before, wanted):
+                if not outputs[i]:
                     self.doubt = f"the first callable changes {name} by less than the tolerance"
             elif self._match(after, before, exactly=True).different:
                 raise WrongError(f"it changes {name}, which the first callable leaves alone")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from types import SimpleNamespace
 from typing import Any, Protocol
 
@@ -26,6 +26,9 @@ class Framework(Protocol):
     def on_stream(self, handle: int) -> AbstractContextManager[object]: ...
     def wait(self, *, for_device: bool) -> None: ...
     def address(self, array: Array) -> int: ...
+
+    def writing(self) -> AbstractContextManager[object]:
+        """In which any array that a callable has returned may be written."""
 
     def span(self, array: Array) -> Array:
         """A flat view of all memory from its first element to its last."""
@@ -68,6 +71,9 @@ class Torch:
 
     def address(self, array: Array) -> int:
         return int(array.data_ptr())
+
+    def writing(self) -> Any:  # noqa: ANN401
+        return self.torch.inference_mode()
 
     def span(self, array: Array) -> Array:
         return array.detach().as_strided((_span_count(array.shape, array.stride()),), (1,))
@@ -116,6 +122,9 @@ class Cupy:
 
     def address(self, array: Array) -> int:
         return int(array.data.ptr)
+
+    def writing(self) -> Any:  # noqa: ANN401
+        return nullcontext()
 
     @staticmethod
     def _bytes_before(array: Array) -> int:
@@ -172,7 +181,9 @@ class Arguments:
         found = {id(x): (f, x) for x in leaves(values) for f in frameworks if f.owns(x)}
         self.arrays: list[tuple[Framework, Array]] = list(found.values())
         self.spans = [framework.span(array) for framework, array in self.arrays]
-        self.bytes = sum(int(array.nbytes) for _, array in self.arrays)
+        # The elements of a broadcast array share their memory.
+        pairs = zip(self.arrays, self.spans, strict=True)
+        self.bytes = sum(int(min(array.nbytes, span.nbytes)) for (_, array), span in pairs)
 
 
 class Copy:

@@ -29,6 +29,8 @@ FLAGS = {
     "over-limit": "DRAM cannot move so many bytes in this time",
 }
 SECTOR_BYTES = 32
+# A copy includes the gaps of a view, so one that is sparser than this gets fewer, and a flush.
+_MOST_SPARSE = 8
 _STORE_CONFLICTS = "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_st.sum"
 _COUNTED = (
     *("l2_sectors", "dram_read_bytes", "dram_write_bytes", "load_sectors", "load_requests"),
@@ -86,7 +88,7 @@ def _describe_method(raw: RawTiming, job: Job) -> str:
         return "each call follows another"
     if not raw.is_flushed:
         return "back-to-back calls gain nothing from L2"
-    hint = "" if job.prepare or job.footprint_bytes else ". Give args= to avoid that"
+    hint = "" if job.prepare or job.rotation[0] else ". Give args= to avoid that"
     return f"L2 is flushed before each call, which adds about 2 us{hint}"
 
 
@@ -146,8 +148,11 @@ def check_options(moved_bytes: float | None, caches: str, *functions: object) ->
 def rotate(meter: Meter, arguments: Arguments, job: Job) -> Job:
     """Gives a cold job as many copies of its arguments as keep each other out of L2."""
     if job.caches == "cold" and arguments.bytes and not job.prepare:
-        count = meter.rotation_count(arguments.bytes)
-        job.footprint_bytes = arguments.bytes
+        spanned_bytes = sum(int(span.nbytes) for span in arguments.spans)
+        count = meter.rotation_count(max(arguments.bytes, spanned_bytes // _MOST_SPARSE))
+        # A call may read only a part, as of a table. Without a footprint, the core tries a flush.
+        if job.bytes or count > 1:
+            job.footprint_bytes = int(min(arguments.bytes, job.bytes or math.inf))
         if count > 1:
             job.rotation = [Copy(arguments).values for _ in range(count)]
     return job

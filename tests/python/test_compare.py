@@ -1,5 +1,6 @@
 """membench.compare: who wins, and that no wrong callable does."""
 
+import dataclasses
 import functools
 import math
 import unittest
@@ -99,6 +100,23 @@ class Right(unittest.TestCase):
     def test_an_output_argument(self) -> None:
         self.assert_wins(against(double_into, double_into, args=(numbers(), 0 * numbers())))
 
+    def test_an_output_argument_that_holds_the_result_of_either_already(self) -> None:
+        def mine(x: Array, y: Array) -> None:
+            y[...] = x / 7 * 14
+
+        for earlier in [double_into, mine]:
+            args = numbers(), numbers()
+            earlier(*args)
+            with self.subTest(earlier.__name__):
+                self.assert_wins(against(mine, double_into, args=args))
+
+    def test_results_by_name_in_any_order(self) -> None:
+        self.assert_wins(against(lambda x: {"b": 3 * x, "a": -x}, lambda x: {"a": -x, "b": 3 * x}))
+
+    def test_results_in_a_dataclass(self) -> None:
+        pair = dataclasses.make_dataclass("Pair", ["a", "b"])
+        self.assert_wins(against(lambda x: pair(x + x, -x), lambda x: pair(2 * x, -x)))
+
     def test_an_output_that_each_call_reuses(self) -> None:
         y = numbers()
         self.assert_wins(against(lambda x: (double_into(x, y), y)[1]))
@@ -142,6 +160,10 @@ class Wrong(unittest.TestCase):
         self.assert_wrong(against(lambda x: 2 * x[1:]), r"\(1023,\)")
         self.assert_wrong(against(lambda x: 2 * x.astype("float64")), "float64")
         self.assert_wrong(against(lambda x: None), "returns 0 results")
+
+    def test_results_under_each_others_names(self) -> None:
+        comparison = against(lambda x: {"b": -x, "a": 3 * x}, lambda x: {"a": -x, "b": 3 * x})
+        self.assert_wrong(comparison, "differs")
 
     def test_a_wrong_result_on_the_host(self) -> None:
         self.assert_wrong(against(lambda x: float(x[1]), lambda x: float(x[0])), "result has")
@@ -251,6 +273,12 @@ class Unverified(unittest.TestCase):
 
     def test_callables_that_leave_nothing_to_check(self) -> None:
         self.assert_unverified(against(lambda x: None, lambda x: None), "returns nothing")
+
+    def test_an_update_that_is_within_the_tolerance(self) -> None:
+        def nudge(x: Array) -> None:
+            x *= 1.000001
+
+        self.assert_unverified(against(lambda x: None, nudge), "less than the tolerance")
 
     def test_a_baseline_that_differs_from_itself(self) -> None:
         random = np.random.default_rng(2)

@@ -115,6 +115,28 @@ class Caches(unittest.TestCase):
             with self.subTest(x.strides):
                 membench.measure(function, args=(x, {"same": [x]}))
 
+    def test_a_broadcast_argument_counts_as_the_memory_that_it_takes(self) -> None:
+        row = numbers(MIB)
+        rows = cp.ndarray((16, MIB), row.dtype, row.data, (0, row.itemsize))
+        timing = membench.measure(lambda x: ten_us(x[0]), args=(rows,))
+        self.assertAlmostEqual(timing.us, 10 + 4 * MISS_US, delta=0.1)
+
+    def test_a_call_that_reads_a_part_of_its_argument_finds_it_cold(self) -> None:
+        for table_mib, moved_bytes in [(128, None), (128, MIB // 2), (4, MIB // 2)]:
+            table = cp.empty(table_mib * MIB, "uint8")
+            timing = membench.measure(
+                lambda x: ten_us(x[: MIB // 2]), args=(table,), bytes=moved_bytes
+            )
+            with self.subTest((table_mib, moved_bytes)):
+                self.assertAlmostEqual(timing.us, 10 + MISS_US / 2, delta=0.02)
+                self.assertNotIn("args=", timing.method)
+
+    def test_a_thin_view_of_a_large_array_takes_few_copies(self) -> None:
+        column = cp.empty((512, MIB), "uint8")[:, 0]
+        with mock.patch("membench.timing.Copy", return_value=mock.Mock(values=(column,))) as copy:
+            membench.measure(ten_us, args=(column,))
+        self.assertEqual(copy.call_count, 3)
+
     def test_warm_calls_get_the_arguments_themselves(self) -> None:
         x = numbers()
         timing = membench.measure(

@@ -179,6 +179,12 @@ class Compare(OnGpu):
         self.assertEqual((c["fused"].correct, c.winner), (True, "fused"), c)
         self.assertNotIn("single", c["fused"].flags)
 
+    def test_results_of_inference_mode(self) -> None:
+        functions = {"first": rms_norm, "mine": torch.inference_mode()(rms_norm)}
+        self.assertTrue(membench.compare(functions, args=self.args)["mine"].correct)
+        with torch.inference_mode():
+            self.assertTrue(membench.compare(functions, args=self.args)["mine"].correct)
+
     def test_missing_weights(self) -> None:
         self.assert_wrong(lambda x, w: F.rms_norm(x, w.shape), "differs")
 
