@@ -86,7 +86,7 @@ static void check_conditions(const MbDevice *device) {
             "set NVIDIA_DRIVER_CAPABILITIES=compute,utility",
             cause.text);
     }
-    Probe probe = wake_up(device);
+    ClockProbe probe = wake_up(device);
     int others = monitor_process_count() - 1;
     if (probe.lost_share > CONTENDED_SHARE) {
         say(false, "processes",

@@ -139,6 +139,23 @@ static bool is_as_slow_when_warm(MbMeter *meter, Sampler *sampler) {
     return warm_us >= 0.99 * cold_us;
 }
 
+// Data that all copies share, such as a layer's weights, stays in L2 however many there are. The
+// margin is for the launch's code, which they share too.
+static bool shares_data_between_copies(MbMeter *meter, Sampler *sampler) {
+    const MbLaunch *launch = &sampler->subject.launch;
+    double cold_us = INFINITY, after_other_us = 0;
+    for (int i = 0; i < 3 && cold_us > 1.1 * after_other_us + 1.5; i++) {
+        Timing timing;
+        time_afresh(meter, sampler, true, &timing);
+        cold_us = fmin(cold_us, timing.microseconds);
+        meter_flush_l2(meter);
+        launch->launch(launch->rotation[1], meter->stream);
+        time_afresh(meter, sampler, false, &timing);
+        after_other_us = fmax(after_other_us, timing.microseconds);
+    }
+    return cold_us > 1.1 * after_other_us + 1.5;
+}
+
 // A lap may be too small to push a copy out of L2, or take too long for a sample.
 static bool rotation_needs_flush(const MbMeter *meter, const Subject *subject) {
     const MbLaunch *launch = &subject->launch;
@@ -195,15 +212,27 @@ static void release_graphs(Sampler *samplers, size_t count) {
     }
 }
 
+static bool gains_from_graph(MbMeter *meter, const Sampler *sampler) {
+    meter_start_timer(meter, true);
+    meter_replay(meter, sampler->graph);
+    return meter_stop_timer(meter).microseconds < 0.98 * sampler->subject.launch_us;
+}
+
 // A graph saves about 1 us per kernel, so all get one or none does. Launches that wait for the GPU,
 // or whose work is elsewhere, are in no contest that this would tip.
 static void capture_all(MbMeter *meter, Sampler *samplers, size_t count) {
-    for (Sampler *sampler = samplers; sampler < samplers + count; sampler++) {
-        const Subject *subject = &sampler->subject;
-        if (subject->is_host_bound || sampler->unjoined_timings || sampler->launches == 1) {
+    const double many_kernels_us = 20;
+    bool may_gain = false, is_prepared = false; // a `prepare` may change what is launched
+    for (size_t i = 0; i < count; i++) {
+        may_gain |= samplers[i].launches > 1 || samplers[i].subject.launch_us > many_kernels_us;
+        is_prepared |= samplers[i].subject.is_single;
+    }
+    for (size_t i = 0; may_gain && !is_prepared && i < count; i++) {
+        Sampler *sampler = &samplers[i];
+        if (sampler->subject.is_host_bound || sampler->unjoined_timings) {
             continue;
         }
-        if (!subject->launch.is_never_captured && can_capture(meter, sampler)) {
+        if (!sampler->subject.launch.is_never_captured && can_capture(meter, sampler)) {
             sampler->graph = meter_capture(meter, queue_launches, sampler, true);
         }
         if (!sampler->graph) {
@@ -211,6 +240,10 @@ static void capture_all(MbMeter *meter, Sampler *samplers, size_t count) {
             return;
         }
         meter_replay(meter, sampler->graph); // which uploads it
+        // One kernel gains nothing, and a very large copy is far slower in a graph.
+        if (sampler->launches == 1 && !gains_from_graph(meter, sampler)) {
+            release_graphs(sampler, 1);
+        }
     }
 }
 
@@ -230,7 +263,7 @@ static void time_samplers(MbMeter *meter, Sampler *samplers, size_t count, bool 
 
 // An idle GPU raises its clock within a few probes, and a capped one never does.
 static unsigned wake_up(MbMeter *meter) {
-    Probe probe = meter_probe(meter);
+    ClockProbe probe = meter_probe(meter);
     for (int i = 0; i < 4 && probe.clock_mhz < LOW_CLOCK_SHARE * meter->gpu.peak_clock_mhz; i++) {
         probe = meter_probe(meter);
     }
@@ -249,7 +282,7 @@ static MbTiming timing_of(const MbMeter *meter, const MbLaunch *launch, const Sa
         .launches_per_sample = (unsigned)sampler->launches,
         .caches = launch->caches,
         .is_graph = sampler->graph,
-        .is_rotated = launch->rotation_count > 1,
+        .is_rotated = sampler->subject.launch.rotation_count > 1,
         .is_flushed = sampler->subject.launch.caches == MB_CACHES_COLD,
     };
     bool is_host_bound =
@@ -271,20 +304,27 @@ MbStatus mb_time(MbMeter *meter, const MbLaunch *launches, size_t count, MbTimin
         return status == MB_OK ? refuse(meter, MB_NO_MEMORY, "out of host memory") : status;
     }
     unsigned conditions = wake_up(meter);
-    bool flushes = false; // all or none, as each launch then pays for the events
+    // A flush changes what a launch pays for, so all get one or none does.
+    bool flushes_each = false, flushes_laps = false;
     for (size_t i = 0; i < count && status == MB_OK; i++) {
         const MbLaunch *launch = &launches[i];
-        samplers[i] = (Sampler){{*launch}, SAMPLE_US, SELF_WARMING_US};
-        examine(meter, &samplers[i]);
-        flushes |= launch->caches == MB_CACHES_COLD && !launch->rotation_count &&
-                   (launch->prepare || !is_as_slow_when_warm(meter, &samplers[i]));
+        Sampler *sampler = &samplers[i];
+        *sampler = (Sampler){{*launch}, SAMPLE_US, SELF_WARMING_US};
+        examine(meter, sampler);
+        if (launch->rotation_count) {
+            flushes_laps |= rotation_needs_flush(meter, &sampler->subject);
+            flushes_each |=
+                launch->rotation_count > 1 && shares_data_between_copies(meter, sampler);
+        } else if (launch->caches == MB_CACHES_COLD) {
+            flushes_each |= launch->prepare || !is_as_slow_when_warm(meter, sampler);
+        }
         status = meter_wait(meter);
     }
     if (status == MB_OK) {
         for (Sampler *sampler = samplers; sampler < samplers + count; sampler++) {
-            bool rotates = sampler->subject.launch.rotation_count;
-            plan_samples(sampler,
-                         rotates ? rotation_needs_flush(meter, &sampler->subject) : flushes);
+            size_t *copies = &sampler->subject.launch.rotation_count;
+            *copies = flushes_each && *copies ? 1 : *copies;
+            plan_samples(sampler, flushes_each || (*copies && flushes_laps));
         }
         time_samplers(meter, samplers, count, true);
         status = meter_wait(meter);
@@ -318,9 +358,9 @@ static double time_plain_kernels(MbMeter *meter, PlainKernel kernel, size_t copi
         launch_plain_kernel(kernels[shape], meter->stream); // which loads it
         samplers[shape] = (Sampler){{launch, .is_quick = true}, SAMPLE_US, SELF_WARMING_US};
         samplers[shape].subject.launch_us = sampler_time_one(meter, &samplers[shape]).microseconds;
-        plan_samples(&samplers[shape], like->is_rotated
-                                           ? rotation_needs_flush(meter, &samplers[shape].subject)
-                                           : like->is_flushed);
+        plan_samples(&samplers[shape],
+                     like->is_flushed || (like->is_rotated &&
+                                          rotation_needs_flush(meter, &samplers[shape].subject)));
         if (like->launches_per_sample == 1 && like->us < SAMPLE_US) {
             samplers[shape].launches = 1; // so that it pays for the events too
         }

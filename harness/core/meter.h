@@ -65,14 +65,14 @@ void release_graph(void *graph);
 typedef struct {
     double clock_mhz;
     double lost_share; // of the probe's time, in which the GPU was running something else
-} Probe;
+} ClockProbe;
 
 // A busy process gets about half of the GPU's time, and a resting desktop next to none.
 #define CONTENDED_SHARE 0.2
 #define LOW_CLOCK_SHARE 0.9
 
 // Watches the SM clock for a few milliseconds.
-Probe meter_probe(MbMeter *meter);
+ClockProbe meter_probe(MbMeter *meter);
 
 void meter_write_numbers(MbMeter *meter, void *memory, MbElement element, size_t count);
 

@@ -94,13 +94,13 @@ bool audit_samples(ActivePoint *point, MbCase *c, Sampler *sampler);
 // Leaves each open case tuned, timed and verified again. False if the GPU is lost.
 // A probe takes longer than many a point, so neighbours share the one between them: `last`, which
 // is zero if there is none.
-bool time_point(ActivePoint *point, Probe *last);
+bool time_point(ActivePoint *point, ClockProbe *last);
 
 // Turns the time of one launch into the unit. Figures that kernels report pass unchanged.
 Estimate estimate_in_unit(Estimate sampled, MbQuantity quantity, double work);
 
 // Keeps an idle GPU busy until it has raised its clock, and gives the last probe.
-Probe wake_up(const MbDevice *device);
+ClockProbe wake_up(const MbDevice *device);
 
 // Timed points that wait for their counters. A profiling session costs far more
 // than a launch in it, so points stay on the GPU until many can be counted together.

@@ -111,8 +111,8 @@ typedef struct {
 } Conditions;
 
 // A card whose clock is locked never gets there, so this gives up after about two seconds.
-Probe wake_up(const MbDevice *device) {
-    Probe probe = meter_probe(gpu_meter());
+ClockProbe wake_up(const MbDevice *device) {
+    ClockProbe probe = meter_probe(gpu_meter());
     for (int i = 0; i < 500 && probe.clock_mhz < 0.98 * device->peak_clock_mhz; i++) {
         probe = meter_probe(gpu_meter());
     }
@@ -200,7 +200,7 @@ static unsigned worst_placement(const MbCase *c, const Samples *samples) {
 
 // Samples that took less than another process's time slice, all together, cannot have lost one.
 // A quick run takes half as many, and is probed at the same points for the sake of the clock.
-static bool needs_probe(const ActivePoint *point, const Sampler *samplers, Probe last) {
+static bool needs_probe(const ActivePoint *point, const Sampler *samplers, ClockProbe last) {
     const double time_slice_us = 2000;
     double timed_us = 0;
     for (size_t i = 0; i < point->case_count; i++) {
@@ -210,7 +210,7 @@ static bool needs_probe(const ActivePoint *point, const Sampler *samplers, Probe
            last.lost_share > CONTENDED_SHARE;
 }
 
-static bool time_cases(ActivePoint *point, Sampler *samplers, Probe *last) {
+static bool time_cases(ActivePoint *point, Sampler *samplers, ClockProbe *last) {
     bool any_open = false;
     meter_await_wipe(gpu_meter()); // or else the first case would spend its time on that
     FOR_EACH_CASE(c, point) {
@@ -225,7 +225,7 @@ static bool time_cases(ActivePoint *point, Sampler *samplers, Probe *last) {
     if (!any_open) {
         return true;
     }
-    Probe before = last->clock_mhz > 0 ? *last : meter_probe(gpu_meter());
+    ClockProbe before = last->clock_mhz > 0 ? *last : meter_probe(gpu_meter());
     sample_in_turns(gpu_meter(), samplers, point->case_count, POINT_SECONDS);
     FOR_EACH_CASE(c, point) {
         take_over(c, &samplers[c - point->cases]);
@@ -233,7 +233,8 @@ static bool time_cases(ActivePoint *point, Sampler *samplers, Probe *last) {
     if (point->is_lost) {
         return false;
     }
-    Probe after = *last = needs_probe(point, samplers, before) ? meter_probe(gpu_meter()) : before;
+    ClockProbe after = *last =
+        needs_probe(point, samplers, before) ? meter_probe(gpu_meter()) : before;
     Conditions conditions = {
         .first_clock_mhz = before.clock_mhz,
         .clock_mhz = after.clock_mhz,
@@ -265,7 +266,7 @@ static bool time_cases(ActivePoint *point, Sampler *samplers, Probe *last) {
 }
 
 // If one variant must be timed singly, all are, so that their figures can be compared.
-bool time_point(ActivePoint *point, Probe *last) {
+bool time_point(ActivePoint *point, ClockProbe *last) {
     Sampler *samplers = allocate_zeroed(point->case_count, sizeof *samplers);
     bool alive = time_cases(point, samplers, last) &&
                  (!point->data.is_timed_singly || time_cases(point, samplers, last));

@@ -48,7 +48,7 @@ typedef struct {
     const Settings *settings;
     SharedState *shared;
     Batch batch;
-    Probe last_probe;
+    ClockProbe last_probe;
     double status_read_at;
     const Plan *plan;
     size_t largest_x[MAX_VARIANTS]; // that each variant may still run on a display GPU
@@ -189,7 +189,7 @@ static WorkerEnd measure_plan(Worker *worker) {
         for (int variant = 0; planned->experiment != current && variant < MAX_VARIANTS; variant++) {
             worker->largest_x[variant] = SIZE_MAX;
         }
-        worker->last_probe = planned->experiment == current ? worker->last_probe : (Probe){0};
+        worker->last_probe = planned->experiment == current ? worker->last_probe : (ClockProbe){0};
         current = planned->experiment;
         bool postponed;
         bool alive = add_point(worker, planned, &postponed);

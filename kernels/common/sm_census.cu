@@ -25,7 +25,7 @@ __global__ void report_sm() {
 
 SmCensus take_census() {
     SmCensus census = {};
-    report_sm<<<resident_blocks(report_sm, THREADS), THREADS>>>();
+    cudaLaunchKernel(as_kernel(report_sm), resident_blocks(report_sm, THREADS), THREADS, nullptr);
     cudaMemcpyFromSymbol(&census, seen, sizeof census);
     return census;
 }

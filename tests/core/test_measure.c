@@ -101,6 +101,27 @@ UNIT_TEST(a_rotation_takes_every_copy_and_needs_a_flush_only_if_it_is_small) {
     assert_true(timing_of(rotating).is_flushed);
 }
 
+// As for weights that no copy has: only a flush makes them cold.
+UNIT_TEST(data_that_all_copies_share_is_flushed_for_every_launch_of_the_contest) {
+    void *sharing[] = {&(Work){10, 18}, &(Work){10, 18}}, *own[] = {&(Work){12}, &(Work){12}};
+    MbLaunch launches[] = {{launch, .bytes = 1e8, .caches = MB_CACHES_COLD, sharing, 2},
+                           {launch, .bytes = 1e8, .caches = MB_CACHES_COLD, own, 2}};
+    MbTiming timings[2];
+    assert_int_equal(mb_time(meter, launches, 2, timings), MB_OK);
+    assert_near(timings[0].us, 18, 0);
+    assert_true(timings[1].is_flushed && !timings[1].is_rotated);
+    assert_false(timing_of(launches[1]).is_flushed);
+}
+
+UNIT_TEST(a_lap_that_needs_a_flush_brings_one_for_its_rivals) {
+    void *quick[] = {&(Work){100}, &(Work){100}}, *slow[] = {&(Work){3000}, &(Work){3000}};
+    MbLaunch launches[] = {{launch, .bytes = 1e8, .caches = MB_CACHES_COLD, quick, 2},
+                           {launch, .bytes = 1e8, .caches = MB_CACHES_COLD, slow, 2}};
+    MbTiming timings[2];
+    assert_int_equal(mb_time(meter, launches, 2, timings), MB_OK);
+    assert_true(timings[0].is_flushed && timings[1].is_flushed);
+}
+
 UNIT_TEST(each_launch_follows_a_prepare_that_is_not_timed) {
     for (MbCaches caches = MB_CACHES_WARM; caches <= MB_CACHES_PREPARED; caches++) {
         Work work = {10};
@@ -266,6 +287,8 @@ int main(void) {
         WITH_METER(l2_is_flushed_only_where_that_matters),
         WITH_METER(a_rotation_takes_every_copy_and_needs_a_flush_only_if_it_is_small),
         WITH_METER(each_launch_follows_a_prepare_that_is_not_timed),
+        WITH_METER(data_that_all_copies_share_is_flushed_for_every_launch_of_the_contest),
+        WITH_METER(a_lap_that_needs_a_flush_brings_one_for_its_rivals),
         WITH_METER(what_spoils_a_figure_is_flagged),
         WITH_METER(if_one_launch_cannot_be_captured_none_is),
         WITH_METER(a_stop_or_an_error_ends_only_that_call),

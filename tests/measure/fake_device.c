@@ -1,7 +1,7 @@
 // The card: FAKE_GPUS (how many), FAKE_DRIVER, FAKE_SM, FAKE_CODE (0: none), FAKE_MIG,
 // FAKE_DISPLAY, FAKE_INTEGRATED and FAKE_CLOCK_MHZ. The probes that FAKE_BUSY matches lose
-// FAKE_LOST_SHARE, and those that FAKE_ASLEEP matches see a low clock. Probe 0 is the first of the
-// wake-up. With FAKE_OPEN_ERROR as CUDA's words, a faulty card cannot be opened.
+// FAKE_LOST_SHARE, and those that FAKE_ASLEEP matches see a low clock. ClockProbe 0 is the first of
+// the wake-up. With FAKE_OPEN_ERROR as CUDA's words, a faulty card cannot be opened.
 #include "harness/core/device.h"
 #include "harness/core/diagnostics.h"
 #include "harness/support/text.h"

@@ -171,11 +171,11 @@ Timing meter_stop_timer(MbMeter *meter) {
                     is_gated && fake.is_unjoined, fake.elapsed_us == 0};
 }
 
-Probe meter_probe(MbMeter *meter) {
+ClockProbe meter_probe(MbMeter *meter) {
     (void)meter;
     static int probes;
     fake_event("probe %d", probes++);
-    return (Probe){
+    return (ClockProbe){
         .clock_mhz =
             fake_strikes("FAKE_ASLEEP") ? 300 : fake_fault("FAKE_CLOCK_MHZ", PEAK_CLOCK_MHZ),
         .lost_share = fake_strikes("FAKE_BUSY") ? fake_number("FAKE_LOST_SHARE", 0.5) : 0,

@@ -68,12 +68,12 @@ class Figures(unittest.TestCase):
 
         def function() -> None:
             seen.add(cp.cuda.get_current_stream().ptr)
-            cp.launch(1000)  # too long for a graph
+            cp.launch(1000)
 
-        with cp.Stream(77):
-            membench.measure(function)
-        membench.measure(function, stream=cp.Stream(78))
-        membench.measure(function, stream=79)
+        with cp.Stream(77):  # with a `prepare` there is no graph, which has a stream of its own
+            membench.measure(function, prepare=list)
+        membench.measure(function, stream=cp.Stream(78), prepare=list)
+        membench.measure(function, stream=79, prepare=list)
         self.assertEqual(seen, {77, 78, 79})
         self.assertEqual(cp.streams, [cp.Stream(0)])
 
@@ -96,7 +96,8 @@ class Caches(unittest.TestCase):
             ten_us(copy)
 
         timing = membench.measure(function, args=(x, 0.5), bytes=x.nbytes)
-        self.assertAlmostEqual(timing.us, 10 + 8 * MISS_US, delta=0.1)
+        # The fake times a graph as it is captured, when two of its 64 calls find their copy in L2.
+        self.assertAlmostEqual(timing.us, 10 + 8 * MISS_US * 62 / 64)
         self.assertAlmostEqual(timing.floor_us, 8 * PLAIN_US)
         self.assertEqual(list(seen.values()), [(x[-1], 0.5)] * 16)
         self.assertIn("16 copies", repr(timing))
@@ -187,7 +188,7 @@ class Flags(unittest.TestCase):
 
     def test_samples_that_differ(self) -> None:
         random = np.random.default_rng(3)
-        timing = membench.measure(lambda: cp.launch(random.uniform(500, 2000)), caches="warm")
+        timing = membench.measure(lambda: cp.launch(random.uniform(500, 2000)), prepare=list)
         self.assertEqual(timing.flags, ("noisy",))
         self.assertLess(timing.low_us, timing.high_us)
 

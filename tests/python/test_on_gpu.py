@@ -62,6 +62,10 @@ class Measure(OnGpu):
         self.assertEqual(seen, {(part.stride(), part.data_ptr() % 512)})
         self.assertTrue(torch.equal(part, before))
 
+    def test_weights_that_do_not_rotate_are_cold_too(self) -> None:
+        weights = torch.randn(2048, 4096, device="cuda", dtype=torch.bfloat16)
+        self.assertIn("flushed", membench.measure(weights.mv, args=(self.w,)).method)
+
     def test_a_callable_that_waits_is_flagged(self) -> None:
         for function in (lambda x: x.sum().item(), lambda x: x[x > 0]):
             self.assertIn("host-bound", membench.measure(function, args=(self.x,)).flags)

@@ -19,7 +19,7 @@ void queue_clearing(void *memory, size_t bytes, MbStream stream) {
     memset(memory, 0, bytes);
 }
 
-void queue_job(Job job, Streams streams, MbStream stream) {
+void queue_job(TrialJob job, Streams streams, MbStream stream) {
     (void)stream;
     double work = 0;
     for (size_t i = 0; i < job.count; i++) {

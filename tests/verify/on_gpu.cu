@@ -6,7 +6,7 @@
 
 using namespace membench;
 
-__global__ void do_job(Job job) {
+__global__ void do_job(TrialJob job) {
     do_element(job, thread_index());
 }
 
@@ -30,7 +30,7 @@ void queue_clearing(void *memory, size_t bytes, cudaStream_t stream) {
     cudaMemsetAsync(memory, 0, bytes, stream);
 }
 
-void queue_job(Job job, Streams streams, cudaStream_t stream) {
+void queue_job(TrialJob job, Streams streams, cudaStream_t stream) {
     static cudaStream_t side;
     static cudaEvent_t event;
     if (!side) {

@@ -1,5 +1,7 @@
 #include "tests/verify/trials.h"
 
+#include <stdlib.h>
+
 static const struct {
     const char *name;
     MbTolerance tolerance; // by default, for floats
@@ -42,15 +44,15 @@ static const struct {
 // A hook is not told its experiment, so each has the number of its trial as an axis.
 enum { COUNT, TRIAL };
 
-static size_t output_bytes(Job job) {
+static size_t output_bytes(TrialJob job) {
     bool has_bins = job.trial == SUMS_A_QUARTER || job.trial == COUNTS_ON_CLEARED_BINS;
     bool has_halves = job.trial == TINY_RESULTS || job.trial == ROUNDS_TWICE;
     return job.count * sizeof(float) / (has_bins ? 64 : has_halves ? 2 : 1);
 }
 
 static void set_up_point(MbCase *c) {
-    Job *job = mb_state(c);
-    *job = (Job){(Trial)mb_axis(c, TRIAL), .count = mb_axis(c, COUNT)};
+    TrialJob *job = mb_state(c);
+    *job = (TrialJob){(Trial)mb_axis(c, TRIAL), .count = mb_axis(c, COUNT)};
     job->x = make_inputs(c, job->count, 0);
     job->launches = mb_allocate(c, sizeof *job->launches);
     if (job->trial == SAVES_ITS_RESULT || job->trial == LIVES_ON_SCRATCH) {
@@ -74,7 +76,7 @@ static void set_up_case(MbCase *c) {
 }
 
 static MbKernel launch(MbCase *c, MbStream stream) {
-    Job job = *(const Job *)mb_state(c);
+    TrialJob job = *(const TrialJob *)mb_state(c);
     job.entrant = (Entrant)mb_variant(c);
     job.y = mb_output(c);
     Streams streams = ON_ITS_STREAM;
@@ -88,7 +90,7 @@ static MbKernel launch(MbCase *c, MbStream stream) {
 }
 
 static void prepare(MbCase *c, MbStream stream) {
-    const Job *job = mb_state(c);
+    const TrialJob *job = mb_state(c);
     queue_clearing(job->launches, sizeof *job->launches, stream);
     if (job->trial == COUNTS_ON_CLEARED_BINS || job->trial == COUNTS_NOTHING) {
         queue_clearing(mb_output(c), mb_output_bytes(c), stream);
@@ -99,7 +101,7 @@ static void prepare(MbCase *c, MbStream stream) {
 
 // NaN is not too large.
 static void verify_laxly(MbCase *c) {
-    const Job *job = mb_state(c);
+    const TrialJob *job = mb_state(c);
     const float *y = mb_output(c);
     for (size_t i = 0; i < job->count; i += job->count / 8) {
         if (fabsf(read_float(y + i) - 2 * read_float(job->x + i)) > 1e-3) {
@@ -111,7 +113,6 @@ static void verify_laxly(MbCase *c) {
 static const MbVariant variants[] = {[PLAIN] = {"plain"}, [RIGHT] = {"right"}, [WRONG] = {"wrong"}};
 
 __attribute__((constructor)) static void register_trials(void) {
-    static MbExperiment experiments[TRIAL_COUNT];
     static MbAxis axes[TRIAL_COUNT][2];
     static char numbers[TRIAL_COUNT][3];
     for (Trial i = 0; i < TRIAL_COUNT; i++) {
@@ -120,8 +121,12 @@ __attribute__((constructor)) static void register_trials(void) {
         axes[i][COUNT] = (MbAxis){"count", "1Ki", .min = 256, .multiple_of = 256};
         axes[i][TRIAL] = (MbAxis){"trial", numbers[i]};
         bool has_hook = i == ADDS_UNDER_A_LAX_HOOK || i == QUARTER_UNDER_A_LAX_HOOK;
-        MbTolerance usual = has_hook ? (MbTolerance){0} : (MbTolerance){MB_FLOAT, 1e-4};
-        experiments[i] = (MbExperiment){
+        MbTolerance usual = {has_hook ? 0 : MB_FLOAT, has_hook ? 0 : 1e-4};
+        MbExperiment *experiment = malloc(sizeof *experiment);
+        if (!experiment) {
+            abort();
+        }
+        *experiment = (MbExperiment){
             .version = MB_INTERFACE_VERSION,
             .name = trials[i].name,
             .question = "Which is fastest?",
@@ -133,7 +138,7 @@ __attribute__((constructor)) static void register_trials(void) {
                                                    : MB_CACHES_WARM,
             .is_timed_as_graph = i == UNJOINED_IN_A_GRAPH,
             .match_baseline = trials[i].tolerance.element ? trials[i].tolerance : usual,
-            .state_bytes = sizeof(Job),
+            .state_bytes = sizeof(TrialJob),
             .set_up_point = set_up_point,
             .set_up_case = set_up_case,
             .prepare = trials[i].has_prepare ? prepare : NULL,
@@ -141,6 +146,6 @@ __attribute__((constructor)) static void register_trials(void) {
             .verify = has_hook ? verify_laxly : NULL,
             .may_write_zeros = i == MEANT_ZEROS,
         };
-        mb_register(&experiments[i]);
+        mb_register(experiment);
     }
 }

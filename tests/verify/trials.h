@@ -51,7 +51,7 @@ typedef struct {
     void *y, *second;
     float *saved;
     unsigned *launches; // since the last `prepare`
-} Job;
+} TrialJob;
 
 #ifdef __CUDA_ARCH__
 #define ADD_TO(place, value) atomicAdd(place, value)
@@ -79,7 +79,7 @@ MB_HOST_DEVICE float slowly_doubled(float x) {
 }
 
 // Does element i, and returns how much work that was.
-MB_HOST_DEVICE double do_element(Job job, size_t i) {
+MB_HOST_DEVICE double do_element(TrialJob job, size_t i) {
     float x = job.x[i], *y = (float *)job.y;
     bool is_wrong = job.entrant == WRONG;
     switch (job.trial) {
@@ -211,5 +211,5 @@ typedef enum { ON_ITS_STREAM, FORKED_AND_JOINED, LOOSE, ONLY_FORKED } Streams;
 MB_EXTERN_C float *make_inputs(MbCase *c, size_t count, float offset);
 MB_EXTERN_C void *allocate_on_host(MbCase *c, size_t bytes);
 MB_EXTERN_C void queue_clearing(void *memory, size_t bytes, MbStream stream);
-MB_EXTERN_C void queue_job(Job job, Streams streams, MbStream stream);
+MB_EXTERN_C void queue_job(TrialJob job, Streams streams, MbStream stream);
 MB_EXTERN_C float read_float(const float *memory);

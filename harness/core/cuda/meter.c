@@ -372,11 +372,11 @@ Timing meter_stop_timer(MbMeter *meter) {
                     .is_empty = is_empty};
 }
 
-Probe meter_probe(MbMeter *meter) {
+ClockProbe meter_probe(MbMeter *meter) {
     const Mailbox *mailbox = meter->cuda->mailbox;
     queue_probe(meter->cuda->mailbox, meter->stream);
     cudaStreamSynchronize(meter->stream);
-    return (Probe){
+    return (ClockProbe){
         .clock_mhz = 1e3 * (double)mailbox->probe_cycles / (double)mailbox->probe_cycles_ns,
         .lost_share = (double)mailbox->probe_lost_ns / (double)mailbox->probe_ns,
     };
