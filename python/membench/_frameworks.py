@@ -2,8 +2,10 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
-from types import SimpleNamespace
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
+from itertools import islice
+from types import BuiltinMethodType, FunctionType, MethodType, SimpleNamespace
 from typing import Any, Protocol
 
 Array = Any
@@ -171,6 +173,34 @@ def replace_leaves(value: Any, replace: Callable[[object], object]) -> Any:  # n
         items = [replace_leaves(item, replace) for item in value]
         return value._make(items) if hasattr(value, "_make") else type(value)(items)
     return replace(value)
+
+
+def _held_by(value: Any) -> Iterator[object]:  # noqa: ANN401
+    if isinstance(value, list | tuple | dict):
+        yield from islice(value.values() if isinstance(value, dict) else value, 1024)
+    elif isinstance(value, FunctionType):
+        for cell in value.__closure__ or ():
+            with suppress(ValueError):  # it is still empty
+                yield cell.cell_contents
+        yield from (value.__globals__.get(name) for name in value.__code__.co_names)
+        yield from value.__defaults__ or ()
+    elif isinstance(value, partial):
+        yield from (value.func, *value.args, *value.keywords.values())
+    elif isinstance(value, MethodType | BuiltinMethodType):
+        yield from (value.__self__, getattr(value, "__func__", None))
+    elif hasattr(type(value), "named_parameters"):  # a module of PyTorch
+        yield from (*value.parameters(), *value.buffers())
+
+
+def bytes_held_by(functions: list[object], frameworks: list[Framework]) -> int:
+    """Of the arrays that callables have without being given them, as a layer has its weights."""
+    found: dict[int, Any] = {}
+    level = functions
+    for _ in range(5):
+        new = {id(x): x for x in level if id(x) not in found}
+        found |= new
+        level = [held for x in new.values() for held in _held_by(x)]
+    return sum(x.nbytes for x in found.values() if any(f.owns(x) for f in frameworks))
 
 
 class Arguments:

@@ -173,7 +173,7 @@ def compare(
             checker.doubt, wrong = f"{first_name} is wrong", {first_name: wrong[first_name]}
         right = {name: function for name, function in functions.items() if name not in wrong}
         shared = Job(first, [Copy(arguments).values], caches, bytes, prepare=prepare)
-        shared = rotate(meter, arguments, shared)
+        shared = rotate(meter, arguments, shared, list(right.values()))
         jobs = [replace(shared, function=function) for function in right.values()]
         fresh = [_afresh(checker, job) for job in jobs] if arguments.arrays else []
         is_single = bool(fresh) and _do_less_when_repeated(meter, fresh, jobs)

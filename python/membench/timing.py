@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from membench._frameworks import Arguments, Copy
+from membench._frameworks import Arguments, Copy, bytes_held_by
 from membench._meter import (
     CACHES,
     Job,
@@ -31,6 +31,8 @@ FLAGS = {
 SECTOR_BYTES = 32
 # A copy includes the gaps of a view, so one that is sparser than this gets fewer, and a flush.
 _MOST_SPARSE = 8
+# What a callable holds itself cannot rotate. From this size on, only a flush makes a call cold.
+_MOST_HELD_BYTES = 2**20
 _STORE_CONFLICTS = "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_st.sum"
 _COUNTED = (
     *("l2_sectors", "dram_read_bytes", "dram_write_bytes", "load_sectors", "load_requests"),
@@ -145,9 +147,10 @@ def check_options(moved_bytes: float | None, caches: str, *functions: object) ->
             raise TypeError(f"{type(function).__name__} is no callable. Give `f`, and not `f(x)`")
 
 
-def rotate(meter: Meter, arguments: Arguments, job: Job) -> Job:
+def rotate(meter: Meter, arguments: Arguments, job: Job, functions: list[object]) -> Job:
     """Gives a cold job as many copies of its arguments as keep each other out of L2."""
-    if job.caches == "cold" and arguments.bytes and not job.prepare:
+    may_rotate = job.caches == "cold" and arguments.bytes and not job.prepare
+    if may_rotate and bytes_held_by(functions, meter.frameworks) < _MOST_HELD_BYTES:
         spanned_bytes = sum(int(span.nbytes) for span in arguments.spans)
         count = meter.rotation_count(max(arguments.bytes, spanned_bytes // _MOST_SPARSE))
         # A call may read only a part, as of a table. Without a footprint, the core tries a flush.
@@ -180,4 +183,4 @@ def measure(
     check_options(bytes, caches, function, *([prepare] if prepare else []))
     with open_meter(args, stream) as (meter, arguments):
         job = Job(function, [arguments.values], caches, bytes, prepare=prepare)
-        return time_jobs(meter, [rotate(meter, arguments, job)], counters=counters)[0]
+        return time_jobs(meter, [rotate(meter, arguments, job, [function])], counters=counters)[0]

@@ -9,6 +9,7 @@ import threading
 import unittest
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from unittest import mock
 
 import membench
@@ -101,6 +102,28 @@ class Caches(unittest.TestCase):
         self.assertAlmostEqual(timing.floor_us, 8 * PLAIN_US)
         self.assertEqual(list(seen.values()), [(x[-1], 0.5)] * 16)
         self.assertIn("16 copies", repr(timing))
+
+    def test_arrays_that_a_callable_holds_itself_are_cold_too(self) -> None:
+        x, weights = numbers(1024), numbers(MIB // 2)
+
+        class Layer:
+            named_parameters = None
+
+            def parameters(self) -> list[cp.ndarray]:
+                return [weights]
+
+            def buffers(self) -> list[cp.ndarray]:
+                return []
+
+            def __call__(self, x: cp.ndarray) -> None:
+                ten_us(x, weights)
+
+        layer = Layer()
+        holders = lambda x: ten_us(x, weights), partial(ten_us, weights), layer, lambda x: layer(x)
+        for function in holders:
+            timing = membench.measure(function, args=(x,))
+            self.assertAlmostEqual(timing.us, 10 + 2 * MISS_US, delta=0.01)
+            self.assertIn("flushed before each call", timing.method)
 
     def test_copies_keep_layout_alignment_nesting_and_identity(self) -> None:
         table = numbers(6 * 8).reshape(6, 8)

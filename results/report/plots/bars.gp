@@ -6,7 +6,7 @@ if (names_slanted) {
     set xtics rotate by 50 right
 }
 do for [curve = 1:curve_count] {
-    tic_label = names[entries[curve]]
+    tic_label = literal_tic(names[entries[curve]])
     set xtics add (tic_label curve)
 }
 set boxwidth curve_count < 3 ? 0.3 : 0.7

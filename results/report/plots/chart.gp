@@ -78,6 +78,14 @@ if (format eq 'png') {
 }
 set output picture
 
+# gnuplot copies ]]> and &#x into an SVG as they are, and takes a tic's label for a format. So each
+# text passes through one of these. Halving it keeps the recursion shallow.
+replaced(text, old, new) = !strstrt(text, old) ? text : strlen(text) == 1 ? new : \
+    replaced(text[1:strlen(text) / 2], old, new).replaced(text[strlen(text) / 2 + 1:*], old, new)
+is_svg = format ne 'png' && format ne 'pdf'
+literal(text) = is_svg ? replaced(replaced(text, '&', '&#x26;'), '>', '&#x3e;') : text
+literal_tic(text) = replaced(literal(text), '%', is_svg ? '&#x25;' : '%%')
+
 set multiplot
 last_y_name = ''
 load 'plots/heading.gp'

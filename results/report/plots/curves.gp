@@ -9,10 +9,10 @@ if (x_slanted) {
     set xtics rotate by 60 right
 }
 do for [tic = 1:x_tic_count] {
-    tic_label = x_tic_labels[tic]
+    tic_label = literal_tic(x_tic_labels[tic])
     set xtics add (tic_label x_tics[tic])
 }
-set label x_label at screen across(panel_left + panel_width / 2), \
+set label literal(x_label) at screen across(panel_left + panel_width / 2), \
     down(panel_top + panel_height(columns) + below_axis - 12) center noenhanced textcolor rgb ink
 
 if (shape == 2) {

@@ -4,9 +4,9 @@
 fitted(text, size, width) = font(strlen(text) * 0.56 * size > width ? width / 0.56 / strlen(text) : size)
 
 if (!narrow) {
-    set label title at screen across(left), down(20) noenhanced textcolor rgb ink \
+    set label literal(title) at screen across(left), down(20) noenhanced textcolor rgb ink \
         font fitted(title, 15, chart_width - left - right)
-    set label subtitle at screen across(left), down(40) noenhanced textcolor rgb faint_ink \
+    set label literal(subtitle) at screen across(left), down(40) noenhanced textcolor rgb faint_ink \
         font fitted(subtitle, 12, chart_width - left - right)
 }
 
@@ -17,5 +17,6 @@ do for [entry = 1:(legend_lines ? entry_count : 0)] {
         linecolor rgb colour(entry) linewidth line_width dashtype dashes(entry)
     set label '' at screen across(entry_x + 13), entry_y front \
         point pointtype point(entry) pointsize point_size(1) linecolor rgb colour(entry)
-    set label names[entry] at screen across(entry_x + 31), entry_y noenhanced textcolor rgb ink
+    set label literal(names[entry]) at screen across(entry_x + 31), entry_y \
+        noenhanced textcolor rgb ink
 }

@@ -36,7 +36,7 @@ set lmargin at screen across(panel_left)
 set rmargin at screen across(panel_left + panel_width)
 set tmargin at screen down(panel_top)
 set bmargin at screen down(panel_top + panel_height(columns))
-set label panel_title at screen across(panel_left), down(panel_top - 10) noenhanced \
+set label literal(panel_title) at screen across(panel_left), down(panel_top - 10) noenhanced \
     textcolor rgb ink font fitted(panel_title, 12.5, panel_width)
 
 set yrange [y_low:y_high]
@@ -50,7 +50,7 @@ do for [tic = 1:y_tic_count] {
 }
 last_y_name = y_name
 if (in_first_column) {
-    set label y_label at screen across(narrow ? 12 : 16), down(panel_top + panel_height(columns) / 2) center \
+    set label literal(y_label) at screen across(narrow ? 12 : 16), down(panel_top + panel_height(columns) / 2) center \
         rotate by 90 noenhanced textcolor rgb ink
 }
 
@@ -60,24 +60,24 @@ do for [mark = 1:mark_count] {
     mark_y = mark_ys[mark]
     if (kinds[mark] == 0 && mark_y > y_low && mark_y < y_high) {
         set arrow from graph 0, first mark_y to graph 1, first mark_y arrowstyle 1
-        set label mark_labels[mark] at graph 1, first mark_y right offset 0, 0.5 \
+        set label literal(mark_labels[mark]) at graph 1, first mark_y right offset 0, 0.5 \
             noenhanced textcolor rgb faint_ink font font(11)
     }
     if (kinds[mark] == 1 && shape == 0) {
         set arrow from first mark_x, graph 0 to first mark_x, graph 1 arrowstyle 1
-        set label mark_labels[mark] at first mark_x, graph 0 right offset -0.5, 0.6 \
+        set label literal(mark_labels[mark]) at first mark_x, graph 0 right offset -0.5, 0.6 \
             noenhanced textcolor rgb faint_ink font font(11)
     }
     # A plateau's label keeps clear of the panel's right edge.
     if (kinds[mark] == 2 && shape == 0) {
         if (x_log && log(x_high / mark_x) / log(x_high / x_low) * panel_width < 3.6 * strlen(mark_labels[mark])) {
-            set label mark_labels[mark] at graph 1, first mark_y right offset 0, 0.8 front noenhanced textcolor rgb ink
+            set label literal(mark_labels[mark]) at graph 1, first mark_y right offset 0, 0.8 front noenhanced textcolor rgb ink
         } else {
-            set label mark_labels[mark] at first mark_x, mark_y center offset 0, 0.8 front noenhanced textcolor rgb ink
+            set label literal(mark_labels[mark]) at first mark_x, mark_y center offset 0, 0.8 front noenhanced textcolor rgb ink
         }
     }
     if (kinds[mark] == 3 && shape == 0) {
-        set label mark_labels[mark] at first mark_x, mark_y right offset -1, 0.3 front noenhanced textcolor rgb ink
+        set label literal(mark_labels[mark]) at first mark_x, mark_y right offset -1, 0.3 front noenhanced textcolor rgb ink
     }
 }
 
