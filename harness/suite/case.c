@@ -48,8 +48,8 @@ void case_prepare_sample(MbCase *c) {
     }
 }
 
-MbKernel case_launch(MbCase *c) {
-    return c->point->experiment->launch(c, gpu_stream());
+void case_launch(MbCase *c) {
+    c->kernel = c->point->experiment->launch(c, gpu_stream());
 }
 
 void case_restore(MbCase *c) {

@@ -46,6 +46,7 @@ struct MbCase {
     List shapes;
     unsigned placements, placement;
     double launch_us; // roughly, once known
+    MbKernel kernel;  // of the last launch
     struct ActivePoint *active;
     bool is_deferred; // it did not fit beside other variants' memory, and awaits a new set-up
 };
@@ -64,7 +65,7 @@ void case_prepare(MbCase *c);
 void case_prepare_afresh(MbCase *c, Start start);
 void case_prepare_sample(MbCase *c);
 
-MbKernel case_launch(MbCase *c);
+void case_launch(MbCase *c);
 void case_fail_as_unjoined(MbCase *c);
 void case_restore(MbCase *c); // after each `prepare`, once its launches have been timed or counted
 

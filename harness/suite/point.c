@@ -103,9 +103,9 @@ static void prepare(void *c, MbStream stream) {
     case_prepare_sample(c);
 }
 
-static void launch(void *user, MbStream stream) {
-    MbCase *c = user;
-    c->point->experiment->launch(c, stream);
+static void launch(void *c, MbStream stream) {
+    (void)stream; // the meter's is gpu_stream
+    case_launch(c);
 }
 
 static void restore(void *c) {

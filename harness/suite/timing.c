@@ -140,6 +140,12 @@ static void record_figures(MbCase *c, const Sampler *sampler, const Conditions *
     MbQuantity quantity = c->point->experiment->quantity;
     Estimate sampled = samples_estimate(&sampler->samples);
     Estimate estimate = estimate_in_unit(sampled, quantity, c->work);
+    int registers;
+    size_t local_bytes;
+    if (c->kernel && gpu_describe_kernel(c->kernel, &registers, &local_bytes)) {
+        row->registers = registers;
+        row->local_bytes = (double)local_bytes;
+    }
     row->work = c->work;
     row->value = estimate.median;
     row->low = estimate.low;

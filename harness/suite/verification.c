@@ -13,14 +13,8 @@ static void launch_afresh(ActivePoint *point, MbCase *c, Start start) {
     guards_fill(c);
     case_prepare_afresh(c, start);
     gpu_wait(); // for a launch on a stream of its own, which sampling then finds out
-    MbKernel kernel = case_launch(c);
+    case_launch(c);
     case_restore(c);
-    int registers;
-    size_t local_bytes;
-    if (kernel && case_is_open(c) && gpu_describe_kernel(kernel, &registers, &local_bytes)) {
-        c->measurement->row.registers = registers;
-        c->measurement->row.local_bytes = (double)local_bytes;
-    }
 }
 
 // A hook that asks whether an error is too large lets NaN pass. Poison may also be padding, so the

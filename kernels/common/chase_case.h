@@ -21,7 +21,7 @@ double chase_steps(const MbCase *c);
 #define CHASE_VARIANT(space_name)                                                                  \
     { "chase", "a chain of dependent loads in random order", .space = (space_name) }
 
-#define CHASE_FIELDS                                                                               \
+#define CHASE_FIELDS(cache_state)                                                                  \
     .quantity = MB_LATENCY, .work_name = "loads", .value_label = "latency per load",               \
-    .caches = MB_CACHES_PREPARED, .state_bytes = sizeof(Chain), .prepare = prepare_chase_case,     \
+    .caches = (cache_state), .state_bytes = sizeof(Chain), .prepare = prepare_chase_case,          \
     .launch = launch_chase_case, .verify = verify_chase, .read_value = cycles_per_step

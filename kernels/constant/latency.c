@@ -39,6 +39,6 @@ static const MbExperiment experiment = {
     .analysis = chase_analysis,
     .set_up_case = set_up_case,
     .expect = expect,
-    CHASE_FIELDS,
+    CHASE_FIELDS(MB_CACHES_PREPARED),
 };
 MB_REGISTER(experiment)

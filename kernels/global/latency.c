@@ -25,7 +25,7 @@ static const MbExperiment experiment = {
     .analysis = chase_analysis,
     .set_up_case = set_up_case,
     .expect = expect,
-    CHASE_FIELDS,
+    CHASE_FIELDS(MB_CACHES_PREPARED),
     .health_cases = "bytes=16Ki,64Ki,1Mi,8Mi,256Mi,512Mi",
 };
 MB_REGISTER(experiment)

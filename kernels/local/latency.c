@@ -35,6 +35,6 @@ static const MbExperiment experiment = {
     .analysis = chase_analysis,
     .set_up_case = set_up_case,
     .expect = expect,
-    CHASE_FIELDS,
+    CHASE_FIELDS(MB_CACHES_WARM), // only a launch can bring its local memory into L2
 };
 MB_REGISTER(experiment)

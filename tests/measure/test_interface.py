@@ -133,6 +133,10 @@ class Tuning(FakeCase):
         self.assertEqual((run.column("value"), run.column("samples")), (["1", "2"], ["4", "6"]))
         self.assertEqual(set(run.starting("timed 1")[-6:]), {"timed 1 512"})
 
+    def test_the_registers_are_those_of_the_shape_that_was_measured(self) -> None:
+        rows = self.measure("--experiment own/pair,hooked/pair --set layout=2d")
+        self.assertEqual(rows.column("registers", variant="tuned"), ["32", "32"])
+
     def test_two_samples_that_agree_settle_a_shape(self) -> None:
         timed = self.measure(f"{PAIR} --counters off").starting("timed 1")
         self.assertEqual(timed.count("timed 1 1024"), 1 + 2)  # the first warms the caches

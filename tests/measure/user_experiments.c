@@ -49,7 +49,9 @@ static MbKernel launch_pair(MbCase *c, MbStream stream) {
         out[1] = 100 + (float)(mb_variant(c) ? fake_number("FAKE_OFFSET", 0) : 0) +
                  (float)fake_strikes("FAKE_WRONG");
     }
-    return NULL;
+    static int registers[1024 / 128 + 1]; // as if each shape had a kernel of its own
+    registers[threads / 128] = (int)threads / 16;
+    return &registers[threads / 128];
 }
 
 static void expect_pair(MbCase *c) {
@@ -79,6 +81,24 @@ static const MbExperiment pair = {
     .expect = expect_pair,
 };
 MB_REGISTER(pair)
+
+static void verify_pair(MbCase *c) {
+    mb_require_error_within(c, ((const float *)mb_output(c))[1] - 100, 0);
+}
+
+static const MbExperiment hooked = {
+    .version = MB_INTERFACE_VERSION,
+    .name = "hooked/pair",
+    .question = "Is mine faster?",
+    .axes = MB_LIST(pair_axes),
+    .variants = MB_LIST(pair_variants),
+    .figures = "table_bytes",
+    .set_up_point = set_up_pair,
+    .launch = launch_pair,
+    .verify = verify_pair,
+    .runs_on_request = true,
+};
+MB_REGISTER(hooked)
 
 static void set_up_hits(MbCase *c) {
     mb_set_work(c, 1);
