@@ -1,11 +1,13 @@
-// Holds each variant's outputs against the baseline's, for experiments with `match_baseline`.
-// Each function may fail or skip the case.
+// A point whose inputs are on the GPU, and the steps that its cases go through. A step returns
+// false if the GPU is lost; the shared state then holds the cause.
 #pragma once
 
 #include "harness/core/device.h"
 #include "harness/core/sampler.h"
 #include "harness/suite/case.h"
 #include "harness/suite/measurement.h"
+
+// --- baseline.c: for `match_baseline`. Each function may fail or skip the case ---
 
 // Begins as {0}; the owner frees `references`.
 typedef struct {
@@ -27,8 +29,7 @@ void baseline_learn(Baseline *baseline, MbCase *c, Start start);
 
 void baseline_match(Baseline *baseline, MbCase *c, Start start);
 
-// A point whose inputs are on the GPU, and the steps that each of its cases goes through.
-// Steps return false if the GPU is lost; the shared state then holds the cause.
+// --- point.c ---
 
 typedef struct ActivePoint {
     SharedState *shared;
@@ -67,8 +68,7 @@ Subject subject_of(MbCase *c);
 // Waits for the GPU, and on an error abandons the case.
 bool active_case_settle(ActivePoint *point, MbCase *c);
 
-// Launches a case on reset outputs, and fails it if what it writes is wrong.
-// Each returns false if the GPU is lost, and does nothing to a case that has ended.
+// --- verification.c: a launch on reset outputs, for a case that has not ended ---
 
 // Also finds out how the case treats its outputs, and keeps the baseline's results.
 bool verify_first_launch(ActivePoint *point, MbCase *c);
@@ -82,14 +82,14 @@ bool verify_outputs(ActivePoint *point, MbCase *c, Start start);
 // Flags a case that passed, if a wrong kernel would have passed too.
 void flag_if_unverified(const ActivePoint *point, MbCase *c);
 
-// Whether the launches that were timed did the work of those that were verified.
+// --- audit.c: whether the timed launches did the work of the verified ones ---
 
 // Verifies an open case again after its samples. If its launches do less when they are repeated, it
 // sets the point's `is_timed_singly`, and the samples of the point are void. False if the GPU is
 // lost.
 bool audit_samples(ActivePoint *point, MbCase *c, Sampler *sampler);
 
-// Samples the cases of one point in turn, and notes the conditions that they ran under.
+// --- timing.c ---
 
 // Leaves each open case tuned, timed and verified again. False if the GPU is lost.
 // A probe takes longer than many a point, so neighbours share the one between them: `last`, which
@@ -101,6 +101,8 @@ Estimate estimate_in_unit(Estimate sampled, MbQuantity quantity, double work);
 
 // Keeps an idle GPU busy until it has raised its clock, and gives the last probe.
 ClockProbe wake_up(const MbDevice *device);
+
+// --- batch.c ---
 
 // Timed points that wait for their counters. A profiling session costs far more
 // than a launch in it, so points stay on the GPU until many can be counted together.
