@@ -3,6 +3,7 @@
 
 #include "bench/options.h"
 #include "harness/results/result_set.h"
+#include "harness/support/memory.h"
 
 typedef enum {
     EXIT_DONE = 0,
@@ -36,8 +37,7 @@ ExitStatus check_against_reference(const ResultSet *set, Options *options, Probl
 
 // A zeroed object that lasts until the program ends. It stays reachable, so neither it nor what it
 // owns needs freeing, and a leak checker still finds all else.
-#define LASTING(Type) ((Type *)allocate_lasting(sizeof(Type)))
-void *allocate_lasting(size_t bytes) __attribute__((returns_nonnull));
+#define LASTING(Type) ((Type *)pool_zeroed(1, sizeof(Type)))
 
 bool check_files_given(const Options *options, Problem *problem);
 

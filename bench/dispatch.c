@@ -33,13 +33,6 @@ static void note_closed_pipe(int signal_number) {
     is_pipe_closed = signal_number;
 }
 
-void *allocate_lasting(size_t bytes) {
-    static void **objects;
-    static size_t count;
-    objects = grow_by_one(objects, count, sizeof *objects);
-    return objects[count++] = allocate_zeroed(1, bytes);
-}
-
 bool check_files_given(const Options *options, Problem *problem) {
     return options->file_count ||
            problem_set(problem, "no result file given. See `bench %s --help`", options->command);

@@ -52,8 +52,7 @@ static bool is_quicker_when_sampled(MbCase *c, Sampler *sampler) {
 static bool repeat_launch(MbCase *c, Sampler *sampler) {
     bool has_start = c->prepare_leaves == LEAVES_START, fits = true;
     void **starts = allocate_zeroed(c->output_count + 1, sizeof *starts);
-    guards_fill(c);
-    case_prepare_afresh(c, ON_POISON);
+    begin_checked_launch(c, ON_POISON);
     for (size_t i = 0; has_start && fits && i < c->output_count; i++) {
         Buffer buffer = c->outputs[i].buffer;
         fits = gpu_free_bytes() / 2 > buffer.bytes && (starts[i] = gpu_allocate(buffer.bytes));
@@ -126,9 +125,7 @@ bool audit_samples(ActivePoint *point, MbCase *c, Sampler *sampler) {
     if (experiment->read_value || point->data.is_timed_singly || !case_is_open(c)) {
         return verify_launch(point, c, ON_POISON);
     }
-    active_case_blame(point, c);
-    guards_fill(c);
-    case_prepare_afresh(c, ON_POISON);
+    begin_checked_launch(c, ON_POISON);
     double checked_us = sampler_time_one(gpu_meter(), sampler).microseconds;
     case_restore(c);
     if (!verify_outputs(point, c, ON_POISON)) {

@@ -40,8 +40,12 @@ static Subject *find_open_cases(const Batch *batch, size_t *count) {
 }
 
 static size_t count_open_cases(const Batch *batch) {
-    size_t count;
-    free(find_open_cases(batch, &count));
+    size_t count = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        FOR_EACH_CASE(c, batch->points[i]) {
+            count += case_is_open(c);
+        }
+    }
     return count;
 }
 

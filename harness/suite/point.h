@@ -76,6 +76,9 @@ bool verify_first_launch(ActivePoint *point, MbCase *c);
 bool verify_new_shape(ActivePoint *point, MbCase *c);
 bool verify_launch(ActivePoint *point, MbCase *c, Start start);
 
+// Resets the outputs and their guards, and runs `prepare`.
+void begin_checked_launch(MbCase *c, Start start);
+
 // Checks what the launches that are queued write.
 bool verify_outputs(ActivePoint *point, MbCase *c, Start start);
 

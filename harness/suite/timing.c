@@ -48,7 +48,7 @@ static double cost_of(const MbCase *c, const Sampler *sampler) {
 }
 
 // Two launches of several milliseconds hardly ever differ by as much as a near tie. The first
-// shape begins on what another case left in the caches, so it gets two samples all the same.
+// shape gets two samples all the same, as the others are held against it.
 static bool is_settled(const Sampler *sampler, bool is_first) {
     const Samples *samples = &sampler->samples;
     if (samples->count < 2) {

@@ -7,11 +7,15 @@ static bool matches_baseline(const MbCase *c) {
     return c->point->experiment->match_baseline.element;
 }
 
-// It is not gated: a kernel's first launch loads its module, which can wait for the GPU to idle.
-static void launch_afresh(ActivePoint *point, MbCase *c, Start start) {
-    active_case_blame(point, c);
+void begin_checked_launch(MbCase *c, Start start) {
+    active_case_blame(c->active, c);
     guards_fill(c);
     case_prepare_afresh(c, start);
+}
+
+// It is not gated: a kernel's first launch loads its module, which can wait for the GPU to idle.
+static void launch_afresh(MbCase *c, Start start) {
+    begin_checked_launch(c, start);
     gpu_wait(); // for a launch on a stream of its own, which sampling then finds out
     case_launch(c);
     case_restore(c);
@@ -62,7 +66,7 @@ bool verify_launch(ActivePoint *point, MbCase *c, Start start) {
     if (!active_case_goes_on(point, c)) {
         return true;
     }
-    launch_afresh(point, c, start);
+    launch_afresh(c, start);
     return verify_outputs(point, c, start);
 }
 
