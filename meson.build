@@ -42,6 +42,7 @@ result_command_sources = files(
   'bench/dispatch.c',
   'bench/map.c',
   'bench/options.c',
+  'bench/pattern.c',
   'bench/report.c',
 )
 gpu_command_sources = files(
@@ -50,6 +51,10 @@ gpu_command_sources = files(
   'bench/list.c',
   'bench/progress.c',
   'bench/run.c',
+  'kernels/pattern/experiment.c',
+  'kernels/pattern/off_chip.c',
+  'kernels/pattern/on_chip.c',
+  'kernels/pattern/ptx.c',
 )
 
 cuda_found = false

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/options.h"
+#include "harness/pattern/pattern.h"
 #include "harness/results/result_set.h"
 #include "harness/support/memory.h"
 
@@ -25,10 +26,16 @@ typedef struct {
 // These read result files.
 extern const Command report_command, compare_command, check_command, map_command;
 
+// These measure if they can.
+extern const Command pattern_command, tile_command;
+
 // These need CUDA. A build without it has no_gpu_commands.c instead.
 extern const Command run_command, list_command, doctor_command, health_command;
 // A run of just the cases that the map needs. It prints no tables, and adds its rows to `set`.
 ExitStatus measure_map(Options *options, ResultSet *set, Problem *problem);
+// Likewise for patterns that have different names.
+ExitStatus measure_patterns(Options *options, const Patterns *patterns, ResultSet *set,
+                            Problem *problem);
 // False if an experiment's descriptor is wrong.
 bool check_experiments(Problem *problem);
 

@@ -18,6 +18,8 @@ static const struct {
     const Command *command;
 } commands[] = {
     {"run", "measure a GPU (the default)", &run_command},
+    {"pattern", "say what an access pattern costs; needs no GPU", &pattern_command},
+    {"tile", "find the best layout of a shared tile; needs no GPU", &tile_command},
     {"list", "show the experiments, with their questions, variants and axes", &list_command},
     {"doctor", "show what this machine allows, and a remedy for each problem", &doctor_command},
     {"report", "give the answers, charts and a page of result files", &report_command},

@@ -8,7 +8,7 @@ static ExitStatus refuse(Options *options, Problem *problem) {
     (void)options;
     problem_set(
         problem,
-        "this bench was built without CUDA, so it has only report, compare, check "
+        "this bench was built without CUDA, so it has only pattern, tile, report, compare, check "
         "and map FILE. To measure, run `meson configure build -Dcuda=enabled` and build again");
     return EXIT_NO_GPU;
 }
@@ -21,6 +21,13 @@ const Command health_command = {.usage = usage, .run = refuse};
 ExitStatus measure_map(Options *options, ResultSet *set, Problem *problem) {
     (void)set;
     return refuse(options, problem);
+}
+
+ExitStatus measure_patterns(Options *options, const Patterns *patterns, ResultSet *set,
+                            Problem *problem) {
+    (void)options, (void)patterns, (void)set;
+    problem_set(problem, "this bench was built without CUDA");
+    return EXIT_NO_GPU;
 }
 
 bool check_experiments(Problem *problem) {

@@ -1,6 +1,7 @@
 // One table holds every option. Parsing, defaults and --help all come from it.
 #include "bench/options.h"
 
+#include "harness/pattern/pattern.h"
 #include "harness/results/result_set.h"
 #include "harness/suite/descriptor.h"
 
@@ -16,7 +17,7 @@ typedef enum {
     WHOLE,    // size_t, from `min` to `max`
     PERCENT,  // double, as a share of 1
     COLUMN,   // int, up to `max` from either side
-    COUNTERS, // CounterMode
+    CHOICE,   // unsigned or an enum: a position in `choices`
     WORDS,    // List; it is cut at commas, and may be repeated
     SETTING,  // List; it may be repeated
     TEXT,     // const char *, as are the rest
@@ -34,14 +35,19 @@ typedef struct {
     const char *help;
     char *fallback; // the default, as it would be typed
     double min, max;
-    bool takes_any_text; // even if it is empty, or looks like an option
-    const char *remedy;  // for a ONE_FILE that is repeated
+    bool takes_any_text;        // even if it is empty, or looks like an option
+    const char *remedy;         // for a ONE_FILE that is repeated
+    const char *const *choices; // ends with NULL
 } Option;
 
 // WITH_INPUTS stands for RUN in a program whose experiments take files of numbers.
-enum { MEASURING = RUN | MAP | HEALTH, WITH_INPUTS = 1 << 15, EVERY_COMMAND = WITH_INPUTS - 1 };
+enum { COSTING = PATTERN | TILE, MEASURING = RUN | MAP | HEALTH | COSTING };
+enum { WITH_INPUTS = 1 << 15, EVERY_COMMAND = WITH_INPUTS - 1 };
 
 #define AT(member) offsetof(Options, member)
+
+static const char *const counter_modes[] = {
+    [COUNTERS_AUTO] = "auto", [COUNTERS_ON] = "on", [COUNTERS_OFF] = "off", NULL};
 
 // A name has several entries where commands give it different meanings or defaults.
 static const Option table[] = {
@@ -54,12 +60,39 @@ static const Option table[] = {
     {"quick", "", RUN, FLAG, AT(is_quick), "a few sizes of each experiment"},
     {"smoke", "", RUN, FLAG, AT(is_smoke), "those, and awkward sizes that test the kernels' edges"},
 
+    {"space", "NAME", PATTERN, CHOICE, AT(space),
+     "shared (the default), global (that of --indices), constant or texture",
+     .choices = space_names},
+    {"op", "NAME", PATTERN, CHOICE, AT(op), "load, store, atomic, ldmatrix or stmatrix",
+     .fallback = "load", .choices = operation_names},
+    {"bytes", "1|2|4|8|16", COSTING, WHOLE, AT(bytes),
+     "of an element, which is what an index counts", .fallback = "4", .min = 1, .max = 16},
+    {"access", "OP:BYTES:R,C", TILE, SETTING, AT(accesses),
+     "each lane's operation, width, row and column; it may be repeated"},
+    {"count", "N", PATTERN, WHOLE, AT(count),
+     "accesses in global memory or a texture (default: up to 256 MiB of them)", .min = 1,
+     .max = MOST_ACCESSES},
+    {"threads", "N", PATTERN, WHOLE, AT(threads), "of a block (default 256)",
+     .min = MB_WARP_THREADS, .max = MOST_THREADS},
+    {"threads", "N", TILE, WHOLE, AT(threads), "of a block (default: as many as stay in the tile)",
+     .min = MB_WARP_THREADS, .max = MOST_THREADS},
+    {"loop", "N", PATTERN, WHOLE, AT(loops), "how many values k takes (default 8, if it is used)",
+     .min = 1, .max = MOST_LOOPS},
+    {"loop", "N", TILE, WHOLE, AT(loops),
+     "how many values k takes (default: as many as stay in the tile)", .min = 1, .max = MOST_LOOPS},
+    {"indices", "FILE", PATTERN, ONE_FILE, AT(indices), "a list of indices, as text or .npy"},
+    {"row", "N", PATTERN, WHOLE, AT(row_length), "each of those names a row of N elements",
+     .fallback = "1", .min = 1, .max = MB_MIB},
+    {"spatter", "FILE", PATTERN, ONE_FILE, AT(spatter), "a suite of Spatter, as JSON"},
+    {"predict", "", COSTING, FLAG, AT(predicts), "measure nothing"},
+
+    {"device", "N|UUID", COSTING, DEVICE, AT(settings.device), "which GPU", .fallback = "0"},
     {"device", "N|UUID|all", RUN | MAP, DEVICE, AT(settings.device),
      "which GPU. With all, each gets its own file", .fallback = "0"},
     {"device", "N|UUID|all", HEALTH, DEVICE, AT(settings.device), "which GPU", .fallback = "all"},
     {"out", "FILE|DIR/|-", RUN, TEXT, AT(out),
      "where the CSV goes (default: a new file in results/)"},
-    {"out", "FILE|DIR/", MAP | HEALTH, TEXT, AT(out),
+    {"out", "FILE|DIR/", MAP | HEALTH | COSTING, TEXT, AT(out),
      "where the CSV goes (default: a new file for each card in results/)"},
     {"label", "TEXT", MEASURING, LINE, AT(label), "the name of this run in tables and charts",
      .max = 200},
@@ -67,19 +100,20 @@ static const Option table[] = {
      "leave out host name, UUID, PCI address and file names"},
     {"seed", "N", MEASURING, WHOLE, AT(seed), "for the random inputs", .fallback = "1",
      .max = UINT32_MAX},
-    {"counters", "auto|on|off", RUN | MAP, COUNTERS, AT(settings.counters),
-     "hardware counters. With on, a run without them fails", .fallback = "auto"},
+    {"counters", "auto|on|off", RUN | MAP | COSTING, CHOICE, AT(settings.counters),
+     "hardware counters. With on, a run without them fails", .fallback = "auto",
+     .choices = counter_modes},
     {"profile", "", RUN, FLAG, AT(settings.profile),
      "launch each case once, for Nsight: no timing, counters or file"},
-    {"timeout", "SECONDS", RUN | MAP, WHOLE, AT(timeout_seconds),
+    {"timeout", "SECONDS", RUN | MAP | COSTING, WHOLE, AT(timeout_seconds),
      "fail a case that makes no progress for this long", .fallback = "60", .min = 1, .max = 1e6},
     {"timeout", "SECONDS", HEALTH, WHOLE, AT(timeout_seconds),
      "fail a card that makes no progress for this long", .fallback = "5", .min = 1, .max = 1e6},
 
-    {"column", "N|all", WITH_INPUTS, COLUMN, AT(inputs.column),
+    {"column", "N|all", WITH_INPUTS | PATTERN, COLUMN, AT(inputs.column),
      "their column, from 1 on the left or from -1 on the right, or every number", .max = 1000},
-    {"skip", "N", WITH_INPUTS, WHOLE, AT(inputs.skip), "pass over the first N lines of the table",
-     .max = UINT32_MAX},
+    {"skip", "N", WITH_INPUTS | PATTERN, WHOLE, AT(inputs.skip),
+     "pass over the first N lines of the table", .max = UINT32_MAX},
     {"sort", "", WITH_INPUTS, FLAG, AT(inputs.accepts_any_order), "accept a table in any order"},
 
     {"out", "DIR", REPORT, TEXT, AT(report.folder),
@@ -147,7 +181,7 @@ static void add_inputs(OptionSet *set) {
 static OptionSet options_of(CommandBit command) {
     OptionSet set = {0};
     for (const Option *option = table; option < table + COUNT_OF(table); option++) {
-        if (command == RUN && option->commands == WITH_INPUTS && !set.helps.count) {
+        if (command == RUN && option->commands & WITH_INPUTS && !set.helps.count) {
             add_inputs(&set);
         }
         if (option->commands & (set.helps.count ? RUN | WITH_INPUTS : command)) {
@@ -229,16 +263,15 @@ static bool read_column(const Option *option, const char *text, int *column, Pro
     return true;
 }
 
-static bool read_counter_mode(const char *text, CounterMode *mode, Problem *problem) {
-    static const char *const names[] = {
-        [COUNTERS_AUTO] = "auto", [COUNTERS_ON] = "on", [COUNTERS_OFF] = "off"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (strcasecmp(text, names[i]) == 0) {
-            *mode = (CounterMode)i;
+static bool read_choice(const Option *option, const char *text, unsigned *choice,
+                        Problem *problem) {
+    for (*choice = 0; option->choices[*choice]; ++*choice) {
+        if (strcasecmp(text, option->choices[*choice]) == 0) {
             return true;
         }
     }
-    return problem_unknown_name(problem, "--counters mode", text, names, COUNT_OF(names));
+    return problem_unknown_name(problem, phrase("--%s value", option->name).text, text,
+                                option->choices, *choice);
 }
 
 static bool check_device(const char *text, Problem *problem) {
@@ -272,13 +305,13 @@ static bool read_value(const Option *option, char *text, void *member, Problem *
         return read_percent(option, text, member, problem);
     case COLUMN:
         return read_column(option, text, member, problem);
-    case COUNTERS:
-        return read_counter_mode(text, member, problem);
+    case CHOICE:
+        return read_choice(option, text, member, problem);
     case WORDS:
         list_add_split(member, text, ", ");
         return true;
     case SETTING:
-        list_add_once(member, text);
+        list_add(member, "%s", text);
         return true;
     case TEXT:
         *kept = text;
@@ -352,9 +385,15 @@ static bool lacks_value(const Option *option, const char *value, const char *typ
 enum { FILE_KEY = 1, FIRST_OPTION_KEY = 256 }; // what getopt_long returns
 
 static bool read_arguments(Options *options, const OptionSet *set, const struct option *known,
-                           int argc, char **argv, Problem *problem) {
-    for (optind = 0; !options->wants_help;) {
-        const char *typed = argv[optind ? optind : 1];
+                           CommandBit command, int argc, char **argv, Problem *problem) {
+    optind = 0;
+    getopt_long(1, argv, "-:h", known, NULL); // which makes it start anew
+    while (!options->wants_help && optind < argc) {
+        const char *typed = argv[optind];
+        if (command == PATTERN && typed[0] == '-' && typed[1] != '-' && !same_text(typed, "-h")) {
+            options->files[options->file_count++] = argv[optind++]; // as in -lane+31
+            continue;
+        }
         int key = getopt_long(argc, argv, "-:h", known, NULL);
         size_t index = (size_t)(key - FIRST_OPTION_KEY);
         if (key == -1) {
@@ -393,7 +432,7 @@ bool options_parse(Options *options, CommandBit command, int argc, char **argv, 
             apply(options, &set, i, set.at[i].fallback, problem);
         }
     }
-    bool ok = read_arguments(options, &set, known, argc, argv, problem);
+    bool ok = read_arguments(options, &set, known, command, argc, argv, problem);
     for (size_t i = 0; i < set.count; i++) {
         if (inputs->at[i].path) {
             inputs->at[inputs->count++] = inputs->at[i];

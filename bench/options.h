@@ -14,6 +14,8 @@ typedef enum {
     HEALTH = 1 << 5,
     COMPARE = 1 << 6,
     CHECK = 1 << 7,
+    PATTERN = 1 << 8,
+    TILE = 1 << 9,
 } CommandBit;
 
 // Begins as {0}. What a command does not take stays zero.
@@ -33,6 +35,13 @@ typedef struct {
     const char *out;              // a file, a folder or "-"
     const char *label;            // NULL: the GPU's short name
     bool anonymous;
+
+    // For patterns and tiles.
+    unsigned space, op;
+    size_t bytes, count, threads, loops, row_length;
+    const char *indices, *spatter;
+    List accesses;
+    bool predicts;
 
     // For reading result files.
     Choice choice;

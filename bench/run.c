@@ -1,9 +1,11 @@
 // `bench [run]`: a plan, and then a supervised run on each GPU in turn.
 #include "bench/command.h"
 #include "bench/progress.h"
+#include "harness/results/sweep.h"
 #include "harness/suite/descriptor.h"
 #include "harness/suite/recorder.h"
 #include "harness/suite/supervisor.h"
+#include "kernels/pattern/experiment.h"
 
 #include <sys/stat.h>
 
@@ -82,6 +84,16 @@ static bool look_at_card(void *context, Card *card) {
     return can_write(run);
 }
 
+static ExitStatus carry_out(const Plan *plan, const Options *options, ResultSet *set,
+                            Problem *problem) {
+    Run *run = LASTING(Run);
+    *run = (Run){options, set, problem};
+    run->file.destination = options->settings.profile ? NULL : text_or(options->out, "results/");
+    run->supervisor = (Supervisor){plan, options->settings, look_at_card, run};
+    supervise(&run->supervisor);
+    return run->worst;
+}
+
 static ExitStatus plan_and_measure(Options *options, ResultSet *set, Problem *problem) {
     BoundPlan *bound = LASTING(BoundPlan);
     if (!plan_with_inputs(bound, &options->selection, &options->inputs, registered_experiments(),
@@ -91,12 +103,7 @@ static ExitStatus plan_and_measure(Options *options, ResultSet *set, Problem *pr
     for (size_t i = 0; i < bound->plan.left_out.count; i++) {
         fprintf(stderr, "bench: leaving out %s\n", bound->plan.left_out.items[i]);
     }
-    Run *run = LASTING(Run);
-    *run = (Run){options, set, problem};
-    run->file.destination = options->settings.profile ? NULL : text_or(options->out, "results/");
-    run->supervisor = (Supervisor){&bound->plan, options->settings, look_at_card, run};
-    supervise(&run->supervisor);
-    return run->worst;
+    return carry_out(&bound->plan, options, set, problem);
 }
 
 static ExitStatus measure(Options *options, Problem *problem) {
@@ -151,6 +158,28 @@ static bool check_map_run(const Options *options, Problem *problem) {
 ExitStatus measure_map(Options *options, ResultSet *set, Problem *problem) {
     options->selection.is_for_map = true;
     return check_map_run(options, problem) ? plan_and_measure(options, set, problem) : EXIT_USAGE;
+}
+
+ExitStatus measure_patterns(Options *options, const Patterns *patterns, ResultSet *set,
+                            Problem *problem) {
+    if (patterns->count > MAX_VARIANTS) {
+        problem_set(problem, "a run measures at most %d patterns. Give fewer, or use --predict",
+                    MAX_VARIANTS - 1);
+        return EXIT_USAGE;
+    }
+    const char *input = text_or(options->indices, options->spatter);
+    Plan *plan = LASTING(Plan);
+    const MbExperiment *const alone[] = {pattern_experiment(patterns), NULL};
+    if ((input && !check_spared(input, options->out, problem)) ||
+        !result_file_check(options->out, problem) ||
+        !plan_make(plan, &options->selection, alone, problem)) {
+        return EXIT_USAGE;
+    }
+    plan_separate_variants(plan);
+    for (size_t i = 0; i < plan->point_count; i++) {
+        plan->points[i].request = request_format(&patterns->at[i].worst);
+    }
+    return carry_out(plan, options, set, problem);
 }
 
 bool check_experiments(Problem *problem) {

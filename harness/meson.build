@@ -4,12 +4,12 @@ recorded_runs = files('../results/h100.csv', '../results/h200.csv')
 # from any folder.
 assets = custom_target(
   'assets',
-  input: [plot_files, 'results/legacy.csv'],
+  input: [plot_files, 'results/legacy.csv', '../python/membench/_spatter.py'],
   output: 'assets.c',
   command: [find_program('python3'), files('support/embed.py'), '@OUTPUT@', '@INPUT@', '--runs', recorded_runs],
 )
 
-# All that reads result files. It needs only a C compiler.
+# All that reads result files or predicts. It needs only a C compiler.
 results_sources = files(
   'answers/answer.c',
   'answers/comparison.c',
@@ -21,6 +21,13 @@ results_sources = files(
   'answers/script.c',
   'map/memory_map.c',
   'map/parameters.c',
+  'pattern/expression.c',
+  'pattern/parser.c',
+  'pattern/pattern.c',
+  'pattern/recorded.c',
+  'pattern/request.c',
+  'pattern/tile.c',
+  'pattern/tile_reader.c',
   'render/chart.c',
   'render/chart_axis.c',
   'render/chart_plan.c',
@@ -28,10 +35,13 @@ results_sources = files(
   'render/map_output.c',
   'render/markup.c',
   'render/page.c',
+  'render/pattern_output.c',
   'render/report.c',
+  'render/request_picture.c',
   'render/result_tables.c',
   'render/summary.c',
   'render/table.c',
+  'render/tile_output.c',
   'render/verdict_output.c',
   'results/anonymize.c',
   'results/csv.c',

@@ -1,6 +1,11 @@
 # libmembench.a: the core, and the suite with all of bench's commands but no experiment.
 objects = {}
-foreach name, source : {'kernels': '../harness/core/cuda/kernels.cu', 'random': 'random.cu'}
+foreach name, source : {
+  'kernels': '../harness/core/cuda/kernels.cu',
+  'off_chip': '../kernels/pattern/off_chip.cu',
+  'on_chip': '../kernels/pattern/on_chip.cu',
+  'random': 'random.cu',
+}
   objects += {
     name: custom_target(
       input: source,
@@ -21,7 +26,7 @@ meter_library = static_library(
 real_gpu_library = static_library(
   'real-gpu',
   result_command_sources + gpu_command_sources + real_gpu_sources,
-  objects['random'],
+  [objects['off_chip'], objects['on_chip'], objects['random']],
   link_whole: meter_library,
   dependencies: [measure, cuda],
 )

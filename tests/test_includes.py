@@ -13,12 +13,13 @@ MAY_USE = {
     "support": (),
     "core": (),
     "table": (),
+    "pattern": ("table/",),
     "results": (),
     "suite": ("core/", "results/", "table/", "answers/script.h"),
     "answers": ("results/",),
     "map": ("results/", "answers/"),
     "verdict": ("results/", "answers/"),
-    "render": ("results/", "answers/", "map/", "verdict/"),
+    "render": ("results/", "answers/", "map/", "verdict/", "pattern/"),
 }
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 TOOLKIT = re.compile(r"(cuda|cupti|nvml|nvrtc|nvperf|cub/|thrust/|cooperative_groups)")

@@ -4,6 +4,7 @@
 #include "harness/answers/answer.h"
 #include "harness/render/markup.h"
 #include "harness/render/output.h"
+#include "harness/render/pattern_output.h"
 #include "harness/render/table.h"
 #include "harness/results/meaning.h"
 #include "harness/results/sweep.h"
@@ -192,6 +193,7 @@ static void put_exhibit(FILE *out, const Report *report, const Exhibit *exhibit)
         html_svg(out, exhibit->wide_svg, exhibit->narrow_svg,
                  phrase("Chart of %s", any->experiment).text);
     }
+    requests_write_html(out, exhibit->rows);
     fputs("<p class=note>From ", out);
     html_element(out, "code", any->experiment);
     fputs(". <a href=\"#_method\">Method</a></p>\n", out);

@@ -147,4 +147,5 @@
     NUMBER(position)                                                                               \
     NUMBER(planned_rows)                                                                           \
     TEXT(input_axes)                                                                               \
-    TEXT(input_findings)
+    TEXT(input_findings)                                                                           \
+    TEXT(request)

@@ -92,15 +92,19 @@ bool counters_open(Problem *problem) {
            problem_set(problem, "%s", mb_error(gpu_meter()));
 }
 
-// A column may be missing because the chip lacks the hardware, but a metric may be misspelt.
-static void note_if_left_out(Batch *batch, const char *name, bool is_refused, double value) {
-    if (list_has(&batch->left_out, name) || !(is_refused || (isnan(value) && strstr(name, "__")))) {
-        return;
+// A column may be missing because the chip lacks the hardware, but a metric may be misspelt. It is
+// asked for again all the same: a ratio is also NaN where a launch has none of what it divides by.
+static void note_if_missing(Batch *batch, const char *name, bool is_refused, double value) {
+    if (is_refused) {
+        fprintf(stderr, "bench: %s is left out: CUPTI refuses it beside the others\n", name);
+        list_add_once(&batch->left_out, name);
+    } else if (isnan(value) && strstr(name, "__") && !list_has(&batch->warned_of, name)) {
+        fprintf(stderr,
+                "bench: %s has no value: this GPU has no such metric, or it divides by zero. `ncu "
+                "--query-metrics` lists them\n",
+                name);
+        list_add_once(&batch->warned_of, name);
     }
-    fprintf(stderr, "bench: %s is left out: %s\n", name,
-            is_refused ? "CUPTI refuses it beside the others"
-                       : "this GPU has no such metric. `ncu --query-metrics` lists them");
-    list_add_once(&batch->left_out, name);
 }
 
 // Only what its experiment asked for, so that a row does not depend on the others in its batch.
@@ -140,11 +144,11 @@ bool batch_count(Batch *batch, Problem *problem) {
                    problem_set(problem, "%s", mb_error(gpu_meter()));
     counted = counted && gpu_finish(problem) == GPU_FINE;
     for (size_t i = 0; counted && count && i < names.count; i++) {
-        double any = NAN; // a ratio is NaN for a launch that has none of what it divides by
+        double any = NAN;
         for (size_t j = 0; j < count; j++) {
             any = fmax(any, values[j * names.count + i]);
         }
-        note_if_left_out(batch, names.items[i], is_refused[i], any);
+        note_if_missing(batch, names.items[i], is_refused[i], any);
     }
     for (size_t i = 0; counted && i < count; i++) {
         record_counters(open[i].launch.user, &names, &values[i * names.count]);

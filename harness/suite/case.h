@@ -43,6 +43,7 @@ struct MbCase {
     bool is_hook_known; // whether it lets poison pass
     const char *doubt;  // why passing proves nothing, or NULL
     size_t footprint_bytes;
+    double requested_bytes; // see case_may_reuse
     List shapes;
     unsigned placements, placement;
     double launch_us; // roughly, once known
@@ -101,6 +102,10 @@ void guards_fill(MbCase *c);
 void guards_check(MbCase *c);
 
 // Names the memory level that served a case, and the share of that level's limit that it reached.
+
+// For work that counts a byte each time that a lane asks for it, and so is under no level's limit.
+// `requested_bytes` are those of all its requests' sectors or wavefronts.
+void case_may_reuse(MbCase *c, double requested_bytes);
 
 // Goes by the counters in the case's row. Without them it goes by the footprint, and flags the row.
 void attribute_level(MbCase *c);

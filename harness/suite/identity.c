@@ -151,6 +151,7 @@ static void stamp_case(List *texts, const PlannedPoint *planned, size_t position
     row->x = (double)planned->axis[0];
     row->x_text = x->categories ? keep(texts, axis_format(x, planned->axis[0]).text) : "";
     row->params = planned->params;
+    row->request = text_or(planned->request, "");
     row->variant = variant->name;
     row->role = role_name(experiment, position);
     row->about = text_or(variant->about, "");

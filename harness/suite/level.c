@@ -123,6 +123,10 @@ static void flag_if_traffic_is_over_limit(MbCase *c) {
     }
 }
 
+void case_may_reuse(MbCase *c, double requested_bytes) {
+    c->requested_bytes = requested_bytes;
+}
+
 void attribute_level(MbCase *c) {
     MbQuantity quantity = c->point->experiment->quantity;
     Row *row = &c->measurement->row;
@@ -133,6 +137,11 @@ void attribute_level(MbCase *c) {
                            counts_dram ? sectors_from_dram(row) : estimate_sectors_from_dram(c));
     } else if (c->footprint_bytes && !row->level[0]) {
         mb_set_level(c, inferred_level(c->footprint_bytes, c->point->device, quantity));
+        bool outruns_dram =
+            c->requested_bytes > c->point->device->dram_peak_gbs * 1000 * row->time_us;
+        if (outruns_dram && same_text(row->level, "DRAM")) {
+            mb_set_level(c, "caches+DRAM");
+        }
     }
     // A level that the experiment named in place of a footprint needs no counters.
     bool size_decides =
@@ -140,7 +149,7 @@ void attribute_level(MbCase *c) {
     if (c->footprint_bytes && size_decides) {
         measurement_flag(c->measurement, "inferred", NULL);
     }
-    if (quantity == MB_BANDWIDTH) {
+    if (quantity == MB_BANDWIDTH && !c->requested_bytes) {
         row->peak_pct = 100 * share_of_limit(c);
         flag_if_over_limit(c);
     }

@@ -229,6 +229,16 @@ void plan_free(Plan *plan) {
     *plan = (Plan){0};
 }
 
+void plan_separate_variants(Plan *plan) {
+    PlannedPoint all = plan->points[0];
+    plan->points = must_have(reallocarray(plan->points, all.case_count, sizeof all));
+    plan->point_count = all.case_count;
+    for (size_t i = 0; i < all.case_count; i++) {
+        plan->points[i] =
+            (PlannedPoint){all.experiment, all.axis, all.params, &all.variants[i], 1, i};
+    }
+}
+
 const Input *find_input(const Inputs *inputs, const char *name) {
     for (size_t i = 0; i < inputs->count; i++) {
         if (same_text(inputs->at[i].name, name)) {

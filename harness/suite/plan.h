@@ -72,9 +72,10 @@ typedef struct {
     const MbExperiment *experiment;
     size_t *axis; // a value for each
     char *params;
-    size_t *variants;  // those that are selected
-    size_t case_count; // one for each
-    size_t first_case; // cases are numbered through the whole plan
+    size_t *variants;    // those that are selected
+    size_t case_count;   // one for each
+    size_t first_case;   // cases are numbered through the whole plan
+    const char *request; // for the column of that name; may be NULL
 } PlannedPoint;
 
 typedef struct {
@@ -91,6 +92,10 @@ typedef struct {
 bool plan_make(Plan *plan, const Selection *selection, const MbExperiment *const *experiments,
                Problem *problem);
 void plan_free(Plan *plan);
+
+// Gives each case of a plan's only point a point of its own, so that they need not fit in memory
+// together. The plan then lasts until the program ends.
+void plan_separate_variants(Plan *plan);
 
 const Input *find_input(const Inputs *inputs, const char *name); // NULL if it was not given
 

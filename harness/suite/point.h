@@ -115,7 +115,8 @@ enum { MAX_BATCH_POINTS = 512 };
 typedef struct {
     ActivePoint *points[MAX_BATCH_POINTS];
     size_t count;
-    List left_out; // counters that this card does not give; kept for later batches
+    List left_out;  // counters that this card refuses; kept for later batches
+    List warned_of; // metrics that had no value; likewise
 } Batch;
 
 // Takes over the point.

@@ -18,7 +18,7 @@ static Region region_of(const State *state, size_t number) {
 // All is written before any is read, so that nothing comes from L2, and so that a write to a wrong
 // address has time to do its damage.
 static void try_pattern(MbCase *c, const State *state, uint32_t number) {
-    Pattern pattern = {number, mb_seed(c)};
+    TestPattern pattern = {number, mb_seed(c)};
     for (size_t i = 0; i < REGIONS; i++) {
         launch_pattern_write(region_of(state, i), pattern, NULL);
     }
@@ -50,8 +50,9 @@ static void set_up_point(MbCase *c) {
 
 static MbKernel launch(MbCase *c, MbStream stream) {
     const State *state = mb_state(c);
-    return launch_pattern_check(region_of(state, (size_t)mb_variant(c)), (Pattern){0, mb_seed(c)},
-                                &state->faults[mb_variant(c)], stream);
+    return launch_pattern_check(region_of(state, (size_t)mb_variant(c)),
+                                (TestPattern){0, mb_seed(c)}, &state->faults[mb_variant(c)],
+                                stream);
 }
 
 // Faults are never cleared, so this sees those of every pattern and of every timed read.

@@ -17,7 +17,7 @@ __device__ size_t cell_index(const Region &region, unsigned nth) {
     return (region.first + blockIdx.x * BLOCK_BYTES) / sizeof(Cell) + nth * THREADS + threadIdx.x;
 }
 
-__global__ void __launch_bounds__(THREADS) write_pattern(Region region, Pattern pattern) {
+__global__ void __launch_bounds__(THREADS) write_pattern(Region region, TestPattern pattern) {
 #pragma unroll
     for (unsigned nth = 0; nth < CELLS_PER_THREAD; nth++) {
         size_t index = cell_index(region, nth);
@@ -28,7 +28,7 @@ __global__ void __launch_bounds__(THREADS) write_pattern(Region region, Pattern 
 
 // A thread adds its faults up first, as a region that is all wrong would take minutes of atomics.
 __global__ void __launch_bounds__(THREADS)
-    check_pattern(Region region, Pattern pattern, Faults *faults) {
+    check_pattern(Region region, TestPattern pattern, Faults *faults) {
     ulonglong2 found[CELLS_PER_THREAD];
 #pragma unroll
     for (unsigned nth = 0; nth < CELLS_PER_THREAD; nth++) {
@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(THREADS)
 
 } // namespace
 
-void launch_pattern_write(Region region, Pattern pattern, MbStream stream) {
+void launch_pattern_write(Region region, TestPattern pattern, MbStream stream) {
     write_pattern<<<blocks_for(region.bytes, BLOCK_BYTES), THREADS, 0, stream>>>(region, pattern);
 }
 
@@ -63,7 +63,7 @@ void clear_faults(Faults *faults) {
     cudaMemcpy(faults, &none, sizeof none, cudaMemcpyHostToDevice);
 }
 
-MbKernel launch_pattern_check(Region region, Pattern pattern, Faults *faults, MbStream stream) {
+MbKernel launch_pattern_check(Region region, TestPattern pattern, Faults *faults, MbStream stream) {
     check_pattern<<<blocks_for(region.bytes, BLOCK_BYTES), THREADS, 0, stream>>>(region, pattern,
                                                                                  faults);
     return as_kernel(check_pattern);

@@ -9,11 +9,11 @@ typedef struct {
 
 typedef struct {
     uint32_t number, seed;
-} Pattern;
+} TestPattern;
 
 // Each odd pattern is the complement of the one before, so every bit must hold both values. No two
 // cells of a random pattern are alike, so addresses that share a cell are found too.
-MB_HOST_DEVICE Cell pattern_cell(Pattern pattern, size_t index) {
+MB_HOST_DEVICE Cell pattern_cell(TestPattern pattern, size_t index) {
     enum { SOLID = 1, ALTERNATING };
     uint32_t kind = pattern.number / 2;
     uint64_t bits = mb_random_bits(pattern.seed + kind, index);
@@ -41,10 +41,10 @@ typedef struct {
     unsigned long long first_bit; // counted from the start of the allocation
 } Faults;
 
-MB_EXTERN_C void launch_pattern_write(Region region, Pattern pattern, MbStream stream);
+MB_EXTERN_C void launch_pattern_write(Region region, TestPattern pattern, MbStream stream);
 
 // `faults` is on the GPU in all of these. The last waits for the GPU.
 MB_EXTERN_C void clear_faults(Faults *faults);
-MB_EXTERN_C MbKernel launch_pattern_check(Region region, Pattern pattern, Faults *faults,
+MB_EXTERN_C MbKernel launch_pattern_check(Region region, TestPattern pattern, Faults *faults,
                                           MbStream stream);
 MB_EXTERN_C Faults download_faults(const Faults *faults);

@@ -29,6 +29,9 @@ class Framework(Protocol):
     def wait(self, *, for_device: bool) -> None: ...
     def address(self, array: Array) -> int: ...
 
+    def released_bytes(self) -> int:
+        """Grows when its allocator gives memory back to the driver."""
+
     def writing(self) -> AbstractContextManager[object]:
         """In which any array that a callable has returned may be written."""
 
@@ -74,6 +77,9 @@ class Torch:
     def address(self, array: Array) -> int:
         return int(array.data_ptr())
 
+    def released_bytes(self) -> int:
+        return int(self.torch.cuda.memory_stats_as_nested_dict()["reserved_bytes"]["all"]["freed"])
+
     def writing(self) -> Any:  # noqa: ANN401
         return self.torch.inference_mode()
 
@@ -99,6 +105,7 @@ class Cupy:
 
     def __init__(self, cupy: Any) -> None:  # noqa: ANN401
         self.cupy = cupy
+        self._held_bytes = self._released_bytes = 0
 
     def owns(self, value: Array) -> bool:
         return isinstance(value, self.cupy.ndarray) and value.size > 0
@@ -124,6 +131,14 @@ class Cupy:
 
     def address(self, array: Array) -> int:
         return int(array.data.ptr)
+
+    def released_bytes(self) -> int:
+        before, self._held_bytes = (
+            self._held_bytes,
+            self.cupy.get_default_memory_pool().total_bytes(),
+        )
+        self._released_bytes += max(0, before - self._held_bytes)
+        return self._released_bytes
 
     def writing(self) -> Any:  # noqa: ANN401
         return nullcontext()

@@ -36,6 +36,10 @@ class NoCountersError(Error):
     pass
 
 
+class _StaleGraphError(Exception):
+    """A graph keeps the addresses of freed arrays, and their memory may be gone."""
+
+
 _Hook = c.CFUNCTYPE(None, c.c_void_p, c.c_void_p)
 
 
@@ -149,13 +153,19 @@ class Meter:
         self.gpu: Gpu = _library().mb_gpu(handle).contents
         self._error: BaseException | None = None
         self._is_in_callable = False
+        self._can_capture = all(framework.can_capture for framework in frameworks)
+        self._released_at_capture: int | None = None
 
     def rotation_count(self, footprint_bytes: int) -> int:
         return int(_library().mb_rotation_count(self._handle, c.c_size_t(footprint_bytes)))
 
     def time(self, jobs: Sequence[Job]) -> list[RawTiming]:
         timings = (RawTiming * len(jobs))()
-        self._run(_library().mb_time, jobs, timings)
+        try:
+            self._run(_library().mb_time, jobs, timings)
+        except _StaleGraphError:
+            self._can_capture = False
+            self._run(_library().mb_time, jobs, timings)
         return list(timings)
 
     def count(self, job: Job, names: Sequence[str]) -> dict[str, float]:
@@ -176,6 +186,15 @@ class Meter:
         _check(_library().mb_match(self._handle, c.byref(results), c.byref(match)), self._handle)
         return match
 
+    def _call_beside_graphs(self, function: Callable[[], object], *, is_captured: bool) -> None:
+        if is_captured and self._released_at_capture is None:
+            self._released_at_capture = sum(f.released_bytes() for f in self.frameworks)
+        function()
+        before = self._released_at_capture
+        if before is not None and sum(f.released_bytes() for f in self.frameworks) > before:
+            self._error = _StaleGraphError()
+            raise self._error
+
     def _call(self, function: Callable[[], object], stream: int) -> None:
         """An exception cannot pass through C, so it stops the core and is raised afterwards."""
         is_captured = stream != (self._stream or _LEGACY_STREAM)
@@ -184,7 +203,7 @@ class Meter:
                 try:
                     self._is_in_callable = True
                     if not self._error:
-                        function()
+                        self._call_beside_graphs(function, is_captured=is_captured)
                         return
                 finally:
                     self._is_in_callable = False
@@ -211,7 +230,7 @@ class Meter:
             rotation=(c.c_void_p * count)(*range(count)),
             rotation_count=count,
             footprint_bytes=job.footprint_bytes,
-            is_never_captured=not all(framework.can_capture for framework in self.frameworks),
+            is_never_captured=not self._can_capture,
         )
 
     def _run(self, function: Callable[..., int], jobs: Sequence[Job], *more: object) -> None:
@@ -219,7 +238,7 @@ class Meter:
         with self._undisturbed():
             array = (_Launch * len(jobs))(*launches)
             status = function(self._handle, array, c.c_size_t(len(jobs)), *more)
-        error, self._error = self._error, None
+        error, self._error, self._released_at_capture = self._error, None, None
         if error:
             raise error
         _check(status, self._handle)

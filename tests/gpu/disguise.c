@@ -4,6 +4,8 @@
 #include "kernels/common/copy.h"
 #include "kernels/health/memory.h"
 #include "kernels/health/sms.h"
+#include "kernels/pattern/on_chip.h"
+#include "kernels/pattern/ptx.h"
 #include "kernels/texture/interpolate.h"
 
 #include <stdlib.h>
@@ -14,9 +16,12 @@ bool __real_gpu_open(const char *choice, MbDevice *device, Problem *problem);
 size_t __real_gpu_free_bytes(void);
 MbKernel __real_launch_copy(void *out, const void *in, size_t bytes, StreamShape shape,
                             cudaStream_t stream);
-void __real_launch_pattern_write(Region region, Pattern pattern, MbStream stream);
+void __real_launch_pattern_write(Region region, TestPattern pattern, MbStream stream);
 MbKernel __real_launch_sm_test(SmTest test, MbStream stream);
 MbKernel __real_launch_interpolation(const Job *job, const Interpolator *own, cudaStream_t stream);
+char *__real_write_kernel(const Pattern *pattern, unsigned in_flight, bool only_indices,
+                          int sm_version);
+MbKernel __real_launch_repetition(Repetition repetition, uint32_t *checksum, MbStream stream);
 
 static size_t setting(const char *name, size_t real) {
     const char *text = getenv(name);
@@ -62,7 +67,7 @@ MbKernel __wrap_launch_copy(void *out, const void *in, size_t bytes, StreamShape
 }
 
 // Pattern 2 is all zeros.
-void __wrap_launch_pattern_write(Region region, Pattern pattern, MbStream stream) {
+void __wrap_launch_pattern_write(Region region, TestPattern pattern, MbStream stream) {
     __real_launch_pattern_write(region, pattern, stream);
     size_t bit = setting("FLIPPED_BIT", SIZE_MAX);
     if (pattern.number == 2 && bit / 8 - region.first < region.bytes) {
@@ -82,5 +87,17 @@ MbKernel __wrap_launch_interpolation(const Job *job, const Interpolator *own, cu
     damaged.queries.count -= (uint32_t)setting("LOST_QUERIES", 0);
     other.method = (InterpolationMethod)setting("INTERPOLATION_METHOD", own->method);
     return __real_launch_interpolation(&damaged, &other, stream);
+}
+
+char *__wrap_write_kernel(const Pattern *pattern, unsigned in_flight, bool only_indices,
+                          int sm_version) {
+    Pattern damaged = *pattern;
+    damaged.grid.count -= setting("LOST_ACCESSES", 0);
+    return __real_write_kernel(&damaged, in_flight, only_indices, sm_version);
+}
+
+MbKernel __wrap_launch_repetition(Repetition repetition, uint32_t *checksum, MbStream stream) {
+    repetition.repeats -= (unsigned)setting("LOST_REPEATS", 0);
+    return __real_launch_repetition(repetition, checksum, stream);
 }
 // NOLINTEND(bugprone-reserved-identifier)

@@ -25,6 +25,7 @@ disguised_bench = executable(
   link_args: [
     '-Wl,--wrap=gpu_open,--wrap=gpu_free_bytes,--wrap=launch_copy',
     '-Wl,--wrap=launch_pattern_write,--wrap=launch_sm_test,--wrap=launch_interpolation',
+    '-Wl,--wrap=write_kernel,--wrap=launch_repetition',
   ],
   dependencies: [measure, cuda],
   link_language: 'c',
@@ -37,6 +38,16 @@ test(
   suite: 'gpu',
   is_parallel: false,
   timeout: 300,
+)
+
+test(
+  'patterns',
+  python,
+  args: [files('test_patterns.py'), disguised_bench],
+  env: {'PYTHONPATH': meson.project_source_root() / 'tests/pattern'},
+  suite: 'gpu',
+  is_parallel: false,
+  timeout: 600,
 )
 
 # These take a while and fault a kernel on purpose, so they run only with --suite gpu-conditions.

@@ -51,7 +51,7 @@ static bool holds(Region region, size_t index) {
     return index * sizeof(Cell) - region.first < region.bytes;
 }
 
-void launch_pattern_write(Region region, Pattern pattern, MbStream stream) {
+void launch_pattern_write(Region region, TestPattern pattern, MbStream stream) {
     (void)stream;
     size_t index = faulty_bit() / CELL_BITS;
     fake_event("write pattern %u at %zu of %zu bytes", pattern.number, region.first, region.bytes);
@@ -81,7 +81,7 @@ static Cell read_faulty_cell(void) {
     return cell;
 }
 
-MbKernel launch_pattern_check(Region region, Pattern pattern, Faults *faults, MbStream stream) {
+MbKernel launch_pattern_check(Region region, TestPattern pattern, Faults *faults, MbStream stream) {
     (void)stream;
     size_t index = faulty_bit() / CELL_BITS;
     fake_event("check region %zu", region.first / region.bytes);

@@ -3,7 +3,7 @@ fake_meter_sources = files('fake.c', 'fake_counters.c', 'fake_gpu.c')
 fake_library = static_library(
   'fake-gpu',
   gpu_command_sources + result_command_sources,
-  fake_meter_sources + files('fake_device.c', 'fake_memory.c', 'fake_monitor.c'),
+  fake_meter_sources + files('fake_device.c', 'fake_memory.c', 'fake_monitor.c', 'fake_pattern_kernels.c'),
   dependencies: measure,
 )
 fake_gpu = declare_dependency(link_whole: fake_library, dependencies: measure)
@@ -56,7 +56,7 @@ if cuda_found
   unit_tests += {'opening': {'sources': files('test_opening.c'), 'dependencies': [replaced_opening]}}
 endif
 
-foreach name : ['card_memory', 'commands', 'conditions', 'failures', 'health_run', 'interface', 'map_run', 'measuring', 'omitted', 'output', 'searches', 'tables', 'unfinished']
+foreach name : ['card_memory', 'commands', 'conditions', 'failures', 'health_run', 'interface', 'map_run', 'measuring', 'omitted', 'output', 'patterns', 'searches', 'tables', 'unfinished']
   test(
     'measure-' + name,
     python,

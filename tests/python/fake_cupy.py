@@ -103,6 +103,13 @@ cuda = SimpleNamespace(
     is_available=lambda: True,
 )
 
+pool = SimpleNamespace(total_bytes=lambda: 0)
+
+
+def get_default_memory_pool() -> SimpleNamespace:
+    return pool
+
+
 _in_l2: dict[int, int] = {}  # sizes by address, the oldest first
 
 

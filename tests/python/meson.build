@@ -9,7 +9,7 @@ fake_core_module = shared_module(
 
 # The Python on PATH, which may be a virtual environment with NumPy or PyTorch.
 users_python = find_program('python3')
-foreach name : ['compare', 'interface', 'measure', 'save']
+foreach name : ['compare', 'interface', 'measure', 'patterns', 'save']
   test(
     'python-' + name,
     users_python,

@@ -291,6 +291,14 @@ class Failures(unittest.TestCase):
             membench.measure(ten_us, prepare=lambda: 1 / 0)
         self.assert_nothing_changed()
 
+    def test_no_graph_outlives_memory_that_is_given_back_to_the_driver(self) -> None:
+        captured = []
+        with mock.patch.object(cp.pool, "total_bytes", lambda: 10**9 - len(captured)):
+            timing = membench.measure(
+                lambda: captured.append(is_captured()) or ten_us(), caches="warm"
+            )
+        self.assertEqual((timing.us, sum(captured), captured[-1]), (10, 1, False))
+
     def test_a_callable_that_fails_only_in_a_capture_is_timed_without_one(self) -> None:
         refuse = mock.Mock(side_effect=RuntimeError("not permitted when stream is capturing"))
         timing = membench.measure(lambda: refuse() if is_captured() else ten_us())

@@ -66,6 +66,14 @@ class Measure(OnGpu):
         weights = torch.randn(2048, 4096, device="cuda", dtype=torch.bfloat16)
         self.assertIn("flushed", membench.measure(weights.mv, args=(self.w,)).method)
 
+    def test_no_graph_is_replayed_on_memory_that_a_rival_has_released(self) -> None:
+        def tidy(x: torch.Tensor, w: torch.Tensor) -> torch.Tensor:
+            torch.cuda.empty_cache()
+            return rms_norm_by_steps(x, w)
+
+        c = membench.compare({"steps": rms_norm_by_steps, "tidy": tidy}, args=self.args)
+        self.assertTrue(c["tidy"].correct)
+
     def test_a_callable_that_waits_is_flagged(self) -> None:
         for function in (lambda x: x.sum().item(), lambda x: x[x > 0]):
             self.assertIn("host-bound", membench.measure(function, args=(self.x,)).flags)
