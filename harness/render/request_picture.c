@@ -99,7 +99,8 @@ static void put_picture(FILE *out, const Row *row, const Request *request) {
             const char *kind = line->lanes[word] ? line->is_waiting ? " class=waits" : " class=used"
                                : wastes_word(request, line, word) ? " class=waits"
                                                                   : "";
-            fprintf(out, "<td%s>%s", kind, name_lanes(line->lanes[word]).text);
+            fprintf(out, "<td%s>%s", kind,
+                    wastes_word(request, line, word) ? "-" : name_lanes(line->lanes[word]).text);
         }
     }
     fputs("\n</table></div></figure>\n", out);
