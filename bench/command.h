@@ -23,6 +23,9 @@ typedef struct {
     ExitStatus (*run)(Options *options, Problem *problem);
 } Command;
 
+#define RECORDED_HINT                                                                              \
+    "`bench report` gives the answers that were recorded on other GPUs, and needs none."
+
 // These read result files.
 extern const Command report_command, compare_command, check_command, map_command;
 
@@ -47,6 +50,9 @@ ExitStatus check_against_reference(const ResultSet *set, Options *options, Probl
 #define LASTING(Type) ((Type *)pool_zeroed(1, sizeof(Type)))
 
 bool check_files_given(const Options *options, Problem *problem);
+
+// The runs that are built in, as a lasting set, or NULL.
+ResultSet *load_recorded(Problem *problem);
 
 // The files among the arguments as a lasting set, or NULL.
 ResultSet *load_files(const Options *options, Problem *problem);

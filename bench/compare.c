@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 // Leaves each run with its chosen rows.
-static bool choose(ResultSet *set, const Choice *choice, Problem *problem) {
+static bool choose(ResultSet *set, Choice *choice, Problem *problem) {
     bool ok = check_choice(choice, set->rows, problem);
     for (Rows *run = set->runs.at; ok && run < set->runs.at + set->runs.count; run++) {
         Rows chosen = chosen_rows(choice, *run);
@@ -37,9 +37,9 @@ static ExitStatus compare(Options *options, Problem *problem) {
         comparison_write_csv(stdout, comparison);
         warn_of_unfinished(stderr, "", comparison->runs); // the CSV has no place for it
     } else if (options->as_json) {
-        comparison_write_json(stdout, comparison, options->every_case);
+        comparison_write_json(stdout, comparison, options->in_full);
     } else {
-        comparison_print(stdout, comparison, options->every_case);
+        comparison_print(stdout, comparison, options->in_full);
     }
     return EXIT_DONE;
 }

@@ -3,6 +3,7 @@
 #include "harness/answers/answer.h"
 #include "harness/results/meaning.h"
 #include "harness/suite/descriptor.h"
+#include "harness/support/files.h"
 #include "version.h"
 
 #include <errno.h>
@@ -20,9 +21,10 @@ static const struct {
     {"run", "measure a GPU (the default)", &run_command},
     {"pattern", "say what an access pattern costs; needs no GPU", &pattern_command},
     {"tile", "find the best layout of a shared tile; needs no GPU", &tile_command},
-    {"list", "show the experiments, with their questions, variants and axes", &list_command},
+    {"list", "show the experiments, or the variants and axes of some", &list_command},
     {"doctor", "show what this machine allows, and a remedy for each problem", &doctor_command},
-    {"report", "give the answers, charts and a page of result files", &report_command},
+    {"report", "give the answers of result files, or the recorded ones, or draw a page",
+     &report_command},
     {"map", "give the hardware's parameters: cache sizes, latencies and rates", &map_command},
     {"health", "test every GPU in a few seconds, and give each a verdict", &health_command},
     {"compare", "compare result files with the first", &compare_command},
@@ -46,6 +48,20 @@ ResultSet *load_files(const Options *options, Problem *problem) {
         !result_set_load(set, options->files, options->file_count, stderr, problem)) {
         return NULL;
     }
+    mark_extents(set->runs);
+    use_own_wording(set->runs, registered_experiments());
+    return set;
+}
+
+ResultSet *load_recorded(Problem *problem) {
+    ResultSet *set = LASTING(ResultSet);
+    for (const Asset *asset = assets; asset->name; asset++) {
+        if (strncmp(asset->name, "recorded/", strlen("recorded/")) == 0 &&
+            !result_set_add(set, asset->name, asset->text, strlen(asset->text), stderr, problem)) {
+            return NULL;
+        }
+    }
+    result_set_name_runs(set);
     mark_extents(set->runs);
     use_own_wording(set->runs, registered_experiments());
     return set;

@@ -93,29 +93,50 @@ static void write_experiment(Json *json, const MbExperiment *experiment) {
     json_close(json, '}');
 }
 
+static bool is_listed(const Selection *selection, const MbExperiment *experiment) {
+    return globs_admit(&selection->suites, experiment_suite(experiment).text) &&
+           globs_admit(&selection->experiment_globs, experiment->name);
+}
+
 static ExitStatus list(Options *options, Problem *problem) {
-    (void)problem;
-    const MbExperiment *const *experiment = registered_experiments();
+    Selection *selection = &options->selection;
+    const MbExperiment *const *all = registered_experiments();
+    for (size_t i = 0; i < options->file_count; i++) {
+        list_add_split(&selection->experiment_globs, options->files[i], ", ");
+    }
+    if (!selection_complete(selection, all, problem) || !selection_check(selection, all, problem)) {
+        return EXIT_USAGE;
+    }
+    Json json = options->as_json ? json_begin(stdout) : (Json){0};
     if (options->as_json) {
-        Json json = json_begin(stdout);
         json_open(&json, "experiments", '[');
-        for (; *experiment; experiment++) {
-            write_experiment(&json, *experiment);
+    }
+    for (size_t i = 0, listed = 0; all[i]; i++) {
+        if (!is_listed(selection, all[i])) {
+            continue;
         }
+        if (options->as_json) {
+            write_experiment(&json, all[i]);
+        } else if (options->file_count) {
+            fputs(listed++ ? "\n" : "", stdout);
+            print_experiment(all[i]);
+        } else {
+            printf("%-20s %s\n", all[i]->name, make_printable(pool_text("%s", all[i]->question)));
+        }
+    }
+    if (options->as_json) {
         json_close(&json, ']');
         json_close(&json, '}');
-    }
-    for (; *experiment; experiment++) {
-        print_experiment(*experiment);
-        fputs(experiment[1] ? "\n" : "", stdout);
     }
     return EXIT_DONE;
 }
 
 const Command list_command = {
     .bit = LIST,
-    .usage = "Usage: bench list [--json]\n"
-             "Shows each experiment with its question, its variants, and its axes with their "
-             "default\nvalues and what --set accepts. It needs no GPU.\n",
+    .usage = "Usage: bench list [OPTION]... [NAME]...\n"
+             "Shows each experiment's question. With names, it shows their variants, and their "
+             "axes with\n"
+             "the default values and what --set accepts. It needs no GPU.\n",
+    .takes_files = true,
     .run = list,
 };

@@ -16,14 +16,16 @@ static ExitStatus make_map(Options *options, Problem *problem) {
     }
     // A failed case or card does not take away what the others found.
     if (set->runs.count) {
-        (options->as_json ? maps_write_json : maps_print)(stdout, set->runs);
+        (options->as_json   ? maps_write_json
+         : options->in_full ? maps_print_all
+                            : maps_print)(stdout, set->runs);
     }
     return status;
 }
 
 static bool check_options(const Options *options, Problem *problem) {
     for (size_t i = 0; options->file_count && i < options->given.count; i++) {
-        if (!same_text(options->given.items[i], "json")) {
+        if (!has_word("json all", options->given.items[i])) {
             return problem_set(
                 problem, "--%s is for measuring, and map measures only when it is given no file",
                 options->given.items[i]);
@@ -35,7 +37,7 @@ static bool check_options(const Options *options, Problem *problem) {
 const Command map_command = {
     .bit = MAP,
     .usage =
-        "Usage: bench map [--json] FILE...\n"
+        "Usage: bench map [--all] [--json] FILE...\n"
         "       bench map [OPTION]...\n"
         "Gives the hardware's parameters: each cache's size, latency and bandwidth. They come\n"
         "from result files or, with no file, from a run of just the cases that they need.\n",

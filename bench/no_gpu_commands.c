@@ -9,7 +9,8 @@ static ExitStatus refuse(Options *options, Problem *problem) {
     problem_set(
         problem,
         "this bench was built without CUDA, so it has only pattern, tile, report, compare, check "
-        "and map FILE. To measure, run `meson configure build -Dcuda=enabled` and build again");
+        "and map FILE. To measure, run `meson configure build -Dcuda=enabled` and build "
+        "again.\n" RECORDED_HINT);
     return EXIT_NO_GPU;
 }
 

@@ -51,9 +51,9 @@ static const char *const counter_modes[] = {
 
 // A name has several entries where commands give it different meanings or defaults.
 static const Option table[] = {
-    {"suite", "A,B", RUN, WORDS, AT(selection.suites), "only these suites"},
-    {"experiment", "GLOB,...", RUN, WORDS, AT(selection.experiment_globs),
-     "only these experiments, such as 'texture/*'"},
+    {"suite", "A,B", RUN | LIST, WORDS, AT(selection.suites), "only these suites"},
+    {"experiment", "GLOB,...", RUN | LIST, WORDS, AT(selection.experiment_globs),
+     "only these experiments, such as 'texture/*' or pitch"},
     {"variant", "GLOB,...", RUN, WORDS, AT(selection.variant_globs), "only these variants"},
     {"set", "AXIS=V,V", RUN, SETTING, AT(selection.settings),
      "these values of an axis. Counts take K, M, G, Ki, Mi and Gi"},
@@ -128,7 +128,9 @@ static const Option table[] = {
     {"json", "", REPORT, FLAG, AT(as_json),
      "print the answers and the memory map as JSON; needs no --out"},
 
-    {"cases", "", COMPARE, FLAG, AT(every_case), "also list every case"},
+    {"all", "", MAP, FLAG, AT(in_full), "every parameter, with its range, and each SM"},
+
+    {"cases", "", COMPARE, FLAG, AT(in_full), "also list every case"},
     {"csv", "", COMPARE, FLAG, AT(as_csv), "print every case as CSV, and nothing else"},
     {"threshold", "PCT", COMPARE, PERCENT, AT(threshold),
      "a smaller difference is a tie, as is one within the noise (default 2)"},
@@ -141,9 +143,9 @@ static const Option table[] = {
      "how much slower a group of cases may be (default 5; 10 with --reference)"},
     {"expect", "N", CHECK | HEALTH, WHOLE, AT(expected_cards),
      "fail if there are fewer than N cards", .min = 1, .max = MAX_RUNS},
-    {"suite", "A,B", CHECK | COMPARE, WORDS, AT(choice.suites), "only these suites",
+    {"suite", "A,B", CHECK | COMPARE | REPORT, WORDS, AT(choice.suites), "only these suites",
      .takes_any_text = true},
-    {"experiment", "GLOB,...", CHECK | COMPARE, WORDS, AT(choice.experiments),
+    {"experiment", "GLOB,...", CHECK | COMPARE | REPORT, WORDS, AT(choice.experiments),
      "only these experiments", .takes_any_text = true},
 
     {"json", "", EVERY_COMMAND & ~(RUN | REPORT), FLAG, AT(as_json), "print the result as JSON"},

@@ -46,7 +46,7 @@ typedef struct {
     // For reading result files.
     Choice choice;
     ReportOptions report;
-    bool identifies, every_case, by_reference;
+    bool identifies, in_full, by_reference;
     double threshold, tolerance; // shares of 1
     const char *baseline;
     size_t expected_cards;

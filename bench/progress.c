@@ -99,7 +99,11 @@ void progress_note_case(Progress *progress, Problem *problem) {
     if (progress->warned_count < recorder->row_count) {
         note_row(progress, &recorder->rows[progress->warned_count++]);
     }
-    if (progress->tabled_count < recorder->ended_count && !recorder->file->is_broken &&
+    // On a terminal, the tables of many experiments would only scroll away.
+    const Plan *plan = recorder->plan;
+    bool is_brief = isatty(STDOUT_FILENO) &&
+                    plan->points->experiment != plan->points[plan->point_count - 1].experiment;
+    if (progress->tabled_count < recorder->ended_count && !recorder->file->is_broken && !is_brief &&
         !print_table(progress, summary_print_experiments, progress->tabled_count)) {
         progress->is_broken = true;
         problem_set(problem, "cannot write to standard output: %s", strerror(errno));

@@ -96,7 +96,8 @@ static ExitStatus carry_out(const Plan *plan, const Options *options, ResultSet 
 
 static ExitStatus plan_and_measure(Options *options, ResultSet *set, Problem *problem) {
     BoundPlan *bound = LASTING(BoundPlan);
-    if (!plan_with_inputs(bound, &options->selection, &options->inputs, registered_experiments(),
+    if (!selection_complete(&options->selection, registered_experiments(), problem) ||
+        !plan_with_inputs(bound, &options->selection, &options->inputs, registered_experiments(),
                           problem)) {
         return EXIT_USAGE;
     }
@@ -107,7 +108,11 @@ static ExitStatus plan_and_measure(Options *options, ResultSet *set, Problem *pr
 }
 
 static ExitStatus measure(Options *options, Problem *problem) {
-    return plan_and_measure(options, NULL, problem);
+    ExitStatus status = plan_and_measure(options, NULL, problem);
+    if (status == EXIT_NO_GPU) {
+        append_text(problem->text, sizeof problem->text, "\n" RECORDED_HINT);
+    }
+    return status;
 }
 
 static bool check_spared(const char *input, const char *out, Problem *problem) {

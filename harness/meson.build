@@ -1,12 +1,13 @@
 recorded_runs = files('../results/h100.csv', '../results/h200.csv')
 
-# The chart scripts, the styles and the gist of the recorded runs are built in, so that bench works
+# The chart scripts, the styles, the recorded runs and the kernels' source are built in, so that bench works
 # from any folder.
 assets = custom_target(
   'assets',
   input: [plot_files, 'results/legacy.csv', '../python/membench/_spatter.py'],
   output: 'assets.c',
-  command: [find_program('python3'), files('support/embed.py'), '@OUTPUT@', '@INPUT@', '--runs', recorded_runs],
+  command: [find_program('python3'), files('support/embed.py'), '@OUTPUT@', '@INPUT@', '--runs', recorded_runs, '--kernels', meson.project_source_root() / 'kernels'],
+  depfile: 'assets.c.d',
 )
 
 # All that reads result files or predicts. It needs only a C compiler.
@@ -19,11 +20,13 @@ results_sources = files(
   'answers/parts.c',
   'answers/plateaus.c',
   'answers/script.c',
+  'answers/side_by_side.c',
   'map/memory_map.c',
   'map/parameters.c',
   'pattern/expression.c',
   'pattern/parser.c',
   'pattern/pattern.c',
+  'pattern/prediction.c',
   'pattern/recorded.c',
   'pattern/request.c',
   'pattern/tile.c',
@@ -32,6 +35,8 @@ results_sources = files(
   'render/chart_axis.c',
   'render/chart_plan.c',
   'render/comparison_output.c',
+  'render/evidence.c',
+  'render/hierarchy.c',
   'render/map_output.c',
   'render/markup.c',
   'render/page.c',
@@ -39,6 +44,7 @@ results_sources = files(
   'render/report.c',
   'render/request_picture.c',
   'render/result_tables.c',
+  'render/source.c',
   'render/summary.c',
   'render/table.c',
   'render/tile_output.c',

@@ -12,7 +12,7 @@ set datafile separator tab
 # `stats` serves to copy a block of the data file into variables.
 stats data index 'chart:' using (panel_count = int($1), columns = int($2), \
     entry_count = int($3), curves_are_gpus = int($4), title = strcol(5), subtitle = strcol(6), \
-    chart_width = int($7), has_named_bars = int($8), 0) nooutput
+    chart_width = int($7), has_named_bars = int($8), has_curves = int($9), 0) nooutput
 narrow = chart_width < 600
 array slots[entry_count]
 array roles[entry_count]

@@ -16,7 +16,7 @@ set label literal(x_label) at screen across(panel_left + panel_width / 2), \
     down(panel_top + panel_height(columns) + below_axis - 12) center noenhanced textcolor rgb ink
 
 if (shape == 2) {
-    set boxwidth 1.0 / (curve_count + 1) absolute
+    set boxwidth 0.72 / curve_count absolute
     plot for [curve = 1:curve_count] data index curve_block(curve) using 2:3 notitle \
             with boxes fillcolor rgb colour(entries[curve]) fillstyle solid 0.85 noborder, \
         for [curve = 1:curve_count] data index curve_block(curve) using 2:4:(0):($5 - $4) notitle \

@@ -13,10 +13,16 @@ if (!narrow) {
 do for [entry = 1:(legend_lines ? entry_count : 0)] {
     entry_x = entry_lefts[entry]
     entry_y = down(legend_top + 19 * entry_lines[entry])
-    set arrow from screen across(entry_x), entry_y to screen across(entry_x + 26), entry_y nohead \
-        linecolor rgb colour(entry) linewidth line_width dashtype dashes(entry)
-    set label '' at screen across(entry_x + 13), entry_y front \
-        point pointtype point(entry) pointsize point_size(1) linecolor rgb colour(entry)
+    if (has_curves) {
+        set arrow from screen across(entry_x), entry_y to screen across(entry_x + 26), entry_y nohead \
+            linecolor rgb colour(entry) linewidth line_width dashtype dashes(entry)
+        set label '' at screen across(entry_x + 13), entry_y front \
+            point pointtype point(entry) pointsize point_size(1) linecolor rgb colour(entry)
+    } else {
+        set object rectangle center screen across(entry_x + 19), entry_y \
+            size screen across(14), 11.0 / chart_height noclip \
+            fillcolor rgb colour(entry) fillstyle solid 0.85 noborder
+    }
     set label literal(names[entry]) at screen across(entry_x + 31), entry_y \
         noenhanced textcolor rgb ink
 }

@@ -84,3 +84,4 @@ do for [mark = 1:mark_count] {
 load shape == 1 ? 'plots/bars.gp' : 'plots/curves.gp'
 unset label
 unset arrow
+unset object

@@ -28,6 +28,8 @@ typedef struct {
     Rows point;       // the cases at a's point
     List blanks;      // each "NAME=TEXT"
     Reading reading;
+    const Row *winner; // of a contest; NULL in a tie
+    double ratio;      // of a contest's better side to the other; 0 if there is none
 } Outcome;
 
 typedef struct {

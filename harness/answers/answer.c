@@ -6,6 +6,7 @@
 #include "harness/results/sweep.h"
 #include "harness/support/memory.h"
 
+#include <math.h>
 #include <string.h>
 
 // What a reader must know before trusting an answer.
@@ -141,20 +142,15 @@ static void describe_flags(List *caveats, const Sweep *sweep) {
     }
 }
 
-// A line for each kind of skipped, failed, refuted or flagged case.
-static List list_caveats(const Sweep *sweep) {
-    List caveats = {0};
-    describe_cases(&caveats, sweep, "FAILED:", is_failed);
-    describe_cases(&caveats, sweep, "Warning: the counters refute", is_refuted);
-    describe_cases(&caveats, sweep, "Warning: the hardware does not allow the rate of",
+static void add_warnings(List *caveats, const Sweep *sweep) {
+    describe_cases(caveats, sweep, "FAILED:", is_failed);
+    describe_cases(caveats, sweep, "Warning: the counters refute", is_refuted);
+    describe_cases(caveats, sweep, "Warning: the hardware does not allow the rate of",
                    is_over_limit);
-    describe_cases(&caveats, sweep, "Unverified:", is_unverified);
-    describe_cases(&caveats, sweep, "Skipped", is_skipped);
-    describe_flags(&caveats, sweep);
+    describe_cases(caveats, sweep, "Unverified:", is_unverified);
     if (sweep->any->extent.is_unfinished) {
-        list_add(&caveats, "Warning: %s", describe_extent(sweep->any).text);
+        list_add(caveats, "Warning: %s", describe_extent(sweep->any).text);
     }
-    return caveats;
 }
 
 // The gravest caveats in one line, for where an answer stands alone. "" if there are none.
@@ -205,9 +201,10 @@ static Phrase name_question(const Finding *finding) {
 
 // A finding with no wording of its own takes its analysis's. One that has some says nothing of the
 // outcomes that it leaves out.
-static char *evaluate(const Finding *finding, Rows rows, FindingResult *result) {
+static char *evaluate(const Finding *finding, Rows rows, FindingResult *result, Outcome *found) {
     Decision decision = finding_decide(finding, rows);
     const Outcome *outcome = &decision.outcome;
+    *found = *outcome;
     List usual = list_split(finding->analysis->wording, "|");
     const List *wording = finding->wording.count ? &finding->wording : &usual;
     size_t line = 0;
@@ -237,27 +234,48 @@ static bool has_room_for(const List *details, const char *sentence) {
     return !details->count || lines <= MOST_LINES;
 }
 
+static void add_to_answer(Answer *answer, const char *sentence, FindingResult result,
+                          const Outcome *outcome) {
+    append_sentence(&answer->text, sentence);
+    if (result.outcome) {
+        answer->results = pool_grow(answer->results, answer->result_count, sizeof result);
+        answer->results[answer->result_count++] = result;
+    }
+    answer->subject = answer->subject ? answer->subject : outcome->a;
+    if (isnan(answer->ratio) && !answer->winner) {
+        answer->winner = outcome->winner;
+        answer->ratio = outcome->ratio ? outcome->ratio : NAN;
+    }
+}
+
 static void run_script(const Script *script, Rows rows, Answer *answer, List *notes) {
-    bool is_detail = false, is_said = false;
+    Placement placement = PLACE_ANSWER;
+    bool is_said = false;
     for (const Finding *finding = script->at; finding < script->at + script->count; finding++) {
         if (finding->placement != PLACE_ELSE) {
-            is_detail = finding->placement == PLACE_DETAIL;
-            is_said = finding->placement == PLACE_MAP;
+            placement = finding->placement;
+            is_said = placement == PLACE_MAP;
         }
         FindingResult result = {0};
-        char *sentence = is_said ? NULL : evaluate(finding, rows, &result);
-        if (sentence && finding->placement == PLACE_NOTE) {
+        Outcome outcome;
+        char *sentence = is_said ? NULL : evaluate(finding, rows, &result, &outcome);
+        answer->is_headline |= placement == PLACE_HEADLINE;
+        is_said |= sentence != NULL;
+        if (!sentence) {
+            continue;
+        }
+        if (placement >= PLACE_ADVICE) {
+            // Advice with several claims depends, unless they all come out alike.
+            AdviceVerdict verdict = find_verdict(sentence);
+            answer->verdict =
+                !answer->verdict || answer->verdict == verdict ? verdict : ADVICE_DEPENDS;
+        } else if (placement == PLACE_NOTE) {
             list_add_once(notes, sentence);
-        } else if (sentence && !is_detail) {
-            append_sentence(&answer->text, sentence);
-            if (result.outcome) {
-                answer->results = pool_grow(answer->results, answer->result_count, sizeof result);
-                answer->results[answer->result_count++] = result;
-            }
-        } else if (sentence && has_room_for(&answer->details, sentence)) {
+        } else if (placement != PLACE_DETAIL) {
+            add_to_answer(answer, sentence, result, &outcome);
+        } else if (has_room_for(&answer->details, sentence)) {
             list_add_once(&answer->details, sentence);
         }
-        is_said |= sentence != NULL;
     }
 }
 
@@ -282,7 +300,7 @@ static void add_reservations(Answer *answer, Rows sorted) {
 
 Answer answer_of(Rows rows) {
     Rows sorted = rows_in_standard_order(rows);
-    Answer answer = {sorted.at[0], pool_text("%s", "")};
+    Answer answer = {sorted.at[0], pool_text("%s", ""), .ratio = NAN};
     char *text = pool_text("%s|%s", text_or(answer.any->analysis, usual_analysis(answer.any)),
                            answer.any->input_findings);
     Script script;
@@ -295,7 +313,7 @@ Answer answer_of(Rows rows) {
         append_sentence(&answer.text, notes.items[i]);
     }
     Sweep sweep = sweep_of(rows);
-    answer.caveats = list_caveats(&sweep);
+    add_warnings(&answer.caveats, &sweep);
     answer.doubt = name_doubt(rows);
     if (!is_understood) {
         list_add(&answer.caveats, "Part of its analysis needs a newer bench: %s",
@@ -305,6 +323,10 @@ Answer answer_of(Rows rows) {
         list_add(&answer.caveats, "This is a general answer: the experiment's own analysis was in "
                                   "its first row, which the file lacks");
     }
+    answer.warning_count = answer.caveats.count;
+    describe_cases(&answer.caveats, &sweep, "Skipped", is_skipped);
+    describe_flags(&answer.caveats, &sweep);
+    answer.verdict = *answer.any->advice ? answer.verdict : NO_VERDICT;
     return answer;
 }
 

@@ -1,6 +1,7 @@
 // What one run's rows of an experiment say to its question.
 #pragma once
 
+#include "harness/answers/script.h"
 #include "harness/results/rows.h"
 #include "harness/support/memory.h"
 
@@ -19,9 +20,15 @@ typedef struct {
     char *text;     // one or two sentences, and then which variants could not win
     FindingResult *results;
     size_t result_count;
+    const Row *subject; // the case that decided its first finding, or NULL
+    const Row *winner;  // of its first contest; NULL if it has none, or in a tie
+    double ratio;       // of that contest's better side to the other, or NaN
+    AdviceVerdict verdict;
+    bool is_headline;
     List details;
-    Phrase doubt; // one line, with the gravest caveats
-    List caveats; // cases that were skipped, failed, refuted or flagged
+    Phrase doubt;         // one line, with the gravest caveats
+    List caveats;         // cases that were skipped, failed, refuted or flagged
+    size_t warning_count; // the first so many caveats. The others are to be expected
 } Answer;
 
 // Borrows `rows`: at least one. Their order does not matter.

@@ -28,12 +28,22 @@ static bool may_compete(const Question *question, const Row *row) {
     return is_comparable(row) && !is_unverified(row) && !list_has(&question->barred, row->variant);
 }
 
+// `speed` is that of a to b.
+static void name_winner(Outcome *outcome, const Question *question, const Row *a, const Row *b,
+                        double speed) {
+    outcome->ratio = measures(a, MB_SCORE) ? 0 : fmax(speed, 1 / speed);
+    if (!same_text(outcome->name, "tie") && fmax(speed, 1 / speed) > 1 + question->margin) {
+        outcome->winner = speed > 1 ? a : b;
+    }
+}
+
 static void decide_duel(const Question *question, Outcome *outcome) {
     const Sweep *sweep = question->sweep;
     bool *ahead = pool_zeroed(2 * sweep->point_count, sizeof *ahead);
     bool *behind = ahead + sweep->point_count;
     Range ratios = EMPTY_RANGE, gains = EMPTY_RANGE, losses = EMPTY_RANGE;
     size_t points = 0, wins = 0;
+    double log_sum = 0;
     for (size_t i = 0; i < sweep->point_count; i++) {
         const Row *a = case_at(question, 0, i), *b = case_at(question, 1, i);
         if (!may_compete(question, a) || !may_compete(question, b)) {
@@ -51,12 +61,14 @@ static void decide_duel(const Question *question, Outcome *outcome) {
             choose_pair(outcome, sweep, i, a, b);
         }
         wins += ahead[i];
+        log_sum += log(speedup(a, b));
     }
     if (points) {
         outcome->name = wins == points       ? "better"
                         : wins               ? "mixed"
                         : isnan(losses.high) ? "tie"
                                              : "worse";
+        name_winner(outcome, question, outcome->a, outcome->b, exp(log_sum / (double)points));
         double differ = !same_text(outcome->name, "tie");
         outcome->reading = (Reading){"", differ, differ, differ};
         fill_ratios(outcome, "ratio", ratios, format_ratio);
@@ -185,6 +197,9 @@ static void decide_ranking(const Question *question, Outcome *outcome) {
         }
     }
     outcome->name = leader_count > 1 ? "varies" : outcome->name;
+    if (outcome->a) {
+        name_winner(outcome, question, outcome->a, outcome->b, speedup(outcome->a, outcome->b));
+    }
     fill_blank(outcome, "leaders", join_leaders(leaders, leader_count).text);
 }
 
@@ -230,6 +245,7 @@ static void decide_payback(const Question *question, Outcome *outcome) {
         }
         choose_pair(outcome, sweep, point, a, b);
         outcome->name = clearly_beats(a, b, question->margin) ? "pays" : "never";
+        name_winner(outcome, question, a, b, speedup(a, b));
         double saved_us_each = (1 / b->value - 1 / a->value) * 1e-3;
         fill_ratios(outcome, "ratio", (Range){speedup(a, b), speedup(a, b)}, format_ratio);
         if (saved_us_each > 0) {

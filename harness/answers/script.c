@@ -142,15 +142,25 @@ static bool parse_operands(Finding *finding, const char **word, Problem *problem
     return true;
 }
 
-// [and | else | detail | note | map] ANALYSIS, and its operands.
+const struct VerdictNames advice_verdicts[] = {
+    {"", ""}, {"holds", "holds"}, {"no-longer", "no longer"}, {"depends", "depends"}};
+
+AdviceVerdict find_verdict(const char *key) {
+    AdviceVerdict verdict = ADVICE_DEPENDS;
+    while (verdict && !same_text(advice_verdicts[verdict].key, key)) {
+        verdict--;
+    }
+    return verdict;
+}
+
+// [PLACEMENT] ANALYSIS, and its operands.
 static bool parse_finding(Finding *finding, Problem *problem) {
-    const char **word = finding->words.items, **end = word + finding->words.count;
-    finding->placement = same_text(*word, "else")     ? PLACE_ELSE
-                         : same_text(*word, "detail") ? PLACE_DETAIL
-                         : same_text(*word, "note")   ? PLACE_NOTE
-                         : same_text(*word, "map")    ? PLACE_MAP
-                                                      : PLACE_ANSWER;
-    word += word + 1 < end && has_word("and else detail note map", *word);
+    const char *names[] = {"and", "else", "detail", "note", "map", "advice", "headline"};
+    const char **word = finding->words.items;
+    size_t found = list_find(&(List){names, COUNT_OF(names)}, *word);
+    bool is_placed = found < COUNT_OF(names) && finding->words.count > 1;
+    finding->placement = is_placed ? (Placement)found : PLACE_ANSWER;
+    word += is_placed;
     const Question *question = &finding->question;
     if (!find_analysis(*word, &finding->analysis, problem) ||
         !parse_operands(finding, word + 1, problem)) {
@@ -272,7 +282,11 @@ static bool check_finding(const Finding *finding, const Vocabulary *vocabulary, 
                          &vocabulary->axes, problem);
     }
     for (size_t i = 0; ok && i < finding->wording.count; i++) {
-        ok = check_wording(finding->wording.items[i], finding->analysis, vocabulary, problem);
+        const char *line = finding->wording.items[i], *text = strchr(line, ':') + 1;
+        ok = check_wording(line, finding->analysis, vocabulary, problem) &&
+             (finding->placement < PLACE_ADVICE ||
+              check_known("verdict", text + strspn(text, " "), "holds no-longer depends", NULL,
+                          problem));
     }
     return ok;
 }

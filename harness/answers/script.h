@@ -11,9 +11,17 @@ typedef enum {
     PLACE_ANSWER, // a sentence of the answer
     PLACE_ELSE,   // stands in if the finding before it gave nothing
     PLACE_DETAIL,
-    PLACE_NOTE, // ends the answer, but does not answer the question
-    PLACE_MAP,  // says nothing, and only gives its parameter
+    PLACE_NOTE,     // ends the answer, but does not answer the question
+    PLACE_MAP,      // says nothing, and only gives its parameter
+    PLACE_ADVICE,   // its wording is the verdict on the old advice
+    PLACE_HEADLINE, // likewise, for the top of the page
 } Placement;
+
+typedef enum { NO_VERDICT, ADVICE_HOLDS, ADVICE_NO_LONGER, ADVICE_DEPENDS } AdviceVerdict;
+
+extern const struct VerdictNames { const char *key, *words; } advice_verdicts[ADVICE_DEPENDS + 1];
+
+AdviceVerdict find_verdict(const char *key); // NO_VERDICT if it is none
 
 typedef struct {
     Placement placement;

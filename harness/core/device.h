@@ -47,6 +47,7 @@ void gpu_set_bytes(void *memory, int byte, size_t bytes);
 
 // The registers and local memory of one of its threads. False if the kernel is unknown.
 bool gpu_describe_kernel(MbKernel kernel, int *registers, size_t *local_bytes);
+Phrase gpu_kernel_name(MbKernel kernel); // with its template arguments, and no namespace of its own
 
 // About what this process holds on the GPU while no point is alive.
 size_t gpu_context_bytes(const MbDevice *device);

@@ -24,6 +24,13 @@ Phrase format_bracket(Bracket bracket) {
                               : format_range((Range){bracket.low, bracket.high}, format_bytes);
 }
 
+double driver_bytes(const MapEntry *entry, const Row *any) {
+    return entry->step                         ? NAN
+           : same_text(entry->level, "shared") ? any->shared_bytes_per_sm
+           : same_text(entry->level, "DRAM")   ? any->memory_bytes
+                                               : NAN;
+}
+
 static Phrase as_word(const char *text) {
     Phrase word = phrase("%.60s", text);
     for (char *letter = word.text; *letter; letter++) {
@@ -329,6 +336,9 @@ MemoryMap memory_map_of(Rows run) {
             take_readings(&map, &map.at[i]);
         }
     }
-    note_conditions(&map.notes, run);
+    note_conditions(&map.warnings, run);
+    for (size_t i = 0; i < map.warnings.count; i++) {
+        list_add_once(&map.notes, map.warnings.items[i]);
+    }
     return map;
 }

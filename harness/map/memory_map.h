@@ -45,6 +45,7 @@ typedef struct {
     size_t count;
     Readings readings; // where one has the name of an entry's figure, the entry has it too
     List notes;        // what the map leaves out or could not find, and why
+    List warnings;     // those of the notes that are about the run, and not about one figure
 } MemoryMap;
 
 // Borrows from the rows of one run, and does not depend on their order.
@@ -52,6 +53,9 @@ MemoryMap memory_map_of(Rows run);
 
 // As a parameter: l1.bytes, texture.l1.bytes, constant.l1_5.bytes, shared.read_gbs
 Phrase name_parameter(const MapEntry *entry, const char *figure);
+
+// The size of shared memory or DRAM, which are no caches. Else NaN. `any` is a row of the run.
+double driver_bytes(const MapEntry *entry, const Row *any);
 
 // What stands for a bracket: the size that is off by the least factor from either end.
 double bracket_middle(Bracket bracket);

@@ -90,7 +90,10 @@ static bool read_number(Parser *parser) {
     char *end;
     errno = 0;
     int64_t number = strtoll(parser->at, &end, 0);
-    end += strspn(end, "uUlL");
+    end += strspn(end, "lL");
+    if (*end == 'u' || *end == 'U') {
+        return refuse(parser, "an index is worked out with signs, so leave out the u");
+    }
     if (errno || strspn(end, NAME_LETTERS)) {
         return refuse(parser, errno ? "this number overflows 64 bits"
                                     : "this is no integer as C writes it");
@@ -199,6 +202,10 @@ bool expression_parse(Expression *expression, const char *text, Problem *problem
     }
     Parser parser = {text, text, expression, .problem = problem};
     expression->count = 0;
+    const char *change = strstr(text, "++") ? strstr(text, "++") : strstr(text, "--");
+    if (change) {
+        return refuse(&(Parser){text, change, .problem = problem}, "an index has no ++ or --");
+    }
     bool ok = read_choice(&parser) &&
               (!*parser.at || refuse(&parser, *parser.at == ')' ? "this ')' has no '('"
                                                                 : "an operator is expected here"));

@@ -3,13 +3,11 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 // Each block has shared memory of its own, so a few show what `block` does to a pattern there.
 enum { BLOCKS_ON_CHIP = 4 };
-
-// So many requests are looked at. A long list is seldom regular, and so gets more.
-enum { MOST_ON_CHIP = 256, MOST_SAMPLED = 8192, MOST_SAMPLED_OF_LIST = 1 << 18, SAMPLED_RUN = 32 };
 
 uint64_t space_bytes(Access access) {
     const uint64_t limits[] = {[IN_SHARED] = MOST_SHARED_BYTES,
@@ -38,6 +36,7 @@ typedef struct {
     const Expression *expression;
     int64_t last_index;  // that fits
     int64_t seen, bound; // the largest index so far, and one that none exceeds
+    uint64_t looked_at;  // accesses
     Problem *problem;
 } Scan;
 
@@ -45,6 +44,11 @@ static bool check_round(Scan *scan, uint64_t round) {
     const Pattern *pattern = scan->pattern;
     Grid grid = pattern->grid;
     for (uint64_t i = round * grid.threads; i < (round + 1) * grid.threads && i < grid.count; i++) {
+        if (++scan->looked_at == 16 * MB_MIB) {
+            fprintf(stderr,
+                    "bench: checking up to %s accesses one by one. A smaller --count is quicker\n",
+                    format_count((double)grid.count).text);
+        }
         int64_t variables[VARIABLES], index;
         set_variables(grid, i, variables);
         const char *fault = expression_evaluate(scan->expression, variables, &index);
@@ -110,44 +114,6 @@ static bool find_span(const Pattern *pattern, const Expression *expression, uint
     return ok;
 }
 
-// The prediction.
-
-// Whole runs of requests are taken from even stretches, so a short period cannot bias the mean.
-static uint64_t sampled_request(uint64_t number, uint64_t sampled, uint64_t all) {
-    uint64_t run = number / SAMPLED_RUN, runs = sampled / SAMPLED_RUN, all_runs = all / SAMPLED_RUN;
-    uint64_t first = run * all_runs / runs, stretch = (run + 1) * all_runs / runs - first;
-    return (first + mb_random_bits(0, run) % stretch) * SAMPLED_RUN + number % SAMPLED_RUN;
-}
-
-void pattern_predict(Pattern *pattern, uint64_t request_count,
-                     Request (*get)(const void *context, uint64_t number), const void *context) {
-    bool keeps = is_on_chip(pattern->access);
-    uint64_t most = keeps                                      ? MOST_ON_CHIP
-                    : pattern->index.list_count > MOST_SAMPLED ? MOST_SAMPLED_OF_LIST
-                                                               : MOST_SAMPLED;
-    pattern->is_sampled = request_count > most;
-    uint64_t count = pattern->is_sampled ? most : request_count;
-    pattern->request_count = keeps ? count : 0;
-    pattern->requests = pool_zeroed(pattern->request_count, sizeof(Request));
-    Cost sum = {0};
-    double worst_waste = -1;
-    for (uint64_t i = 0; i < count; i++) {
-        Request request =
-            get(context, pattern->is_sampled ? sampled_request(i, count, request_count) : i);
-        Cost cost = request_cost(&request);
-        sum = (Cost){sum.actual + cost.actual, sum.ideal + cost.ideal, sum.lines + cost.lines};
-        if (cost.actual - cost.ideal > worst_waste) {
-            worst_waste = cost.actual - cost.ideal;
-            pattern->worst = request;
-        }
-        if (keeps) {
-            pattern->requests[i] = request;
-        }
-    }
-    double n = (double)count;
-    pattern->cost = (Cost){sum.actual / n, sum.ideal / n, sum.lines / n};
-}
-
 static Request request_of(const void *context, uint64_t number) {
     const Pattern *pattern = context;
     Request request = {pattern->access};
@@ -167,9 +133,16 @@ bool pattern_prepare(Pattern *pattern, Problem *problem) {
          !find_span(pattern, &pattern->source, &pattern->source_span_bytes, problem))) {
         return false;
     }
-    uint64_t count = pattern->grid.count;
+    uint64_t count = pattern->grid.count,
+             requests = (count + MB_WARP_THREADS - 1) / MB_WARP_THREADS;
+    if (pattern->source.count) {
+        Pattern source = *pattern;
+        source.index = pattern->source;
+        pattern_predict(&source, requests, request_of, &source);
+        pattern->source_cost = source.cost;
+    }
     pattern->work = pattern->work ? pattern->work : (double)count * pattern->access.bytes;
-    pattern_predict(pattern, (count + MB_WARP_THREADS - 1) / MB_WARP_THREADS, request_of, pattern);
+    pattern_predict(pattern, requests, request_of, pattern);
     return true;
 }
 

@@ -26,16 +26,18 @@ typedef struct {
 
     // The rest is found by pattern_prepare.
     uint64_t span_bytes, source_span_bytes; // from address 0; up to twice what is needed
-    Cost cost;                              // the mean of its requests
-    bool is_sampled;                        // or of some of them
+    Cost cost, source_cost;                 // the mean of its requests
+    double cost_error;                      // the standard error, if the mean is that of a sample
     Request worst;
-    Request *requests; // on chip, those of that mean
+    // On chip, the requests to measure, and the share of all that each stands for.
+    Request *requests;
+    double *shares;
     size_t request_count;
 } Pattern;
 
 // The share by which a measured cost may differ from the prediction, and still agree with it.
 static inline double cost_tolerance(const Pattern *pattern) {
-    return pattern->is_sampled && !is_on_chip(pattern->access) ? 0.03 : 0.005;
+    return 0.005 + 4 * pattern->cost_error / pattern->cost.actual;
 }
 
 // What one command is asked about. All is in the pool.
@@ -82,6 +84,6 @@ uint64_t space_bytes(Access access); // the most that any GPU has
 // "lane 3 of warp 0", and the other variables that the expression uses.
 Phrase name_lane(const Expression *expression, const int64_t *variables);
 
-// Sets the cost and the worst request, from some or all of those that `get` gives.
+// Sets the cost and the worst request, from those that `get` gives. In prediction.c.
 void pattern_predict(Pattern *pattern, uint64_t request_count,
                      Request (*get)(const void *context, uint64_t number), const void *context);

@@ -52,8 +52,9 @@ static const uint32_t *as_indices(const Numbers *numbers) {
 }
 
 static bool add_list(Patterns *patterns, PatternOptions options, const Numbers *numbers, size_t row,
-                     const char *name, Problem *problem) {
-    Pattern *pattern = patterns_add(patterns, options, name);
+                     const char *name, const char *text, Problem *problem) {
+    Pattern *pattern = patterns_add(patterns, options, text);
+    pattern->name = name;
     pattern->index = list_of(as_indices(numbers), numbers->count);
     Pattern positions = {.text = name,
                          .access = {IN_GLOBAL, LOAD, sizeof(uint32_t)},
@@ -76,6 +77,14 @@ static bool add_lists(Patterns *patterns, PatternOptions options, const NumberFi
         return problem_set(problem, "%s makes %s accesses, and the limit is %s", file->path,
                            format_count((double)count).text, format_count(MOST_ACCESSES).text);
     }
+    if (!rows) {
+        return problem_set(problem, "a row of %zu elements does not fit %s memory", row,
+                           space_names[access.space]);
+    }
+    if (access.op >= LDMATRIX && row > 1) {
+        return problem_set(problem, "each lane of %s takes a row of its own, so leave out --row",
+                           operation_names[access.op]);
+    }
     if (is_on_chip(access) && count < MB_WARP_THREADS) {
         return problem_set(problem, "%s has too few indices for one request of 32 lanes",
                            file->path);
@@ -87,13 +96,12 @@ static bool add_lists(Patterns *patterns, PatternOptions options, const NumberFi
     list_add(&patterns->notes, "%s has %zu indices%s", file->path, numbers->count,
              numbers->header_count ? phrase(", below the header '%s'", numbers->header).text : "");
     if (!check_indices(file, numbers, fmin((double)rows - 1, UINT32_MAX), access.space, problem) ||
-        !add_list(patterns, options, numbers, row, "as-given", problem)) {
+        !add_list(patterns, options, numbers, row, "as-given", file->path, problem)) {
         return false;
     }
-    patterns->at[0].text = make_printable(pool_text("%s", file->path));
     patterns_hash(patterns, patterns->at[0].index.list, numbers->count * sizeof(uint32_t));
     sort_numbers(numbers);
-    return add_list(patterns, options, numbers, row, "sorted", problem);
+    return add_list(patterns, options, numbers, row, "sorted", "sorted", problem);
 }
 
 bool patterns_of_list(Patterns *patterns, PatternOptions options, NumberFileRequest file,

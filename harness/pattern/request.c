@@ -111,16 +111,14 @@ static void add_pass(Cost *cost, const Request *request, unsigned first, unsigne
     unsigned ideal = (bytes + MB_SECTOR_BYTES - 1) / MB_SECTOR_BYTES;
     cost->actual += count_blocks(request, first, end, MB_SECTOR_BYTES);
     cost->ideal += ideal;
-    cost->lines += count_blocks(request, first, end, LINE_BYTES);
 }
 
 // A pass takes one lane for each address, and leaves the others to the next.
-static Cost cost_of_global_atomics(Request left) {
-    Cost cost = {0};
+static void add_passes_of_atomics(Cost *cost, Request left) {
     unsigned ideal = (left.lanes * left.access.bytes + MB_SECTOR_BYTES - 1) / MB_SECTOR_BYTES;
     while (left.lanes) {
         Request pass = left;
-        add_pass(&cost, &pass, 0, pass.lanes);
+        add_pass(cost, &pass, 0, pass.lanes);
         left.lanes = 0;
         for (unsigned lane = 0; lane < pass.lanes; lane++) {
             if (first_sharer(&pass, 0, lane, pass.access.bytes) != lane) {
@@ -128,8 +126,7 @@ static Cost cost_of_global_atomics(Request left) {
             }
         }
     }
-    cost.ideal = ideal;
-    return cost;
+    cost->ideal = ideal;
 }
 
 unsigned lanes_per_lookup(Access access) {
@@ -147,10 +144,11 @@ Cost request_cost(const Request *request) {
         double reads = access.bytes > 8 ? 2 : 1; // no instruction reads more than 8 bytes
         return (Cost){reads * count_blocks(request, 0, request->lanes, access.bytes), reads};
     }
+    Cost cost = {.lines = count_blocks(request, 0, request->lanes, LINE_BYTES)};
     if (access.op == ATOMIC) {
-        return cost_of_global_atomics(*request);
+        add_passes_of_atomics(&cost, *request);
+        return cost;
     }
-    Cost cost = {0};
     for (unsigned first = 0, step = lanes_per_lookup(access); first < request->lanes;
          first += step) {
         add_pass(&cost, request, first,

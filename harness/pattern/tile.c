@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Pairs of swizzles are many, so their search ends after so many requests.
-enum { MOST_TRIED_REQUESTS = 1 << 20 };
+// Combinations of swizzles are many, so each search among them ends after so many requests.
+enum { MOST_TRIED_REQUESTS = 1 << 19 };
 
 static const double ROUNDING = 1e-9;
 
@@ -101,7 +101,7 @@ static Swizzle *list_swizzles(const Tile *tile, unsigned pitch, unsigned unit, s
     return all;
 }
 
-// Each bit is changed only by higher ones, so two swizzles together are still one to one.
+// Each bit is changed only by higher ones, so swizzles together are still one to one.
 static void try_swizzles(Search *search, unsigned pitch, unsigned unit, Layout *best) {
     size_t count;
     const Swizzle *all = list_swizzles(search->tile, pitch, unit, &count);
@@ -115,6 +115,42 @@ static void try_swizzles(Search *search, unsigned pitch, unsigned unit, Layout *
                 try_layout(search, (Layout){pitch, {all[j], all[i]}, 2}, best);
             }
         }
+    }
+}
+
+// Adds or removes one XOR of two bits at a time, and also takes the steps that gain nothing.
+static void walk_swizzles(Search *search, unsigned pitch, unsigned unit, Layout *best) {
+    size_t count, singles = 0;
+    Swizzle *all = list_swizzles(search->tile, pitch, unit, &count);
+    for (size_t i = 0; i < count && all[i].bits == 1; i++) {
+        all[singles] = all[i];
+        singles += !all[i].is_by_row;
+    }
+    Layout here = {pitch, .wavefronts = INFINITY};
+    search->tried_requests = 0;
+    for (uint64_t step = 0; singles && best->wavefronts > search->ideal + ROUNDING &&
+                            search->tried_requests++ < MOST_TRIED_REQUESTS;
+         step++) {
+        Layout next = here;
+        uint64_t chance = mb_random_bits(0, step);
+        if (next.swizzle_count == MOST_SWIZZLES || (next.swizzle_count && chance % 2)) {
+            next.swizzles[(chance >> 8) % next.swizzle_count] =
+                next.swizzles[next.swizzle_count - 1];
+            next.swizzle_count--;
+        }
+        if (chance % 8 != 1) {
+            next.swizzles[next.swizzle_count++] = all[(chance >> 32) % singles];
+        }
+        here.bytes = UINT64_MAX;
+        try_layout(search, next, &here);
+        *best = here.wavefronts < best->wavefronts - ROUNDING ? here : *best;
+    }
+    // What the walk picked up in vain is dropped.
+    for (size_t i = best->swizzle_count; best->swizzle_count > 2 && i-- > 0;) {
+        Layout fewer = *best, kept = {.bytes = UINT64_MAX, .wavefronts = best->wavefronts};
+        fewer.swizzles[i] = fewer.swizzles[--fewer.swizzle_count];
+        try_layout(search, fewer, &kept);
+        *best = kept.pitch ? kept : *best;
     }
 }
 
@@ -154,6 +190,9 @@ bool tile_find_layouts(Tile *tile, Problem *problem) {
         try_layout(&search, (Layout){pitch + more}, &padded);
     }
     try_swizzles(&search, pitch, unit, &swizzled);
+    if (padded.wavefronts > search.ideal + ROUNDING) {
+        walk_swizzles(&search, pitch, unit, &swizzled);
+    }
     tile->layouts[tile->layout_count++] = aligned;
     if (padded.pitch != pitch) {
         tile->layouts[tile->layout_count++] = padded;
@@ -206,9 +245,9 @@ Phrase layout_index(const Layout *layout) {
                                   : phrase("(%s)%s", plain.text, terms.text);
 }
 
-Phrase layout_as_cute(const Tile *tile, const Layout *layout) {
+Phrase layout_as_cute(const Layout *layout) {
     Swizzle swizzle = layout->swizzles[0];
-    return layout->swizzle_count == 1 && !swizzle.is_by_row && layout->pitch == tile->columns
+    return layout->swizzle_count == 1 && !swizzle.is_by_row
                ? phrase("Swizzle<%u,%u,%u>", swizzle.bits, swizzle.base, swizzle.shift)
                : no_phrase;
 }

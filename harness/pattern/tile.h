@@ -3,7 +3,7 @@
 
 #include "harness/pattern/pattern.h"
 
-enum { MOST_TILE_ACCESSES = 16, MOST_SWIZZLES = 2, MOST_LAYOUTS = 3 };
+enum { MOST_TILE_ACCESSES = 16, MOST_SWIZZLES = 8, MOST_LAYOUTS = 3 };
 
 typedef struct {
     uint32_t row, column;
@@ -14,6 +14,7 @@ typedef struct {
     Access access;
     TilePlace (*requests)[MB_WARP_THREADS];
     size_t request_count;
+    unsigned warps, loops; // that make them; 0 if it is the same for all
 } TileAccess;
 
 // XORs `bits` bits of the offset, from bit `base` up, with those `shift` places higher: CuTe's
@@ -56,8 +57,8 @@ bool has_conflicts(const Tile *tile, const Layout *layout);
 // An expression of `row` and `col`, in elements.
 Phrase layout_index(const Layout *layout);
 
-// "Swizzle<3,3,3>" if one says the same of the offset in the plain layout, or "".
-Phrase layout_as_cute(const Tile *tile, const Layout *layout);
+// "Swizzle<3,3,3>" if one says the same of the offset in rows of its pitch, or "".
+Phrase layout_as_cute(const Layout *layout);
 
 // For measuring: a pattern for each access of each layout, in that order.
 Patterns tile_patterns(const Tile *tile);

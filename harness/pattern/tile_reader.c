@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_TILE_REQUESTS = 1024 };
+enum { MOST_TILE_REQUESTS = 8192, MOST_UNASKED_LOOPS = 64 };
 
 typedef struct {
     const Tile *tile;
@@ -63,9 +63,16 @@ static bool uses(const Reader *reader, Variable variable) {
 static bool add_requests(const Reader *reader, Grid grid, Problem *problem) {
     bool has_warps = uses(reader, VAR_WARP) || uses(reader, VAR_TID) || uses(reader, VAR_I);
     unsigned warps = has_warps ? reader->threads / MB_WARP_THREADS : 1;
-    unsigned loops = grid.loops ? grid.loops : uses(reader, VAR_K) ? MOST_LOOPS : 1;
+    unsigned loops = grid.loops ? grid.loops : uses(reader, VAR_K) ? MOST_UNASKED_LOOPS : 1;
+    TileAccess *access = reader->access;
+    if (uses(reader, VAR_BLOCK) || (uses(reader, VAR_I) && loops > 1 && !grid.threads)) {
+        return problem_set(problem,
+                           "a tile belongs to one block, so the access '%.200s' cannot use block, "
+                           "or i in a loop without --threads",
+                           access->text);
+    }
     Problem cause;
-    for (unsigned k = 0; k < loops && reader->access->request_count < MOST_TILE_REQUESTS; k++) {
+    for (unsigned k = 0; k < loops; k++) {
         for (unsigned warp = 0; warp < warps; warp++) {
             Fit fit = add_request(reader, warp, k, &cause);
             bool is_required = (!warp || grid.threads) && (!k || grid.loops);
@@ -77,6 +84,8 @@ static bool add_requests(const Reader *reader, Grid grid, Problem *problem) {
                 loops = warp ? loops : k;
                 break;
             }
+            access->warps = has_warps && warp >= access->warps ? warp + 1 : access->warps;
+            access->loops = uses(reader, VAR_K) || grid.loops ? k + 1 : 0;
         }
     }
     return true;
@@ -150,8 +159,13 @@ bool tile_read(Tile *tile, const char *shape, PatternOptions options, const List
               ((accesses->count && accesses->count <= MOST_TILE_ACCESSES) ||
                problem_set(problem, "a tile needs 1 to %d of --access OP:BYTES:ROW,COLUMN",
                            MOST_TILE_ACCESSES));
-    for (size_t i = 0; ok && i < accesses->count; i++) {
-        ok = read_access(tile, accesses->items[i], options.grid, problem);
+    for (size_t i = 0, requests = 0; ok && i < accesses->count; i++) {
+        ok = read_access(tile, accesses->items[i], options.grid, problem) &&
+             ((requests += tile->accesses[i].request_count) <= MOST_TILE_REQUESTS ||
+              problem_set(problem,
+                          "the accesses make over %d requests, which is the limit. Give a smaller "
+                          "--threads or --loop",
+                          MOST_TILE_REQUESTS));
     }
     return ok;
 }

@@ -40,7 +40,10 @@ static Phrase name_y_axis(const Row *any) {
     const char *name = measures(any, MB_BANDWIDTH) || measures(any, MB_LATENCY) ? any->quantity
                        : measures(any, MB_RATE) ? text_or(any->work_name, any->quantity)
                                                 : text_or(any->value_label, any->quantity);
-    return phrase("%s (%s)", name, measures(any, MB_TIME) ? "µs" : any->unit);
+    return phrase("%s (%s)", name,
+                  measures(any, MB_TIME)   ? "µs"
+                  : measures(any, MB_RATE) ? "billions/s"
+                                           : any->unit);
 }
 
 static bool is_of_unfinished_run(const Row *row) {
@@ -93,32 +96,16 @@ typedef struct {
     const Axis *y;
 } View;
 
-static double height_of(const View *view, const Row *row) {
-    return share_along(view->y, row_figure(row, view->figure));
-}
-
-// Bars stand side by side. A point that would cover those of earlier curves steps aside.
+// The bars of one x stand side by side, and leave a gap to the next group. curves.gp has that share
+// too.
 static double position_of(const View *view, size_t curve, const Row *row) {
-    const double step_pixels = 5, covering_share = 0.02;
+    const double group_share = 0.72;
     const ChartPanel *panel = view->panel;
-    const Axis *x = &view->plan->x;
-    double count = (double)panel->curve_count, position = axis_position(x, row->x);
-    if (panel->shape != SHAPE_CURVES) {
-        return panel->shape == SHAPE_BARS
-                   ? (double)curve + 1
-                   : position + ((double)curve - (count - 1) / 2) / (count + 1);
-    }
-    int covered = 0;
-    for (const ChartCurve *other = panel->curves; other < panel->curves + curve; other++) {
-        for (size_t i = 0; i < other->rows.count; i++) {
-            covered +=
-                other->rows.at[i]->x == row->x &&
-                fabs(height_of(view, other->rows.at[i]) - height_of(view, row)) < covering_share;
-        }
-    }
-    int steps = covered % 2 ? (covered + 1) / 2 : -covered / 2;
-    double share = share_along(x, position) + steps * step_pixels / view->plan->panel_pixels;
-    return covered ? position_at_share(x, fmin(fmax(share, 0.001), 0.999)) : position;
+    double count = (double)panel->curve_count, position = axis_position(&view->plan->x, row->x);
+    return panel->shape == SHAPE_CURVES ? position
+           : panel->shape == SHAPE_BARS
+               ? (double)curve + 1
+               : position + ((double)curve - (count - 1) / 2) * group_share / count;
 }
 
 static void write_curve(FILE *out, const View *view, size_t number) {
@@ -176,18 +163,19 @@ static Rows rows_to_draw(Rows rows, const ChartChoice *choice) {
 
 static void write_heading(FILE *out, const ChartPlan *plan, Rows rows, int width,
                           const ChartContext *context) {
-    bool has_named_bars = false;
+    bool has_named_bars = false, has_curves = false;
     for (size_t i = 0; i < plan->panel_count; i++) {
         has_named_bars |= plan->panels[i].shape == SHAPE_BARS;
+        has_curves |= plan->panels[i].shape == SHAPE_CURVES;
     }
     fputs("# chart: panels, columns, legend entries, curves are GPUs, title, subtitle, width, "
-          "named bars\n",
+          "named bars, curves\n",
           out);
     fprintf(out, "%zu\t%zu\t%zu\t%d", plan->panel_count * (*plan->figure.text ? 2 : 1),
             plan->columns, plan->legend_count, plan->curves_are_gpus);
     put_text(out, phrase("%s", text_or(rows.at[0]->question, rows.at[0]->experiment)).text);
     put_text(out, name_subtitle(rows, context).text);
-    fprintf(out, "\t%d\t%d\n", width, has_named_bars);
+    fprintf(out, "\t%d\t%d\t%d\n", width, has_named_bars, has_curves);
     begin_block(out, "legend", "number, colour, role, name");
     for (size_t i = 0; i < plan->legend_count; i++) {
         fprintf(out, "%zu\t%zu", i + 1, plan->legend[i].colour + 1);

@@ -67,10 +67,6 @@ Axis axis_for_values(Range values, bool linear);
 // Where a value lies on the axis.
 double axis_position(const Axis *axis, double value);
 
-// From 0 at the axis's low end to 1 at its high end, and back.
-double share_along(const Axis *axis, double at);
-double position_at_share(const Axis *axis, double share);
-
 // What a panel says about the hardware: limits, cache sizes, and the names of latency plateaus. In
 // chart_plan.c.
 

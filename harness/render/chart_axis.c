@@ -20,16 +20,10 @@ double axis_position(const Axis *axis, double value) {
     return value;
 }
 
-double share_along(const Axis *axis, double at) {
+static double share_along(const Axis *axis, double at) {
     Range range = axis->range;
     return axis->scale == SCALE_LOG ? log(at / range.low) / log(range.high / range.low)
                                     : (at - range.low) / (range.high - range.low);
-}
-
-double position_at_share(const Axis *axis, double share) {
-    Range range = axis->range;
-    return axis->scale == SCALE_LOG ? range.low * pow(range.high / range.low, share)
-                                    : range.low + share * (range.high - range.low);
 }
 
 static void add_tic(Axis *axis, double at, ShortText label) {

@@ -115,12 +115,36 @@ static Phrase explain_conflict(const Pattern *pattern) {
         }
     }
     Phrase remedy = suggest_stride(pattern);
-    const char *otherwise = pattern->access.op == ATOMIC
+    const char *otherwise = pattern->access.op == ATOMIC && has_equal_lanes(&pattern->worst)
                                 ? "atomics do so even for the same word"
                                 : "`bench tile` looks for a layout with no conflict";
     return phrase("%s%u lanes take turns in bank %u; %s.",
                   request_cost(&pattern->worst).actual > pattern->cost.actual ? "At worst, " : "",
                   most, worst, text_or(remedy.text, otherwise));
+}
+
+// A cause is named if the request would be ideal without it.
+static Phrase explain_waste(Finding finding) {
+    const Request *worst = &finding.pattern->worst;
+    if (worst->access.op == ATOMIC && has_equal_lanes(worst)) {
+        return phrase(
+            "Lanes that update one element take turns; add their values up in the warp first.");
+    }
+    Request aligned = *worst;
+    unsigned apart = 0;
+    for (unsigned lane = 0; lane < worst->lanes; lane++) {
+        aligned.addresses[lane] += LINE_BYTES - worst->addresses[0] % MB_SECTOR_BYTES;
+        apart += lane && worst->addresses[lane] - worst->addresses[lane - 1] != worst->access.bytes;
+    }
+    Cost cost = request_cost(&aligned);
+    if (cost.actual == cost.ideal) {
+        return phrase(
+            "A request starts inside a sector, and so takes more of them; caches often hide that.");
+    }
+    return phrase("It moves %s times the sectors that it needs%s.",
+                  format_ratio(finding.cost / finding.pattern->cost.ideal).text,
+                  apart > worst->lanes / 4 ? "; give neighbouring lanes neighbouring elements"
+                                           : "");
 }
 
 static Phrase explain(Finding finding) {
@@ -142,19 +166,7 @@ static Phrase explain(Finding finding) {
                         : phrase("Constant memory serves one address at a time; global or shared "
                                  "memory suits lanes that differ.");
     }
-    if (!is_ideal && pattern->access.op == ATOMIC && has_equal_lanes(&pattern->worst)) {
-        return phrase(
-            "Lanes that update one element take turns; add their values up in the warp first.");
-    }
-    if (!is_ideal && finding.cost <= pattern->cost.ideal + 1 &&
-        finding.cost < 2 * pattern->cost.ideal && pattern->worst.addresses[0] % MB_SECTOR_BYTES) {
-        return phrase(
-            "A request starts inside a sector, and so takes one more; caches often hide that.");
-    }
-    return is_ideal ? phrase("It moves no more sectors than it needs.")
-                    : phrase("It moves %s times the sectors that it needs; give neighbouring lanes "
-                             "neighbouring elements.",
-                             format_ratio(finding.cost / pattern->cost.ideal).text);
+    return is_ideal ? phrase("It moves no more sectors than it needs.") : explain_waste(finding);
 }
 
 static Phrase with_unit(double cost, const char *units) {
@@ -166,7 +178,8 @@ static Phrase with_unit(double cost, const char *units) {
 static Phrase describe_cost(Finding finding) {
     const Pattern *pattern = finding.pattern;
     bool is_predicted = finding.row && isnan(measured_cost(pattern, finding.row));
-    return phrase("%s%s%s per request%s; the ideal is %s",
+    return phrase("%s%s%s%s per request%s; the ideal is %s",
+                  pattern->cost_error > 0.002 * finding.cost ? "about " : "",
                   with_unit(finding.cost, cost_units(pattern->access.space)).text,
                   pattern->cost.lines ? " in " : "",
                   pattern->cost.lines ? with_unit(pattern->cost.lines, "lines").text : "",
@@ -223,7 +236,14 @@ static Phrase describe_sorting(const Patterns *patterns, Rows rows) {
     }
     Finding given = finding_of(patterns, &patterns->at[0], rows);
     Finding sorted = finding_of(patterns, &patterns->at[1], rows);
-    if (!is_measured(given.row) || !is_measured(sorted.row) || is_launch_bound(given)) {
+    bool is_timed = is_measured(given.row) && is_measured(sorted.row) && !is_launch_bound(given) &&
+                    !is_on_chip(given.pattern->access);
+    if (!is_timed && fabs(given.cost / sorted.cost - 1) < TIE_FRACTION) {
+        return phrase("Sorting the list would leave a request's cost as it is%s.",
+                      is_on_chip(given.pattern->access) ? ""
+                                                        : ", and could gain only from the caches");
+    }
+    if (!is_timed) {
         return phrase("Sorting the list would take a request from %s to %s %s.",
                       format_cost(given.cost).text, format_cost(sorted.cost).text,
                       cost_units(given.pattern->access.space));
@@ -271,8 +291,16 @@ static void print_suite(FILE *out, const Patterns *patterns, Rows rows) {
         Finding finding = finding_of(patterns, pattern, rows);
         const Row *row = finding.row;
         table_add_cell(&table, 0, pattern->text);
-        table_add_cell(&table, 1, format_cost(finding.cost).text);
-        table_add_cell(&table, 2, format_cost(pattern->cost.ideal).text);
+        // Of a copy, the side that is read comes first.
+        bool copies = pattern->work > (double)pattern->grid.count * pattern->access.bytes;
+        const double costs[][2] = {{pattern->source_cost.actual, finding.cost},
+                                   {pattern->source_cost.ideal, pattern->cost.ideal}};
+        for (size_t i = 0; i < COUNT_OF(costs); i++) {
+            table_add_cell(&table, i + 1,
+                           phrase("%s%s%s", copies ? format_cost(costs[i][0]).text : "",
+                                  copies ? " + " : "", format_cost(costs[i][1]).text)
+                               .text);
+        }
         if (rows.count) {
             table_add_cell(&table, 3, format_if_known(row ? row->value : NAN, format_figure).text);
             table_add_cell(&table, 4,
@@ -347,6 +375,7 @@ static void write_finding(Json *json, Finding finding) {
     json_number(json, "count", (double)pattern->grid.count);
     json_open(json, "predicted", '{');
     write_cost(json, pattern->access.space, pattern->cost);
+    json_number(json, "source_sectors", pattern->source.count ? pattern->source_cost.actual : NAN);
     json_close(json, '}');
     if (is_measured(finding.row)) {
         write_measured(json, finding);

@@ -39,6 +39,15 @@ void print_wrapped(FILE *out, const char *lead, const char *text) {
     }
 }
 
+void print_hanging(FILE *out, size_t columns, const char *text) {
+    for (size_t indent = 0; *text; indent = 4) {
+        size_t bytes = first_line_bytes(text, columns - indent);
+        fprintf(out, "%*s%.*s\n", (int)indent, "", (int)bytes, text);
+        text += bytes;
+        text += *text == ' ' || *text == '\n';
+    }
+}
+
 void print_lines(FILE *out, const char *lead, const List *lines) {
     for (size_t i = 0; i < lines->count; i++) {
         print_wrapped(out, lead, lines->items[i]);

@@ -17,6 +17,9 @@ enum { LINE_COLUMNS = 100 };
 void print_wrapped(FILE *out, const char *lead, const char *text);
 void print_lines(FILE *out, const char *lead, const List *lines);
 
+// Lines after the first are indented.
+void print_hanging(FILE *out, size_t columns, const char *text);
+
 // A table of text, built a column at a time, for the terminal or the page.
 
 typedef enum {

@@ -1,6 +1,7 @@
 // What `bench tile` prints.
 #include "harness/render/pattern_output.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 typedef struct {
@@ -88,7 +89,11 @@ static Table cost_table(Search search) {
     table_add_column(&table, "", "wavefronts per request", ALIGN_LEFT);
     table_add_column(&table, "", "ideal", ALIGN_RIGHT);
     for (size_t j = 0; j < tile->access_count; j++) {
-        table_add_cell(&table, 0, tile->accesses[j].text);
+        const TileAccess *access = &tile->accesses[j];
+        table_add_cell(&table, 0,
+                       pool_text("%s%s%s", access->text,
+                                 access->warps ? phrase(", warp < %u", access->warps).text : "",
+                                 access->loops ? phrase(", k < %u", access->loops).text : ""));
         table_add_cell(&table, 1, format_cost(tile->layouts->costs[j].ideal).text);
     }
     table_add_cell(&table, 0, "bytes of the tile");
@@ -120,13 +125,15 @@ void tile_print(FILE *out, const Tile *tile, const Patterns *patterns, Rows rows
     fputc('\n', out);
     table_print(out, &table);
     print_lines(out, "  ", &details);
-    fprintf(out, "\n  __device__ int tile_index(int row, int col) { return %s; }\n",
+    fprintf(out, "\n  __shared__ __align__(16) T tile[%" PRIu64 "];\n",
+            best->bytes / tile->element_bytes);
+    fprintf(out, "  __device__ int tile_index(int row, int col) { return %s; }\n",
             layout_index(best).text);
-    if (*layout_as_cute(tile, best).text) {
+    if (*layout_as_cute(best).text) {
         fprintf(
             out,
             "  composition(%s{}, Layout<Shape<Int<%u>,Int<%u>>, Stride<Int<%u>,_1>>{}) // CuTe\n",
-            layout_as_cute(tile, best).text, tile->rows, tile->columns, tile->columns);
+            layout_as_cute(best).text, tile->rows, tile->columns, best->pitch);
     }
 }
 
@@ -136,7 +143,7 @@ static void write_layout(Json *json, Search search, size_t i) {
     json_open(json, NULL, '{');
     json_text(json, "name", name_layout(tile, layout).text);
     json_text(json, "index", layout_index(layout).text);
-    json_text(json, "cute", layout_as_cute(tile, layout).text);
+    json_text(json, "cute", layout_as_cute(layout).text);
     json_number(json, "bytes", (double)layout->bytes);
     json_boolean(json, "conflict_free", !has_conflicts(tile, layout));
     double costs[3][MOST_TILE_ACCESSES];

@@ -148,4 +148,5 @@
     NUMBER(planned_rows)                                                                           \
     TEXT(input_axes)                                                                               \
     TEXT(input_findings)                                                                           \
-    TEXT(request)
+    TEXT(request)                                                                                  \
+    TEXT(kernel)

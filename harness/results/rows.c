@@ -222,16 +222,55 @@ static bool check_globs(const List *globs, const List *names, const char *kind, 
     return true;
 }
 
-bool check_choice(const Choice *choice, Rows rows, Problem *problem) {
+bool complete_names(List *globs, const List *names, Problem *problem) {
+    for (size_t i = 0; i < globs->count; i++) {
+        const char *typed = globs->items[i];
+        List found = {0};
+        // A whole name, then its part after the slash, and then any part of it.
+        const char *const forms[] = {typed, pool_text("*/%s", typed), pool_text("*%s*", typed)};
+        for (size_t form = 0; !strpbrk(typed, "*?[") && !found.count && form < COUNT_OF(forms);
+             form++) {
+            for (size_t j = 0; j < names->count; j++) {
+                if (fnmatch(forms[form], names->items[j], FNM_CASEFOLD) == 0) {
+                    list_add_once(&found, names->items[j]);
+                }
+            }
+        }
+        if (found.count > 1) {
+            problem_set(problem,
+                        "'%.60s' is part of several experiments' names. Choose from:", typed);
+            for (size_t j = 0; j < found.count; j++) {
+                append_text(problem->text, sizeof problem->text, "%s %s", j ? "," : "",
+                            found.items[j]);
+            }
+            return false;
+        }
+        if (found.count) {
+            *globs = list_copy(*globs);
+            globs->items[i] = found.items[0];
+        }
+    }
+    return true;
+}
+
+bool check_choice(Choice *choice, Rows rows, Problem *problem) {
     if (!choice->suites.count && !choice->experiments.count) {
         return true;
     }
     Groups groups = group_rows(rows, BY_EXPERIMENT);
-    List suites = {0}, experiments = {0};
-    bool leaves_any = false;
+    List suites = {0}, experiments = {0}, of_suites = {0};
     for (const Rows *group = groups.at; group < groups.at + groups.count; group++) {
         list_add_once(&suites, suite_of(group->at[0]).text);
         list_add(&experiments, "%s", group->at[0]->experiment);
+        if (globs_admit(&choice->suites, suite_of(group->at[0]).text)) {
+            list_add(&of_suites, "%s", group->at[0]->experiment);
+        }
+    }
+    if (!complete_names(&choice->experiments, &of_suites, problem)) {
+        return false;
+    }
+    bool leaves_any = false;
+    for (const Rows *group = groups.at; group < groups.at + groups.count; group++) {
         leaves_any |= is_chosen(choice, group->at[0]);
     }
     bool ok =

@@ -148,8 +148,11 @@ typedef struct {
 bool is_chosen(const Choice *choice, const Row *row);
 Rows chosen_rows(const Choice *choice, Rows rows);
 
-// False if a glob matches none of the rows, or none is left.
-bool check_choice(const Choice *choice, Rows rows, Problem *problem);
+// Replaces each part of a name, such as "pitch", by the name. False if several have that part.
+bool complete_names(List *globs, const List *names, Problem *problem);
+
+// Completes its names. False if a glob matches none of the rows, or none is left.
+bool check_choice(Choice *choice, Rows rows, Problem *problem);
 
 // Chooses rows by the values of their axes, as `where` does in an analysis or a chart.
 

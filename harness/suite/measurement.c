@@ -25,6 +25,7 @@ static void link_text(Measurement *measurement) {
     row->flags = text->flags;
     row->why_name = text->why_name;
     row->shape = text->shape;
+    row->kernel = text->kernel;
     row->note = text->note;
     row->expected = text->expected;
     row->figures = text->figures;

@@ -13,7 +13,7 @@
 typedef enum { STAGE_PENDING, STAGE_TIMED, STAGE_FINISHED } Stage;
 
 typedef struct {
-    char level[32], flags[128], why_name[96], shape[SHAPE_TEXT_BYTES];
+    char level[32], flags[128], why_name[96], shape[SHAPE_TEXT_BYTES], kernel[128];
     char note[512], expected[1024], figures[2048];
 } RowText;
 

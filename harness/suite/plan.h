@@ -26,6 +26,10 @@ typedef struct {
 bool selection_check(const Selection *selection, const MbExperiment *const *experiments,
                      Problem *problem);
 
+// Replaces each part of an experiment's name by the name. False if several have that part.
+bool selection_complete(Selection *selection, const MbExperiment *const *experiments,
+                        Problem *problem);
+
 bool selection_has_experiment(const Selection *selection, const MbExperiment *experiment);
 bool selection_has_variant(const Selection *selection, const MbExperiment *experiment,
                            size_t position);

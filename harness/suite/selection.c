@@ -106,6 +106,17 @@ static bool each_names_an_axis(const List *settings, const List *axes, Problem *
     return true;
 }
 
+bool selection_complete(Selection *selection, const MbExperiment *const *experiments,
+                        Problem *problem) {
+    List names = {0};
+    for (; *experiments; experiments++) {
+        if (globs_admit(&selection->suites, experiment_suite(*experiments).text)) {
+            list_add_once(&names, (*experiments)->name);
+        }
+    }
+    return complete_names(&selection->experiment_globs, &names, problem);
+}
+
 // Each kind of name is looked for among what the kinds before it have left.
 bool selection_check(const Selection *selection, const MbExperiment *const *experiments,
                      Problem *problem) {

@@ -143,6 +143,7 @@ static void record_figures(MbCase *c, const Sampler *sampler, const Conditions *
     int registers;
     size_t local_bytes;
     if (c->kernel && gpu_describe_kernel(c->kernel, &registers, &local_bytes)) {
+        SET_TEXT(c->measurement, kernel, "%s", gpu_kernel_name(c->kernel).text);
         row->registers = registers;
         row->local_bytes = (double)local_bytes;
     }

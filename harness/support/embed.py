@@ -3,6 +3,7 @@
 import argparse
 import csv
 import io
+import json
 from pathlib import Path
 
 # What `bench check --reference` needs.
@@ -16,6 +17,12 @@ def c_text(text: str) -> str:
     """An array, since C11 promises only 4095 characters to a string literal."""
     numbers = "".join(f"{byte}," for byte in text.encode())
     return f"(const char *)(const unsigned char[]){{{numbers}0}}"
+
+
+def included(number: int, path: Path) -> str:
+    """The assembler reads a large file far faster than the compiler reads its array."""
+    code = f".pushsection .rodata; file{number}: .incbin {json.dumps(str(path.resolve()), ensure_ascii=False)}"
+    return f'__asm__({json.dumps(code + "; .byte 0; .popsection", ensure_ascii=False)}); extern const char file{number}[] __attribute__((visibility("hidden")));'
 
 
 def read_rows(path: Path) -> "list[dict[str, str]]":
@@ -56,19 +63,32 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--runs", type=Path, nargs="+", required=True)
+    parser.add_argument("--kernels", type=Path, required=True)
     arguments = parser.parse_args()
 
     rows = [row for path in arguments.runs for row in read_rows(path)]
-    assets = {path.name: path.read_text(encoding="utf-8") for path in arguments.files}
-    assets["reference.csv"] = reference(rows)
+    files = {path.name: path for path in arguments.files}
+    files.update((f"recorded/{path.name}", path) for path in arguments.runs)
+    sources = {
+        f"kernels/{path.relative_to(arguments.kernels)}": path
+        for path in sorted(arguments.kernels.glob("*/*.c*"))
+    }
+    files.update((name, path) for name, path in sources.items() if path.suffix != ".c")
+    # Of a descriptor, only that it exists is of use.
+    texts = {name: "" for name in sources if name not in files}
+    texts["reference.csv"] = reference(rows)
+    paths = (str(path).replace(" ", "\\ ") for path in sources.values())
+    Path(f"{arguments.output}.d").write_text(f"{arguments.output}: {' '.join(paths)}\n")
     experiments: dict[tuple[str, str], list[dict[str, str]]] = {}
     for row in rows:
         experiments.setdefault((row["experiment"], row["revision"]), []).append(row)
     lines = [
         '#include "harness/support/files.h"',
         "#include <membench/experiment.h>",
+        *(included(number, path) for number, path in enumerate(files.values())),
         "const Asset assets[] = {",
-        *(f'{{"{name}", {c_text(text)}}},' for name, text in assets.items()),
+        *(f'{{"{name}", file{number}}},' for number, name in enumerate(files)),
+        *(f'{{"{name}", {c_text(text)}}},' for name, text in texts.items()),
         "{0, 0}};",
         "const MbExperiment *const recorded_experiments[] = {",
         *map(descriptor, experiments.values()),

@@ -8,7 +8,7 @@
 // Files that embed.py has built into the program, so that it works from any folder.
 
 typedef struct {
-    const char *name; // without its folder
+    const char *name; // without its folder, or else under recorded/ or kernels/
     const char *text;
 } Asset;
 

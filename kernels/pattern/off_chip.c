@@ -164,7 +164,10 @@ static void expect(MbCase *c) {
     bool counts_list = names == counters[LOAD] && pattern->index.list;
     sectors -= counts_list ? pattern->list_sectors : 0;
     mb_set_figure(c, "counted", sectors);
-    mb_set_figure(c, "lines", counts_list ? NAN : mb_counter(c, names[LINES]) / requests);
+    // Atomics and textures look a line up once in each pass.
+    bool counts_lines =
+        pattern->access.space == IN_GLOBAL && pattern->access.op != ATOMIC && !counts_list;
+    mb_set_figure(c, "lines", !counts_lines ? NAN : mb_counter(c, names[LINES]) / requests);
     // Exchanges whose lanes collide may take further passes, by a rule that is not known.
     double tolerance = cost_tolerance(pattern);
     mb_expect_between(c, "sectors per request", sectors, pattern->cost.actual * (1 - tolerance),

@@ -110,7 +110,7 @@ uint32_t sum_loads(Pattern pattern, uint32_t seed) {
         for (uint64_t byte = first; byte < first + bytes; byte += 4) {
             sum += part_of(mb_input_word(seed, byte / 4), byte, bytes);
         }
-        return sum;
+        return sum * weight_of_load(grid, i);
     });
 }
 
@@ -127,8 +127,7 @@ MbMismatches check_stores(Pattern pattern, uint32_t seed, const void *array, uin
         }
         uint64_t from = source.count ? interpret(source, grid, i) * bytes : 0;
         if (element_is(array, element, bytes, [&](unsigned at) {
-                return source.count ? mb_input_word(seed, (from + at) / 4)
-                                    : stored_value(seed, element);
+                return source.count ? mb_input_word(seed, (from + at) / 4) : stored_value(seed, i);
             })) {
             atomicOr(&marks[element / 32], 1U << element % 32);
         }
@@ -149,7 +148,7 @@ bool are_additions_right(Pattern pattern, uint32_t seed, const void *array) {
     unsigned bytes = pattern.access.bytes;
     uint32_t added = wrapping_sum(grid.count, [=] __device__(size_t i) {
         int64_t element = interpret(index, grid, i);
-        return stored_value(seed, element) * weight_of(seed, element);
+        return stored_value(seed, i) * weight_of(seed, element);
     });
     return added == wrapping_sum(pattern.span_bytes / bytes, [=] __device__(size_t element) {
                uint32_t low_word = static_cast<const uint32_t *>(array)[element * bytes / 4];

@@ -62,9 +62,8 @@ static MbKernel launch(MbCase *c, MbStream stream) {
     return launch_repetition(*(Repetition *)mb_case_state(c), mb_output(c), stream);
 }
 
-// Makes a lane's access `times` times in `memory`, and returns the sum of what it loads.
-static uint32_t replay(const Repetition *plan, uint32_t *memory, unsigned lane, uint32_t address,
-                       uint32_t times) {
+// Makes a lane's accesses in `memory` for all warps, and returns the sum of what one of them loads.
+static uint32_t replay(const Repetition *plan, uint32_t *memory, unsigned lane, uint32_t address) {
     Access access = plan->access;
     uint32_t shift = address % BANK_BYTES * 8, sum = 0;
     uint32_t mask = (access.bytes < BANK_BYTES ? (1U << 8 * access.bytes) - 1 : UINT32_MAX)
@@ -72,9 +71,9 @@ static uint32_t replay(const Repetition *plan, uint32_t *memory, unsigned lane, 
     for (uint32_t at = address; at < address + access.bytes; at += BANK_BYTES) {
         uint32_t *word = &memory[at / BANK_BYTES];
         if (access.op == LOAD || access.op == LDMATRIX) {
-            sum += times * ((*word & mask) >> shift);
+            sum += plan->repeats * ((*word & mask) >> shift);
         } else if (access.op == ATOMIC && !is_exchange(access)) {
-            *word += times * (lane + 1);
+            *word += plan->repeats * REPEATING_WARPS * (lane + 1);
         } else {
             *word = (*word & ~mask) | (stored_word(plan->seed, at) & mask);
         }
@@ -83,21 +82,26 @@ static uint32_t replay(const Repetition *plan, uint32_t *memory, unsigned lane, 
 }
 
 static uint32_t expected_sum(const Pattern *pattern, const Repetition *plan) {
-    uint32_t *memory = allocate_zeroed(words_of(pattern), sizeof *memory), sum = 0;
+    uint32_t *memory = allocate_zeroed(words_of(pattern), sizeof *memory);
+    uint32_t loaded[MB_WARP_THREADS] = {0}, sum = 0;
     for (size_t w = 0; w < words_of(pattern); w++) {
         memory[w] = mb_input_word(plan->seed, w);
     }
     for (size_t i = 0; i < pattern->request_count; i++) {
         for (unsigned lane = 0; lane < MB_WARP_THREADS; lane++) {
-            sum += replay(plan, memory, lane, (uint32_t)pattern->requests[i].addresses[lane],
-                          plan->repeats * REPEATING_WARPS);
+            loaded[lane] +=
+                replay(plan, memory, lane, (uint32_t)pattern->requests[i].addresses[lane]);
         }
     }
+    for (size_t thread = 0; thread < (size_t)plan->blocks * REPEATING_WARPS * MB_WARP_THREADS;
+         thread++) {
+        sum += loaded[thread % MB_WARP_THREADS] * load_weight(thread);
+    }
     for (uint32_t w = 0; w < plan->words; w++) {
-        sum += memory[w] * (2 * w + 1);
+        sum += memory[w] * (2 * w + 1) * plan->blocks;
     }
     free(memory);
-    return sum * plan->blocks;
+    return sum;
 }
 
 // Turing's shared memory, and constant memory, take two cycles for each turn.
@@ -114,10 +118,11 @@ static double timed_cost(const MbCase *c, const Repetition *plan) {
     for (unsigned i = 0; i < plan->requests; i++) {
         double turns =
             cycles[i] / (cycles_per_turn(c, plan->access) * REPEATING_WARPS * plan->repeats);
-        sum += fabs(turns - round(turns)) < near ? round(turns) : turns;
+        sum +=
+            pattern_of(c)->shares[i] * (fabs(turns - round(turns)) < near ? round(turns) : turns);
     }
     free(cycles);
-    return sum / plan->requests;
+    return sum;
 }
 
 static void verify(MbCase *c) {
@@ -133,7 +138,12 @@ static void expect(MbCase *c) {
     double other = 2.0 * plan->blocks * plan->words / BANKS;
     double counted = pattern->access.space == IN_SHARED ? mb_counter(c, WAVEFRONTS) - other
                                                         : mb_counter(c, "constant_requests");
-    counted /= requests_made(plan);
+    // The requests that are measured are not quite in the proportions of all.
+    double predicted = 0;
+    for (size_t i = 0; i < pattern->request_count; i++) {
+        predicted += request_cost(&pattern->requests[i]).actual / plan->requests;
+    }
+    counted *= pattern->cost.actual / predicted / requests_made(plan);
     mb_set_figure(c, "counted", counted);
     mb_expect_near(c, phrase("%s per request", cost_units(pattern->access.space)).text, counted,
                    pattern->cost.actual, 0.02);

@@ -153,6 +153,7 @@ __global__ void __launch_bounds__(THREADS) repeat_requests(Repetition plan, uint
             atomicMin(&plan.cycles[request], uint32_t(clock()) - began);
         }
     }
+    sum *= load_weight(thread_index());
     for (unsigned w = threadIdx.x; w < plan.words; w += THREADS) {
         sum += static_cast<volatile uint32_t *>(memory)[w] * (2 * w + 1);
     }

@@ -7,8 +7,8 @@
 enum { REPEATING_WARPS = 32, REPEATS_PER_ROUND = 32 };
 
 // In each block, every warp makes each request `repeats` times. The memory begins as
-// mb_input_word(seed). The checksum gets all that is loaded, and then each word w of shared memory
-// times 2w + 1.
+// mb_input_word(seed). The checksum gets all that is loaded, times load_weight, and then each word
+// w of shared memory times 2w + 1.
 typedef struct {
     Access access;
     const uint32_t *addresses; // 32 for each request
@@ -21,6 +21,11 @@ typedef struct {
 // Stores and exchanges write this, whichever lane wins. An addition adds the lane's number plus 1.
 MB_HOST_DEVICE uint32_t stored_word(uint32_t seed, uint32_t address) {
     return mb_input_word(seed + 1, address / BANK_BYTES);
+}
+
+// It differs between threads, so that equal loads cannot add up to zero, nor lanes change places.
+MB_HOST_DEVICE uint32_t load_weight(uint64_t thread) {
+    return (uint32_t)mb_random_bits(0, thread);
 }
 
 MB_EXTERN_C void fill_constant_memory(uint32_t seed);

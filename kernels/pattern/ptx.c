@@ -188,6 +188,7 @@ static void put_indices(const Writer *writer, unsigned slot) {
     Value round = {{"%wide"}, {0, INT32_MAX}};
     put_constant_division(writer, OP_DIVIDE, round, pattern->grid.loops, "%var_block");
     put_constant_division(writer, OP_REMAINDER, round, pattern->grid.loops, "%var_k");
+    put(writer, "cvt.u32.u64 %%number%u, %%var_i", slot);
     put_expressions(writer, true);
     put(writer, "mov.s64 %%element%u, %%index%zu", slot, pattern->index.count - 1);
     if (pattern->source.count) {
@@ -232,8 +233,8 @@ static void put_load(const Writer *writer, unsigned slot, const char *guard) {
             registers_of(slot, words_of(bytes)).text);
     } else {
         for (unsigned i = 0; i < words_of(bytes); i++) {
-            put(writer, "cvt.u32.u64 %%a, %%element%u; mad.lo.u32 %%word%u, %%a, %u, %%seed", slot,
-                4 * slot + i, STORED_FACTOR);
+            put(writer, "mad.lo.u32 %%word%u, %%number%u, %u, %%seed", 4 * slot + i, slot,
+                STORED_FACTOR);
         }
     }
 }
@@ -241,9 +242,12 @@ static void put_load(const Writer *writer, unsigned slot, const char *guard) {
 static void put_use(const Writer *writer, unsigned slot, const char *guard) {
     Access access = writer->pattern->access;
     if (writer->only_indices || access.op == LOAD) {
-        for (unsigned i = 0; i < words_of(access.bytes); i++) {
-            put(writer, "add.u32 %%sum, %%sum, %%word%u", 4 * slot + i);
+        for (unsigned i = 1; i < words_of(access.bytes); i++) {
+            put(writer, "add.u32 %%word%u, %%word%u, %%word%u", 4 * slot, 4 * slot, 4 * slot + i);
         }
+        // Only the first of a batch can be of round 0.
+        put(writer, "%s.u32 %%a, %%round, %u; mad.lo.u32 %%sum, %%word%u, %%a, %%sum",
+            slot ? "add" : "max", slot ? slot : 1, 4 * slot);
         return;
     }
     Phrase words = registers_of(slot, words_of(access.bytes));
@@ -280,7 +284,8 @@ static void put_batch(const Writer *writer, bool is_guarded) {
 static void put_start(const Writer *writer) {
     const Pattern *pattern = writer->pattern;
     Grid grid = pattern->grid;
-    put(writer, ".reg .pred %%p, %%is_made<%d>", MOST_IN_FLIGHT);
+    put(writer, ".reg .pred %%p, %%is_made<%d>; .reg .b32 %%number<%d>", MOST_IN_FLIGHT,
+        MOST_IN_FLIGHT);
     put(writer,
         ".reg .b32 %%a, %%b, %%thread, %%seed, %%sum, %%round, %%end, %%own_rounds, %%word<%d>",
         4 * MOST_IN_FLIGHT);
@@ -310,6 +315,8 @@ static void put_start(const Writer *writer) {
 
 // As add_to_checksum of <membench/device.cuh>.
 static void put_checksum(const Writer *writer, int sm_version) {
+    put_hash(writer, "%wide", "%var_tid");
+    put(writer, "cvt.u32.u64 %%a, %%wide; mul.lo.u32 %%sum, %%sum, %%a");
     for (int distance = 16; sm_version < 80 && distance; distance /= 2) {
         put(writer, "shfl.sync.down.b32 %%a, %%sum, %d, 31, -1; add.u32 %%sum, %%sum, %%a",
             distance);

@@ -18,10 +18,19 @@ typedef struct {
     uint32_t zero;
 } KernelArguments;
 
+// Results depend on which access went where, so that no other order of the same indices passes.
+
 // Each word of a store or an exchange gets this, and an addition adds it.
 #define STORED_FACTOR 0x9E3779B1U
-MB_HOST_DEVICE uint32_t stored_value(uint32_t seed, int64_t index) {
-    return (uint32_t)index * STORED_FACTOR + seed;
+MB_HOST_DEVICE uint32_t stored_value(uint32_t seed, uint64_t i) {
+    return (uint32_t)i * STORED_FACTOR + seed;
+}
+
+// What is loaded enters the checksum times this. Equal loads must not add up to zero, as they would
+// with weights of 1, 2, 3 and so on.
+MB_HOST_DEVICE uint32_t weight_of_load(Grid grid, uint64_t i) {
+    uint32_t round = (uint32_t)(i / grid.threads);
+    return (round ? round : 1) * (uint32_t)index_hash((int64_t)(i % grid.threads));
 }
 
 // The kernel `access`, which adds all that it loads to the checksum. With `only_indices` it makes

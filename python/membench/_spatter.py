@@ -146,7 +146,7 @@ def translate(number: int, case: dict[str, Any], case_count: int) -> tuple[list[
         raise ValueError("pattern-gather and pattern-scatter must be equally long")
     if not any(delta for _, delta in sides) and count > max(1, MOST_REPEATED // length):
         count = max(1, MOST_REPEATED // length)
-        notes.append(f"Case {number} has no delta, so {count} of its equal steps stand for all")
+        notes.append(f"Case {number} has a delta of 0, so {count} of its equal steps stand for all")
     accesses = whole(count * length, "count times the pattern's length", 1, MOST_ACCESSES)
 
     # Where a block holds whole patterns, each thread keeps its entry in a register.
@@ -161,8 +161,10 @@ def translate(number: int, case: dict[str, Any], case_count: int) -> tuple[list[
     elif kernel.endswith("scatter"):
         indices.insert(0, entry + (f" + {step}%{case['wrap']}*{length}" * (case["wrap"] > 1)))
 
-    pattern = case[KERNELS[kernel][0]]
-    title = case.get("name") or (pattern if ":" in str(pattern) else f"{length} indices")
+    shown = [case[key] for key in KERNELS[kernel][: len(sides)]]
+    title = case.get("name") or " to ".join(
+        p if ":" in str(p) else f"{length} indices" for p in shown
+    )
     text = " ".join(f"{kernel} {title}".encode(errors="replace").decode().split())[:100]
     listed = " ".join(str(index) for side, _ in sides for index in side)
     fields = (

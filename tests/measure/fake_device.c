@@ -117,3 +117,8 @@ bool gpu_describe_kernel(MbKernel kernel, int *registers, size_t *local_bytes) {
     *local_bytes = 0;
     return true;
 }
+
+Phrase gpu_kernel_name(MbKernel kernel) {
+    (void)kernel;
+    return phrase("move<4>");
+}

@@ -37,14 +37,13 @@ void fill_constant_memory(uint32_t seed) {
 MbKernel launch_repetition(Repetition plan, uint32_t *checksum, MbStream stream) {
     (void)stream;
     fake_event("repeat %u", plan.addresses[1]);
-    uint32_t sum = fake_strikes("FAKE_WRONG");
+    uint32_t sum = fake_strikes("FAKE_WRONG"), loaded[MB_WARP_THREADS] = {0};
     double all_cycles = 0;
     for (unsigned i = 0; i < plan.requests; i++) {
         Request request = {plan.access, MB_WARP_THREADS};
         for (unsigned lane = 0; lane < MB_WARP_THREADS; lane++) {
             request.addresses[lane] = plan.addresses[i * MB_WARP_THREADS + lane];
-            sum += mb_input_word(plan.seed, request.addresses[lane] / 4) * plan.repeats *
-                   REPEATING_WARPS;
+            loaded[lane] += mb_input_word(plan.seed, request.addresses[lane] / 4) * plan.repeats;
         }
         double turns = fake_number("FAKE_WAVEFRONTS", request_cost(&request).actual);
         plan.cycles[i] = (uint32_t)((turns + 0.03) * plan.repeats * REPEATING_WARPS);
@@ -54,6 +53,9 @@ MbKernel launch_repetition(Repetition plan, uint32_t *checksum, MbStream stream)
         sum += mb_input_word(plan.seed, w) * (2 * w + 1);
     }
     *checksum = sum * plan.blocks;
+    for (unsigned thread = 0; thread < plan.blocks * REPEATING_WARPS * MB_WARP_THREADS; thread++) {
+        *checksum += loaded[thread % MB_WARP_THREADS] * load_weight(thread);
+    }
     return fake_move(all_cycles, PEAK_CLOCK_MHZ / 1000.0);
 }
 

@@ -10,7 +10,7 @@ from synthetic import ROOT
 
 BAD_USAGE = {
     "lsit": "Did you mean 'list'?",
-    "list all": "unexpected argument 'all': see `bench list --help`",
+    "list all": "unknown experiment 'all'",
     "doctor now": "unexpected argument 'now': see `bench doctor --help`",
     "--qiuck": "Did you mean '--quick'?",
     "--quick texture": "unexpected argument 'texture'",
@@ -79,7 +79,9 @@ class Usage(FakeCase):
                 self.assertLessEqual(max(map(len, text.splitlines())), 100)
 
     def test_list_shows_what_can_be_chosen_and_needs_no_gpu(self) -> None:
-        run = self.command("list")
+        self.assertEqual(self.command("list").stdout.count("\n"), 4)
+        self.assertEqual(self.command("list", "--suite=global").stdout.count("\n"), 2)
+        run = self.command("list", "copy", "SEAR")
         self.assert_says(
             run.stdout,
             "global/copy (GB/s) Do wide loads copy faster?",

@@ -93,7 +93,7 @@ class SoundCards(HealthCase):
         self.assert_says(run.stdout, "7 pass", "Expected 8 cards")
 
     def test_the_list_marks_what_runs_on_request(self) -> None:
-        self.assertEqual(self.command("list").stdout.count("Runs only on request"), 2)
+        self.assertEqual(self.command("list", "*").stdout.count("Runs only on request"), 2)
         listed = json.loads(self.command("list", "--json").stdout)["experiments"]
         marked = {entry["name"] for entry in listed if entry["runs_on_request"]}
         self.assertEqual(marked, {"health/sms", "health/memory"})

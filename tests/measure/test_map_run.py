@@ -8,7 +8,7 @@ from fake_case import FakeCase
 
 class MapRun(FakeCase):
     def test_only_variants_with_a_space_run_and_their_file_gives_the_same_map(self) -> None:
-        for form in ([], ["--json"]):
+        for form in (["--all"], ["--json"]):
             run = self.command("map", *form, "--out", "out.csv", "--label=--mine")
             self.assertEqual(set(run.column("variant")), {"plain"})
             self.assertIn("--mine", run.stdout)

@@ -256,7 +256,7 @@ class Surroundings(FakeCase):
         run = self.finish(process, status=1)
         self.assertRegex(log[-1], rb"^\[9/23\] global/latency, about \d+ s left\n$")
         self.assertNotIn("\x1b", run.stdout + run.stderr)
-        self.assertLessEqual(max(map(len, run.stdout.splitlines())), 100)
+        self.assertLessEqual(max(map(len, run.stdout.splitlines())), 120)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,11 @@ class Patterns(FakeCase):
         self.assertEqual(run.column("variant"), ["lane*32", "lane*(warp+1)"])
         self.assertEqual(run.column("experiment")[0], "pattern/shared")
 
+    def test_a_rare_request_is_measured_with_its_share(self) -> None:
+        run = self.ask("pattern", "k==63?lane*32:lane", "--loop=64", "--threads=1024", "--json")
+        measured = json.loads(run.stdout)["patterns"][0]["measured"]
+        self.assertAlmostEqual(measured["wavefronts"], 1 + 31 / 64, places=4)
+
     def test_a_broadcast_is_not_over_the_limit(self) -> None:
         self.assertEqual(self.ask("pattern", "0", wavefronts="0.5").column("flags"), [""])
 
@@ -32,7 +37,7 @@ class Patterns(FakeCase):
         )
         self.assert_says(self.ask(*TILE).stdout, "The GPU confirms")
         text = self.ask(*TILE, wavefronts="3").stdout
-        self.assert_says(text, "load:4:lane,warp 1 3 3 3", "The measurement stands")
+        self.assert_says(text, "load:4:lane,warp, warp < 32 1 3 3 3", "The measurement stands")
         self.assertNotIn("confirms", text)
         self.assertNotIn("free of conflicts", text)
 

@@ -30,7 +30,7 @@ static const char *sound_text(unsigned depth) {
     case 2:
         return pool_text("(%s?%s:%s)", a, b, sound_text((unsigned)draw(depth)));
     default:
-        return pool_text("(%s%s%s)", a, pick("+ - - * / % << >> & | ^ < <= > >= == != && ||"), b);
+        return pool_text("(%s %s %s)", a, pick("+ - - * / % << >> & | ^ < <= > >= == != && ||"), b);
     }
 }
 

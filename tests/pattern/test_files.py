@@ -92,7 +92,7 @@ class Spatter(PatternCase):
             "pattern " + self.suite({"pattern": [1], "delta": 0, "count": 10**11, "nruns": 3})
         )
         self.assertEqual(answer["patterns"][0]["count"], 2**24)
-        self.assert_says(" ".join(answer["notes"]), "has no delta", "nruns: not used")
+        self.assert_says(" ".join(answer["notes"]), "has a delta of 0", "nruns: not used")
 
     def test_a_bad_suite_is_refused_with_its_case(self) -> None:
         for case, saying in [

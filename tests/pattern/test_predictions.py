@@ -36,9 +36,9 @@ class Predictions(PatternCase):
             ("--space global", "i+1", [5, 4, 2]),
             ("--space global --bytes 16", "lane/8*16", [4, 2, 4]),
             ("--space global --count 33", "i*8", [16.5, 2.5, 4.5]),
-            ("--space global --op atomic", "lane/8*16", [32, 4, 16]),
-            ("--space texture", "i+1", [8, 4, 5]),
-            ("--space texture --bytes 16", "lane%8", [16, 16, 8]),
+            ("--space global --op atomic", "lane/8*16", [32, 4, 2]),
+            ("--space texture", "i+1", [8, 4, 2]),
+            ("--space texture --bytes 16", "lane%8", [16, 16, 1]),
             ("--space constant --bytes 1", "lane", [32, 1]),
             ("--space constant --bytes 16", "lane%2", [4, 2]),
         ]:
@@ -48,6 +48,23 @@ class Predictions(PatternCase):
     def test_the_cost_is_the_mean_over_warps_loops_and_blocks(self) -> None:
         costs = self.predict("--threads 64 --loop 2", "lane<<warp", "lane<<2*k", "lane<<block")
         self.assertEqual([cost["wavefronts"] for cost in costs], [1.5, 2.5, 3.75])
+
+    def test_no_request_on_chip_is_overlooked_and_no_period_off_chip(self) -> None:
+        (rare,) = self.predict("--threads 1024 --loop 64", "k==63?lane*32:lane")
+        self.assertAlmostEqual(rare["wavefronts"], 1 + 31 / 64, places=4)
+        costs = self.predict("--space global", "block%32<4?i*8:i", "block%64<4?i*8:i")
+        self.assertEqual([cost["sectors"] for cost in costs], [7.5, 5.75])
+
+    def test_a_cause_is_named_only_if_it_is_one(self) -> None:
+        for options, index, saying, absent in [
+            ("--op atomic", "lane%16*32+lane/16", "`bench tile`", "same word"),
+            ("--op atomic", "lane/2", "same word", "`bench tile`"),
+            ("--space global --bytes 1", "i+1", "starts inside a sector", "neighbouring"),
+            ("--space global", "i+(lane==0)*1001", "times the sectors that it needs.", "inside"),
+        ]:
+            answer = self.ask(f"pattern {options}", index)["patterns"][0]["answer"]
+            self.assertIn(saying, answer)
+            self.assertNotIn(absent, answer)
 
     def test_the_usual_count_keeps_a_pattern_within_memory(self) -> None:
         for index, count in (("i", 2**26), ("i*1024", 2**20), ("hash(i)", 2**26)):
@@ -107,7 +124,18 @@ class Predictions(PatternCase):
         )
         self.assert_refused("pattern 2*Lane", "column 3", "'lane'?", "warp, tid, block, i, k, min")
         self.assert_refused("pattern list(0)", "unknown name 'list'")
-        for text in ("1.5", "09", "lane;", "min(1)", "(lane", "lane)", "9" * 20, "1?2"):
+        for text in (
+            "1.5",
+            "09",
+            "lane;",
+            "min(1)",
+            "(lane",
+            "lane)",
+            "9" * 20,
+            "1?2",
+            "1u",
+            "++lane",
+        ):
             self.assert_refused(f"pattern {text}", "at column")
 
     def test_the_limits(self) -> None:

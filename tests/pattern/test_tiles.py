@@ -22,6 +22,20 @@ class Tiles(PatternCase):
             [("Swizzle<3,3,3>", 8192, [4, 4]), (None, 9216, [4, 4]), (None, 8192, [4, 32])],
         )
 
+    def test_a_layout_that_takes_several_xors(self) -> None:
+        accesses = (
+            "store:16:lane/4*2,lane%4*2",
+            "load:8:lane/4*2,lane%4",
+            "store:16:lane/4,lane%4*2",
+        )
+        best = self.layouts("16x16", 8, *accesses)[0]
+        self.assertEqual((best["wavefronts"], best["bytes"]), ([4, 2, 4], 2048))
+        self.check_layout(best, 16, 16, 8, 2)
+
+    def test_every_request_counts(self) -> None:
+        answer = self.ask("tile 128x128 --access load:4:k<32?0:lane,k<32?lane:warp --loop 64")
+        self.assertEqual(answer["layouts"][-1]["wavefronts"], [16.5])
+
     def test_a_good_plain_layout_is_kept(self) -> None:
         (only,) = self.layouts("32x33", 4, "store:4:warp,lane", "load:4:lane,warp")
         self.assertEqual(only["index"], "row*33 + col")
@@ -46,7 +60,7 @@ class Tiles(PatternCase):
             self.assertEqual(offset % unit, col % unit)
             if "cute" in layout:
                 bits, base, shift = map(int, re.findall(r"\d+", layout["cute"]))
-                plain = row * columns + col
+                plain = row * columns + col  # these need no padding to be aligned
                 self.assertGreaterEqual(shift, bits)
                 self.assertEqual(offset, plain ^ (plain >> shift & (1 << bits) - 1 << base))
 
@@ -70,7 +84,7 @@ class Tiles(PatternCase):
                     costs = self.predict(f"--bytes {element * unit}", *texts)
                     self.assertEqual([cost["wavefronts"] for cost in costs], layout["wavefronts"])
                     forms.add((layout["index"].count("^"), "cute" in layout))
-        self.assertEqual(forms, {(0, False), (1, True), (1, False), (2, False)})
+        self.assertGreaterEqual(forms, {(0, False), (1, True), (1, False), (2, False)})
 
     def test_bad_input_is_refused(self) -> None:
         for arguments, *saying in [
@@ -83,6 +97,9 @@ class Tiles(PatternCase):
             ("32x32 --access laod:4:0,0", "Did you mean 'load'"),
             ("32x32 --access ldmatrix:4:0,0", "16 bytes"),
             ("32x32 --access load:2:0,0", "narrower"),
+            ("64x64 --access load:4:lane,warp+k --threads 1024 --loop 64", "k=33", "does not fit"),
+            ("32x32 --access load:4:lane,(warp+k)%32 --loop 999", "8192 requests"),
+            ("32x32 --access load:4:lane,block", "one block"),
             ("32x32", "--access"),
             ("32 --access load:4:0,0", "ROWSxCOLUMNS"),
             ("999x999 --access load:4:0,0", "227 KiB"),

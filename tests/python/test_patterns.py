@@ -31,7 +31,7 @@ class Patterns(unittest.TestCase):
         self.assertRaisesRegex(
             ValueError, "read-only", membench.pattern, "0", space="constant", op="store"
         )
-        self.assertRaisesRegex(ValueError, "unknown name", membench.pattern, "--help")
+        self.assertRaisesRegex(ValueError, "of the index", membench.pattern, "--help")
 
     def test_a_layout_can_be_used_in_python(self) -> None:
         tile = membench.tile((32, 32), TRANSPOSE, predict=True)

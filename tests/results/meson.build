@@ -8,7 +8,7 @@ unit_tests += {
   },
 }
 
-foreach name : ['answers', 'charts', 'check', 'compare', 'files', 'findings', 'health', 'map', 'parameters', 'recorded', 'report_folder']
+foreach name : ['answers', 'charts', 'check', 'compare', 'files', 'findings', 'health', 'map', 'page', 'parameters', 'recorded', 'report_folder', 'short_form']
   test(
     'results-' + name,
     python,

@@ -74,12 +74,10 @@ class Charts(BenchCase):
         wanted = {"L1: 30.0", "L2: 250", "L2, far plateau: 500", "DRAM: 700"}
         self.assertLessEqual(wanted, set(self.chart_texts("made-latency")))
 
-    def test_no_curve_hides_another(self) -> None:
+    def test_no_point_is_moved_from_its_x(self) -> None:
         self.draw([[row for row in make_run() if "dist=log" in row["params"]]])
-        points = [
-            tuple(line[1:3]) for block in self.blocks("made-search", "curve") for line in block
-        ]
-        self.assertEqual(len(set(points)), len(points))
+        for block in self.blocks("made-search", "curve"):
+            self.assertEqual([line[1] for line in block], [line[5] for line in block])
 
     def test_the_page_opens_with_answers_and_marks_where_cards_disagree(self) -> None:
         declared = {"quantity": "time", "better": "lower", "analysis": "duel graph launch"}
@@ -91,27 +89,26 @@ class Charts(BenchCase):
             ]
             for card in range(2)
         )
-        opening = self.draw([first, second]).split("<section")[0]
+        opening = self.draw([first, second])
         self.assert_says(
             html.unescape(opening), "What does made/iterate show?", "Use <i>", "graph is"
         )
-        self.assertNotIn("The answers differ", opening)
-        opening = self.draw([first, slow_down(second, 100, variant="graph")]).split("<section")[0]
-        self.assertIn("The answers differ", opening)
+        self.assertNotIn("Where the answers differ", opening)
+        opening = self.draw([first, slow_down(second, 100, variant="graph")])
+        self.assertIn("Where the answers differ", opening)
         script = "values|duel graph launch|better: It gains.|worse: It loses."
         reworded = [row | {"analysis": script} for row in second]
-        self.assertNotIn("The answers differ", self.draw([first, reworded]))
+        self.assertNotIn("Where the answers differ", self.draw([first, reworded]))
         slow = slow_down(reworded, 100, variant="graph")
-        self.assertIn("The answers differ", self.draw([first, slow]))
+        self.assertIn("Where the answers differ", self.draw([first, slow]))
 
     def test_the_hierarchy_is_drawn_and_every_link_has_its_target(self) -> None:
         page = self.draw([make_run()])
         drawing = re.sub("<[^>]*>", " ", page.split("<figure")[1].split("</figure")[0])
         self.assert_says(
             drawing,
-            "L1 holds 128 KiB to 256 KiB global 30.0 cycles 30000 GB/s",
-            "L2 holds 32 MiB to 64 MiB 8 MiB to 16 MiB at its best latency",
-            "far plateau 500 cycles",
+            "L1 181 KiB 30.0 cycles 30000 GB/s",
+            "L2, as a whole 45.3 MiB",
         )
         for target in re.findall(r'href="#([^"]*)"', page):
             self.assertRegex(page, f'id="?{target}[">]')
@@ -138,7 +135,7 @@ class Charts(BenchCase):
     def test_a_median_hides_no_wrong_answer_or_revision(self) -> None:
         runs = [make_run(card)[:19] for card in range(8)] + [make_run(8, revision=2)[:19]]
         runs[5][0] |= {"status": "failed", "value": ""}
-        page = self.draw(runs).split("<section")[0]
+        page = self.draw(runs)
         text = self.bench("report", "--text", *self.save_all(runs)).stdout
         for shown in (page, text):
             self.assert_says(shown, "card5: 1 case failed", "card8: 19 cases of another revision")

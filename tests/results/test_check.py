@@ -168,7 +168,7 @@ class Check(BenchCase):
         self.assert_says(compared, "made/iterate", "6 cases flagged host-bound")
         self.assertNotIn("made/sine", compared)
         for command in ("check", "compare"):
-            refused = self.bench(command, "--experiment", "made/sin", *names, status=2)
+            refused = self.bench(command, "--experiment", "made/sime", *names, status=2)
             self.assert_says(refused.stderr, "Did you mean 'made/sine'")
 
     def test_the_tolerance_can_be_set(self) -> None:

@@ -166,12 +166,12 @@ class Files(BenchCase):
     def test_bad_usage_exits_2_with_the_cause(self) -> None:
         self.save("a.csv", CLEAN)
         for command, message in {
-            "report a.csv": "needs --out",
+            "report a.csv --png": "need --out DIR",
             "report a.csv --out": "--out needs a value",
             "report a.csv --tilte x": "Did you mean '--title'?",
             "report a.csv --png=1": "--png takes no value",
             "report a.csv --t": "Choose from: --title, --text",
-            "report a.csv --out -": "--text for standard output",
+            "report a.csv --out -": "need --out DIR",
             "check": "no result file",
             "check a.csv --expect 1.5": "--expect takes",
             "compare a.csv": "needs two runs",

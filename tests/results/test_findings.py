@@ -122,9 +122,10 @@ class Findings(FindingCase):
             self.text(rows + only("search")),
             "FAILED: exact at magnitude 3.14: element 7 differs",
             "refute fast at magnitude 1000: no local traffic",
-            "Skipped constant from keys 1M up: the table does not fit",
-            "! 1 case FAILED, 1 case refuted by the counters",
+            "- Skipped constant from keys 1M up: the table does not fit",
         )
+        short = self.bench("report", "run.csv").stdout
+        self.assert_says(short, "! 1 case FAILED, 1 case refuted by the counters")
 
     def test_the_map_has_each_plateau_and_no_mixed_level(self) -> None:
         memory_map = self.text(make_run()).split("Memory map")[1]
@@ -222,9 +223,9 @@ class FalseWins(FindingCase):
     def test_text_and_page_name_the_variant_in_the_answer(self) -> None:
         rows = marked(self.SEARCH, FAILED, variant="indexed", x="1000")
         answer = self.answer(rows).split(" * ")[0]
-        self.assert_says(self.text(rows).split("\nAnswers\n")[1], answer)
+        self.assert_says(self.bench("report", "run.csv").stdout, answer)
         self.bench("report", "run.csv", "--out", "out", status=1, env={"PATH": "."})
-        self.assertIn(f"<p class=answer>{answer}", (self.folder / "out/index.html").read_text())
+        self.assertIn(f"<span class=answer>{answer}", (self.folder / "out/index.html").read_text())
 
     def test_compare_names_no_such_variant_the_best(self) -> None:
         first = self.save("first.csv", slow_down(self.SEARCH, 3, variant="indexed"))
@@ -246,9 +247,9 @@ class FalseWins(FindingCase):
 
     def test_no_parameter_is_read_from_a_rate_over_the_limit(self) -> None:
         rows = marked(only("read"), {"analysis": "values wide as own.gbs"})
-        self.assertIn("own.gbs", self.bench("map", self.save("run.csv", rows)).stdout)
+        self.assertIn("own.gbs", self.bench("map", "--all", self.save("run.csv", rows)).stdout)
         rows = marked(rows, OVER_LIMIT, variant="wide", x=str(2**30))
-        text = self.bench("map", self.save("run.csv", rows)).stdout
+        text = self.bench("map", "--all", self.save("run.csv", rows)).stdout
         self.assertNotIn("own.gbs", text)
         self.assert_says(text, "leaves out made/read")
 

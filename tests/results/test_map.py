@@ -9,10 +9,9 @@ import subprocess
 import sys
 from collections.abc import Callable
 
-from bench_case import AWKWARD_LABEL, RELEASED, BenchCase, main, read
+from bench_case import AWKWARD_LABEL, H100, H200, RELEASED, REPEAT, BenchCase, main, read
 from synthetic import KI, MI, ROOT, Row, as_text, make_run
 
-H100, REPEAT, H200 = (ROOT / f"results/{name}.csv" for name in ("h100", "repeat/h100", "h200"))
 TEMPLATE = make_run()[0]
 LADDER = [round(KI * 1.3**step) for step in range(55)]
 Latency = Callable[[float], float]
@@ -204,7 +203,7 @@ class Map(BenchCase):
         self.bench("report", str(H100), "--out", "out", status=1, env={"PATH": "."})
         page = (self.folder / "out/index.html").read_text(encoding="utf-8")
         page = html.unescape(re.sub("<[^>]*>", " ", page))
-        lines = self.bench("map", str(H100)).stdout.splitlines()
+        lines = self.bench("map", "--all", str(H100)).stdout.splitlines()
         table = [" ".join(line.split()) for line in lines if re.match(r"  \w+\.\w", line)]
         self.assertEqual([line.split()[0] for line in table], list(run["parameters"]))
         self.assert_says(page, *table, *run["notes"])
@@ -215,9 +214,19 @@ class Map(BenchCase):
         self.assertEqual(run["label"], AWKWARD_LABEL)
         self.assertIn("my__own_.dram.latency_cycles", run["parameters"])
 
+    def test_the_short_map_has_a_line_for_each_level_and_columns_for_each_card(self) -> None:
+        text = self.bench("map", str(H100), str(H200)).stdout
+        self.assertLessEqual(text.count("\n"), 30)
+        self.assertRegex(text, "H100 .* H200\n")
+        self.assert_says(
+            text, "Shared memory 228 KiB 23.0 33335 228 KiB", "DRAM 79.2 GiB 681 3208 140 GiB"
+        )
+        names = [entry["name"] for entry in self.map(read(H100))["memory_map"]]
+        self.assertEqual(len(set(names)), len(names))
+
     def test_a_run_without_levels_says_so(self) -> None:
         name = self.save("run.csv", [row for row in make_run() if not row["space"]])
-        self.assert_says(self.bench("map", name).stdout, "This run measured no memory level")
+        self.assert_says(self.bench("map", name).stdout, "No memory level was measured")
 
     def test_options_for_measuring_are_refused_with_a_file(self) -> None:
         result = self.bench("map", str(H100), "--out", "new.csv", status=2)

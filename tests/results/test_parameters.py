@@ -170,11 +170,11 @@ class Parameters(BenchCase):
 
     def test_the_picture_groups_the_sms(self) -> None:
         self.assert_says(
-            self.bench("map", self.save("run.csv", chip())).stdout,
+            self.bench("map", "--all", self.save("run.csv", chip())).stdout,
             "Partition 1: 4 SMs group 1 260 269 group 2 261 276 Partition 2: 2 SMs group 3 264 285",
         )
         plain = self.save("run.csv", [row | {"figures": ""} for row in chip()])
-        self.assert_says(self.bench("map", plain).stdout, "6 SMs 260 261 264 269 276 285")
+        self.assert_says(self.bench("map", "--all", plain).stdout, "6 SMs 260 261 264 269 276 285")
 
     def test_the_order_of_the_rows_does_not_matter(self) -> None:
         rival = [row | {"experiment": "made/rival"} for row in size("l1.bytes", 100)]

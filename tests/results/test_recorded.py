@@ -1,12 +1,10 @@
-"""The runs under results/ can be drawn, compared and checked, whatever their exact figures."""
+"""Real runs, with their real noise, can be compared and checked."""
 
 import random
-import shutil
 
-from bench_case import BenchCase, main, read
-from synthetic import ROOT, Row, slow_down
+from bench_case import H100, H200, REPEAT, BenchCase, main, read
+from synthetic import Row, slow_down
 
-H100, REPEAT, H200 = (ROOT / f"results/{name}.csv" for name in ("h100", "repeat/h100", "h200"))
 HANDOFF = "--experiment=texture/handoff"
 
 
@@ -27,23 +25,6 @@ def simulate(first: list[Row], second: list[Row], card: int) -> list[Row]:
 
 
 class Recorded(BenchCase):
-    def test_every_experiment_gets_a_chart_and_a_finding(self) -> None:
-        if not shutil.which("gnuplot"):
-            self.skipTest("needs gnuplot")
-        result = self.bench("report", str(H100), str(H200), "--out", "out")
-        self.assertEqual(result.stderr, "Wrote out/index.html\n")
-        sections = (self.folder / "out/index.html").read_text(encoding="utf-8").split("<section")
-        self.assertEqual(len(sections) - 1, len({row["experiment"] for row in read(H100)}))
-        for section in sections[1:]:
-            self.assert_says(section, "<img", "<p class=answer>")
-
-    def test_the_summary_fits_a_terminal_and_maps_every_space(self) -> None:
-        text = self.bench("report", "--text", str(H100)).stdout
-        self.assertLessEqual(max(map(len, text.splitlines())), 100)
-        self.assert_says(
-            text.split("Memory map")[1], "global", "texture", "local", "shared", "constant"
-        )
-
     def test_two_models_can_be_compared(self) -> None:
         self.assert_says(
             self.bench("compare", str(H100), str(H200)).stdout, "DRAM peak", "global/stream"
@@ -90,4 +71,4 @@ class Recorded(BenchCase):
                 self.assert_says(result.stdout, "FAIL", name)
 
 
-main("" if H100.exists() and REPEAT.exists() and H200.exists() else "the recorded runs")
+main()

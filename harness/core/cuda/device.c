@@ -7,6 +7,7 @@
 #include <cuda_runtime_api.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static struct {
@@ -184,6 +185,31 @@ bool gpu_describe_kernel(MbKernel kernel, int *registers, size_t *local_bytes) {
     *registers = attributes.numRegs;
     *local_bytes = attributes.localSizeBytes;
     return is_known;
+}
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): of the C++ ABI, whose header is not for C
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *bytes, int *status);
+
+Phrase gpu_kernel_name(MbKernel kernel) {
+    const char *mangled = "", *const noise[] = {"void ", "(anonymous namespace)::"};
+    cudaFuncGetName(&mangled, kernel);
+    char *whole = __cxa_demangle(mangled, NULL, NULL, NULL);
+    Phrase name = no_phrase;
+    int depth = 0;
+    for (const char *at = text_or(whole, mangled); *at;) {
+        size_t skipped = 0;
+        for (size_t i = 0; i < sizeof noise / sizeof *noise; i++) {
+            skipped += strncmp(at, noise[i], strlen(noise[i])) == 0 ? strlen(noise[i]) : 0;
+        }
+        if (!skipped && *at == '(' && !depth) {
+            break;
+        }
+        depth += (*at == '<') - (*at == '>');
+        append_text(name.text, sizeof name.text, "%.*s", !skipped, at);
+        at += skipped ? skipped : 1;
+    }
+    free(whole);
+    return name;
 }
 
 // --- Memory ---
