@@ -71,7 +71,9 @@ class Unfinished(FakeCase):
     def test_the_ending_of_an_interrupted_run_is_that_of_its_report(self) -> None:
         stopped = self.cut_off(signal.SIGTERM)
         ending = self.last.stdout.split("\nAnswers on ")[1].split("\nMemory map")[0].rstrip()
-        self.assert_says(ending, COUNTED, self.runs("report", "out.csv")[0]["answers"][stopped])
+        self.assert_says(
+            self.last.stdout, COUNTED, self.runs("report", "out.csv")[0]["answers"][stopped]
+        )
         self.assertIn(ending, self.bench("report", "out.csv").stdout)
 
     def test_a_file_may_end_anywhere_and_be_in_any_order(self) -> None:

@@ -19,7 +19,7 @@ AWKWARD_LABEL = '=1+1 `touch ran` <b>"a,b"_é \\n %s @x'
 RELEASED = ROOT / "tests/results/released/5edfa3f.csv"
 # Some experiments of another, from release 609b661.
 SECOND_RELEASE = RELEASED.with_name("609b661.csv")
-# Some experiments and columns of real runs, which no new recording changes: an H100 twice, and an H200.
+# Some experiments and columns of real runs, which no new recording changes.
 H100, REPEAT, H200 = (
     ROOT / f"tests/results/frozen/{name}.csv" for name in ("h100", "h100-again", "h200")
 )

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 
 from bench_case import AWKWARD_LABEL, H100, H200, RELEASED, REPEAT, BenchCase, main, read
-from synthetic import KI, MI, ROOT, Row, as_text, make_run
+from synthetic import COLUMNS, KI, MI, ROOT, Row, as_text, make_run
 
 TEMPLATE = make_run()[0]
 LADDER = [round(KI * 1.3**step) for step in range(55)]
@@ -182,7 +182,9 @@ class Map(BenchCase):
         rows, other = read(H100), card(20 * KI, 2 * MI, 2 * MI)
         first = self.map(rows)
         own = next(row for row in rows if row["experiment"] == "global/latency")
-        cells = {name: own[name] for name in own if name not in ("x", "value", "low", "high")}
+        cells = {
+            name: own.get(name, "") for name in COLUMNS if name not in ("x", "value", "low", "high")
+        }
         for second in (
             curve(other, 50 * MI, **cells | {"params": "carveout=228"}),
             curve(other, 50 * MI, **cells | {"variant": "atomic", "role": "candidate"}),

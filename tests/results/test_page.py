@@ -13,15 +13,18 @@ from bench_case import BENCH, RECORDED, main, read
 # A browser's window cannot be as narrow as a phone, but a frame can.
 PROBE = """<iframe src="index.html%s" width=%d height=%d></iframe><pre></pre><script>
 onload = () => {
-  const view = frames[0], page = view.document, all = selector => [...page.querySelectorAll(selector)];
+  const view = frames[0], page = view.document, root = page.documentElement;
+  const all = selector => [...page.querySelectorAll(selector)];
+  const is_in_sight = part => part.getBoundingClientRect().bottom <= view.innerHeight;
+  const lacks = topic => ["img", ".answer", "pre", "code"].filter(s => !topic.querySelector(s));
+  const address = part => part.getAttribute("src") ?? part.getAttribute("href");
   const found = {
-    screens: page.documentElement.scrollHeight / view.innerHeight,
-    overflows: page.documentElement.scrollWidth > page.documentElement.clientWidth,
-    first_screen: all("header, .box, .headline")
-      .filter(part => part.getBoundingClientRect().bottom <= view.innerHeight).map(part => part.innerText),
+    screens: root.scrollHeight / view.innerHeight,
+    overflows: root.scrollWidth > root.clientWidth,
+    first_screen: all("header, .box, .headline").filter(is_in_sight).map(part => part.innerText),
     open: all(".topic[open]").map(topic => topic.id),
-    parts: all(".topic").map(topic => ["img", ".answer", "pre", "code"].filter(s => !topic.querySelector(s)).join()),
-    addresses: all("[src], [href]").map(part => (part.getAttribute("src") ?? part.getAttribute("href"))[0]),
+    parts: all(".topic").map(topic => lacks(topic).join()),
+    addresses: all("[src], [href]").map(part => address(part)[0]),
   };
   view.dispatchEvent(new Event("beforeprint"));
   found.folded_in_print = all("details:not([open])").length;
@@ -40,7 +43,8 @@ class Page(unittest.TestCase):
     def look(self, width: int, height: int, link: str = "") -> dict:
         probe = self.folder / "probe.html"
         probe.write_text(PROBE % (link, width, height))
-        options = f"--headless --no-sandbox --allow-file-access-from-files --user-data-dir={self.folder}/profile"
+        options = "--headless --no-sandbox --allow-file-access-from-files"
+        options += f" --user-data-dir={self.folder}/profile"
         dump = subprocess.check_output(
             ["chromium", *options.split(), "--dump-dom", probe.as_uri()],
             text=True,
