@@ -4,6 +4,7 @@ import argparse
 import csv
 import io
 import json
+from functools import partial
 from pathlib import Path
 
 # What `bench check --reference` needs.
@@ -21,8 +22,10 @@ def c_text(text: str) -> str:
 
 def included(number: int, path: Path) -> str:
     """The assembler reads a large file far faster than the compiler reads its array."""
-    code = f".pushsection .rodata; file{number}: .incbin {json.dumps(str(path.resolve()), ensure_ascii=False)}"
-    return f'__asm__({json.dumps(code + "; .byte 0; .popsection", ensure_ascii=False)}); extern const char file{number}[] __attribute__((visibility("hidden")));'
+    quoted = partial(json.dumps, ensure_ascii=False)
+    code = f".pushsection .rodata; file{number}: .incbin {quoted(str(path.resolve()))}; .byte 0"
+    declaration = f'extern const char file{number}[] __attribute__((visibility("hidden")));'
+    return f"__asm__({quoted(code + '; .popsection')}); {declaration}"
 
 
 def read_rows(path: Path) -> "list[dict[str, str]]":
