@@ -35,3 +35,18 @@ launch_example = executable(
   dependencies: membench,
   link_language: 'c',
 )
+
+# This one calls the kernels of texture/backproject.
+phantom_example = executable(
+  'phantom',
+  custom_target(
+    input: 'phantom.cu',
+    output: 'phantom.o',
+    depfile: 'phantom.d',
+    command: [nvcc_compile, kernel_args],
+  ),
+  link_with: experiments_library,
+  dependencies: [cuda, libm],
+  link_language: 'c',
+)
+test('phantom-example', phantom_example, args: [meson.current_build_dir() / 'phantom.pgm'], suite: 'gpu')

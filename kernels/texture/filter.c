@@ -1,11 +1,14 @@
 #include "kernels/texture/filter.h"
 
+enum { WIDTH, PLACES };
 enum { SAMPLES = FILTER_GRID_WIDTH * FILTER_GRID_WIDTH };
 
 static void set_up_point(MbCase *c) {
     Resampling *image = mb_state(c);
-    size_t width = mb_axis(c, 0), row_bytes = width * sizeof(float);
+    size_t width = mb_axis(c, WIDTH), row_bytes = width * sizeof(float);
     image->width = (unsigned)width;
+    image->places = (unsigned)mb_axis(c, PLACES);
+    image->spacing = (float)(width - 1) / (float)image->places;
     image->pixels = mb_allocate(c, row_bytes * width);
     image->sums = mb_allocate_output(c, SAMPLES / SAMPLES_PER_SUM * sizeof(float));
     cudaArray_t array = mb_allocate_array(c, width, width);
@@ -44,7 +47,10 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    {"width", "128,256,512,1024,2048,4096,8192", .quick = "512", .min = 2, .max = 32 * MB_KIB},
+    [WIDTH] = {"width", "128,256,512,1024,2048,4096,8192", .quick = "512", .min = 2,
+               .max = 32 * MB_KIB},
+    [PLACES] = {"places", "8Ki", "samples across the image",
+                .choices = "128,256,512,1Ki,2Ki,4Ki,8Ki", .omit_default = true},
 };
 
 static const MbVariant variants[] = {
@@ -80,12 +86,12 @@ static const MbExperiment experiment = {
     .is_timed_as_graph = true,
     .counters = "texture_sectors,instructions",
     .axes = MB_LIST(axes),
-    .awkward_points = "width=2,1001",
+    .extra_points = "width=512,1024,2048 places=512",
+    .awkward_points = "width=2,1001 places=128,8Ki",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .state_bytes = sizeof(Resampling),
     .set_up_point = set_up_point,
-
     .launch = launch,
     .verify = verify,
     .expect = expect,

@@ -17,10 +17,12 @@ constexpr unsigned SUM_ROWS = FILTER_GRID_WIDTH / SAMPLES_PER_SUM;
 
 // A slightly sheared grid over the whole image, which stays clear of its last row and column. A
 // thread's next sample is one multiply-add away in each direction.
-__device__ float2 place_of(unsigned image_width, unsigned column, unsigned sum_row,
+__device__ float2 place_of(const Resampling &image, unsigned column, unsigned sum_row,
                            unsigned sample) {
-    float scale = (image_width - 1) * (1.0F / FILTER_GRID_WIDTH);
-    float row = sum_row / BAND_ROWS * BAND_ROWS * SAMPLES_PER_SUM + sum_row % BAND_ROWS;
+    float scale = image.spacing;
+    float row = (sum_row / BAND_ROWS * BAND_ROWS * SAMPLES_PER_SUM + sum_row % BAND_ROWS) &
+                (image.places - 1);
+    column &= image.places - 1;
     return {fmaf(sample * BAND_ROWS * 0.125F, scale,
                  __fmul_rn(fmaf(column, 0.87F, row * 0.125F), scale)),
             fmaf(sample * BAND_ROWS * 0.87F, scale,
@@ -66,7 +68,7 @@ template <Sampling SAMPLING> __global__ void __launch_bounds__(THREADS) resample
     float sum = 0;
 #pragma unroll
     for (unsigned i = 0; i < SAMPLES_PER_SUM; i++) {
-        sum += sample_at(image, SAMPLING, place_of(image.width, column, row, i));
+        sum += sample_at(image, SAMPLING, place_of(image, column, row, i));
     }
     image.sums[row * FILTER_GRID_WIDTH + column] = sum;
 }
@@ -94,9 +96,8 @@ MbMismatches check_filter_sums(Resampling image, Sampling sampling) {
     return count_mismatches(size_t{SUM_ROWS} * FILTER_GRID_WIDTH, [=] __device__(size_t i) {
         float sum = 0;
         for (unsigned sample = 0; sample < SAMPLES_PER_SUM; sample++) {
-            sum += sample_at(
-                image, sampling,
-                place_of(image.width, i % FILTER_GRID_WIDTH, i / FILTER_GRID_WIDTH, sample));
+            sum += sample_at(image, sampling,
+                             place_of(image, i % FILTER_GRID_WIDTH, i / FILTER_GRID_WIDTH, sample));
         }
         return image.sums[i] == sum;
     });
@@ -106,8 +107,8 @@ MbMismatches check_filter_sums(Resampling image, Sampling sampling) {
 // sample of each sum.
 float largest_filter_error(Resampling image, Sampling sampling) {
     return largest_error(size_t{SUM_ROWS} * FILTER_GRID_WIDTH, [=] __device__(size_t i) {
-        float2 at = place_of(image.width, i % FILTER_GRID_WIDTH, i / FILTER_GRID_WIDTH,
-                             i % SAMPLES_PER_SUM);
+        float2 at =
+            place_of(image, i % FILTER_GRID_WIDTH, i / FILTER_GRID_WIDTH, i % SAMPLES_PER_SUM);
         double exact = 0;
         for (unsigned corner = 0; corner < 4; corner++) {
             double x = floorf(at.x) + corner % 2, y = floorf(at.y) + corner / 2;

@@ -13,6 +13,8 @@ typedef struct {
     float *pixels;                         // packed rows
     cudaTextureObject_t filtered, nearest; // of a copy in a CUDA array
     unsigned width;
+    unsigned places; // across the image: a power of two, after which the grid repeats
+    float spacing;   // of those, in pixels
     float *sums;
 } Resampling;
 
