@@ -31,17 +31,22 @@ static void set_up_point(MbCase *c) {
     }
 }
 
-// Those whose tiles fit.
+// A longer column shares the work per view among more samples, but takes more registers and a
+// larger tile. The filter alone bounds tex3D and gathers, whose launches are the longest.
 static void choose_shapes(MbCase *c, Scan scan, ViewPath path) {
-    unsigned usual = scan.format.channels == 4 ? 8 : 16;
+    unsigned channels = scan.format.channels, fewest = channels == 4 ? 4 : 8, slices = 2 * fewest;
+    if (path >= VIEWS_IN_SHARED && channels != 2) {
+        slices *= 2;
+    }
     size_t room = mb_device(c)->shared_bytes_per_block - MB_KIB;
-    if (backprojection_shared_bytes(scan, path, 2 * usual) <= room) {
-        mb_set_shapes(c, "slices=%u,%u,%u", usual, 2 * usual, usual / 2);
-    } else if (backprojection_shared_bytes(scan, path, usual) <= room) {
-        mb_set_shapes(c, "slices=%u,%u", usual, usual / 2);
+    while (slices > fewest && backprojection_shared_bytes(scan, path, slices) > room) {
+        slices /= 2;
+    }
+    mb_require_shared_bytes(c, backprojection_shared_bytes(scan, path, slices) + MB_KIB);
+    if (slices == fewest || path == VIEWS_BY_TEX3D || path == VIEWS_BY_GATHER) {
+        mb_set_shapes(c, "slices=%u", slices);
     } else {
-        mb_require_shared_bytes(c, backprojection_shared_bytes(scan, path, usual / 2) + MB_KIB);
-        mb_set_shapes(c, "slices=%u", usual / 2);
+        mb_set_shapes(c, "slices=%u,%u", slices, slices / 2);
     }
 }
 
@@ -86,7 +91,7 @@ static void verify(MbCase *c) {
     ViewPath path = (ViewPath)mb_variant(c);
     double allowed = scan->detector * 0x1p-21 + (scan->format.type == CHANNEL_F16 ? 0x1p-11 : 0) +
                      (path <= VIEWS_BY_LAYER ? MOST_BILINEAR_ERROR : 0) +
-                     (path == VIEWS_IN_SHARED_HALVES ? 0x1p-9 : 0);
+                     (path == VIEWS_IN_SHARED_HALVES ? 0x1p-6 : 0);
     mb_require_no_mismatch(c, check_all_voxels(*scan));
     mb_require_error_within(
         c,
@@ -116,11 +121,11 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [DETECTOR] = {"detector", "768,1536", "width of the detector", "pixels", .min = 16,
+    [DETECTOR] = {"detector", "768", "width of the detector", "pixels", .min = 16,
                   .max = 32 * MB_KIB},
     [FORMAT] = {"format", .quick = "f16x4", .categories = "f32,f32x2,f16x4"},
     [WIDTH] = {"width", "512", "width of the volume", .min = 32, .max = 2048, .multiple_of = 2},
-    [VIEWS] = {"views", "32", .min = 4, .max = 4096, .multiple_of = 4},
+    [VIEWS] = {"views", "64", .min = 4, .max = 4096, .multiple_of = 4},
 };
 
 static const MbVariant variants[] = {
@@ -133,9 +138,27 @@ static const MbVariant variants[] = {
     [VIEWS_IN_SHARED] = {"shared", "four loads from a copy of what the block can see"},
     [VIEWS_BY_TENSOR_COPY] = {"shared-tensor", "the same, filled by tensor copies",
                               .min_sm_version = 90},
-    [VIEWS_IN_SHARED_HALVES] = {"shared-tensor-half", "the same, filtered in half precision",
+    [VIEWS_IN_SHARED_HALVES] = {"shared-tensor-half",
+                                "the same, filtered and added in half precision",
                                 .min_sm_version = 90},
 };
+
+static const char analysis[] =
+    "ranking layered tex3D global global-transposed shared shared-tensor shared-tensor-half where "
+    "detector=768 format=f16x4\n"
+    "  baseline,tie: Pack four views as halves into a layered texture: {a:value} G updates/s, with "
+    "errors up to {a:max_error}.\n"
+    "  winner: Pack four views as halves, and use {a:name}: {a:value} G updates/s, with errors up "
+    "to {a:max_error}.\n"
+    "else ranking\n"
+    "and ranking shared shared-tensor global global-transposed where detector=768 format=f32x2\n"
+    "  baseline,winner,tie: The fastest exact way, {a:name} with two floats, gives {a:value}.\n"
+    "detail duel shared layered margin 5% where detector=768 format=f32\n"
+    "  better: Without packing, shared memory is {gain} times as fast as a layered texture, and "
+    "exact.\n"
+    "  worse: Without packing, a layered texture is {loss} times as fast as shared memory.\n"
+    "detail duel layered tex3D margin 5% where detector=768\n"
+    "  better: A layered texture is up to {most_gain} times as fast as tex3D.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
@@ -145,10 +168,14 @@ static const MbExperiment experiment = {
     .quantity = MB_RATE,
     .work_name = "updates",
     .value_label = "voxel updates",
-    .counters = "texture_sectors,shared_requests,shared_wavefronts,bulk_sectors,instructions",
+    .counters = "texture_sectors,shared_requests,bulk_sectors",
     .axes = MB_LIST(axes),
-    .awkward_points = "detector=17,101 format=f32,f32x2,f16x4 width=38,70 views=4,12",
+    .extra_points = "detector=1536 format=f32,f16x4",
+    .awkward_points = "detector=17 format=f32,f32x2,f16x4 width=38 views=4; detector=301 "
+                      "format=f32,f32x2,f16x4 width=70 views=44",
     .variants = MB_LIST(variants),
+    .analysis = analysis,
+    .chart = "bars",
     .state_bytes = sizeof(State),
     .case_state_bytes = sizeof(Scan),
     .set_up_point = set_up_point,

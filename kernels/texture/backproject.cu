@@ -263,6 +263,7 @@ __global__ void __launch_bounds__(THREADS) backproject_transposed(Scan scan) {
 // --- Shared memory ---
 
 constexpr unsigned CHUNK_BYTES = 16, BOX_ROWS = 8;
+[[maybe_unused]] constexpr unsigned VIEWS_IN_HALVES = 8;
 
 // The texels of a view that a block can see. It starts at a whole chunk.
 struct alignas(8) Window {
@@ -360,26 +361,26 @@ __device__ void add_from_tile(const Texel *tile, unsigned pitch, Window window, 
     }
 }
 
-// Filters two channels in each instruction, and converts only the result.
+// Filters and adds in halves, two channels in each instruction. Such sums soon lose bits, so they
+// must be moved to the floats after a few views.
 template <unsigned SLICES>
 __device__ void add_halves_from_tile(const Half4 *tile, unsigned pitch, Window window, Line line,
-                                     float4 *sums) {
+                                     Half4 *sums) {
     Between u = between_texels(line.u);
     TileColumn column(tile, pitch, window, u);
-    __half2 right = __float2half2_rn(u.fraction), left = __float2half2_rn(1 - u.fraction);
-    auto along_row = [&](const Half4 *pair) {
-        Half4 first = read(pair), second = read(pair + 1);
-        return Half4{__hfma2(right, second.low, left * first.low),
-                     __hfma2(right, second.high, left * first.high)};
-    };
+    __half2 weights = __floats2half2_rn(line.weight * (1 - u.fraction), line.weight * u.fraction);
 #pragma unroll
     for (unsigned slice = 0; slice < SLICES; slice++) {
         Between v = between_texels(line.v(slice));
-        Half4 upper = along_row(column.at(v, 0)), lower = along_row(column.at(v, 1));
-        __half2 down = __float2half2_rn(v.fraction);
-        add_weighted(sums[slice], line.weight,
-                     values_of(Half4{__hfma2(down, lower.low - upper.low, upper.low),
-                                     __hfma2(down, lower.high - upper.high, upper.high)}));
+        auto add = [&](__half2 weight, Half4 texel) {
+            sums[slice] = {__hfma2(weight, texel.low, sums[slice].low),
+                           __hfma2(weight, texel.high, sums[slice].high)};
+        };
+        __half2 lower = weights * __float2half2_rn(v.fraction), upper = weights - lower;
+        add(__low2half2(upper), read(column.at(v, 0)));
+        add(__high2half2(upper), read(column.at(v, 0) + 1));
+        add(__low2half2(lower), read(column.at(v, 1)));
+        add(__high2half2(lower), read(column.at(v, 1) + 1));
     }
 }
 
@@ -426,9 +427,10 @@ __device__ void start_tensor_copy(const CUtensorMap &map, unsigned first_row, Wi
 }
 #endif
 
-// As backproject_in_shared, but the Tensor Memory Accelerator makes the copies.
+// As backproject_in_shared, but the Tensor Memory Accelerator makes the copies. Sums in halves take
+// so many more registers that the kernel must ask for room for several blocks.
 template <typename Texel, unsigned SLICES, bool FILTERS_IN_HALVES>
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, FILTERS_IN_HALVES ? (SLICES < 16 ? 3 : 2) : 0)
     backproject_by_tensor_copy(Scan scan, Tile tile, const __grid_constant__ CUtensorMap map) {
 #if __CUDA_ARCH__ >= 900
     extern __shared__ __align__(128) char memory[];
@@ -449,12 +451,21 @@ __global__ void __launch_bounds__(THREADS)
     }
     find_windows<Texel, SLICES>(scan, windows);
     start(0, 0);
+    [[maybe_unused]] Half4 recent[SLICES] = {};
     auto add_view = [&](unsigned view, unsigned layer, Line line, float4 *sums) {
         __syncthreads();
         start(view + 1, layer + 1 < scan.layers ? layer + 1 : 0);
         arrived[view % 2].wait(view / 2 % 2);
         if constexpr (FILTERS_IN_HALVES) {
-            add_halves_from_tile<SLICES>(tile_of(view % 2), tile.pitch, windows[view], line, sums);
+            add_halves_from_tile<SLICES>(tile_of(view % 2), tile.pitch, windows[view], line,
+                                         recent);
+            if ((layer + 1) % VIEWS_IN_HALVES == 0 || layer + 1 == scan.layers) {
+#pragma unroll
+                for (unsigned slice = 0; slice < SLICES; slice++) {
+                    add_weighted(sums[slice], 1, values_of(recent[slice]));
+                    recent[slice] = {};
+                }
+            }
         } else {
             add_from_tile<Texel, SLICES>(tile_of(view % 2), tile.pitch, windows[view], line, sums);
         }
@@ -532,7 +543,7 @@ MbKernel launch_backprojection(Scan scan, ViewPath path, unsigned slices, cudaSt
         return with_constant<8, 16, 32>(
             slices, [&](auto count) { return launch_path<float, count>(scan, path, stream); });
     case 2:
-        return with_constant<8, 16, 32>(
+        return with_constant<8, 16>(
             slices, [&](auto count) { return launch_path<float2, count>(scan, path, stream); });
     default:
         return with_constant<4, 8, 16>(

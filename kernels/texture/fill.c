@@ -33,7 +33,7 @@ static void queue_pass(MbCase *c, cudaStream_t stream) {
 }
 
 static double fastest_pass_us(MbCase *c, VolumeLayout layout) {
-    static const WarpPatch patches[] = {{3, 2}, {2, 2}, {3, 1}, {2, 1}};
+    static const WarpPatch patches[] = {{3, 0}, {3, 1}, {4, 0}};
     State *state = mb_state(c);
     state->volume.layout = layout;
     double least = INFINITY, voxels = pow(state->volume.width, 3);
@@ -41,15 +41,14 @@ static double fastest_pass_us(MbCase *c, VolumeLayout layout) {
         state->patch = patches[i];
         least = fmin(least, least_time_us(c, queue_pass));
     }
-    return least * voxels /
-           ((double)count_segments(state->rays) * SEGMENT_SAMPLES * state->rays.laps);
+    return least * voxels / ((double)count_samples(state->rays) * state->rays.laps);
 }
 
 // On oblique rays, against loads from the rows as they are.
 static void measure_saving(MbCase *c) {
     State *state = mb_state(c);
     Filling filling = state->filling;
-    state->rays = plan_rays(OBLIQUE_RAYS, filling.size.x, mb_seed(c));
+    state->rays = plan_rays(OBLIQUE_RAYS, filling.size.x, 1, mb_seed(c));
     state->sums = mb_allocate(c, count_outputs(state->rays) * sizeof(float));
     state->volume = (Volume){
         .type = state->array.format.type,
@@ -135,35 +134,63 @@ static void verify(MbCase *c) {
     }
     mb_require_no_mismatch(c, check_array(state->filling));
     if (state->saved_us > 0) {
-        mb_set_figure(c, "passes", ceil(mb_time_us(c, queue_fill) / state->saved_us));
+        mb_set_figure(c, "passes", ceil(10 * mb_time_us(c, queue_fill) / state->saved_us) / 10);
     }
 }
 
-// The counters do not see the copy engines, which may serve cudaMemcpy3D.
+// The counters do not see the copy engines, which may serve cudaMemcpy3D. Surface writes are
+// looked up for four lanes at a time, and an array's sector has 16 bytes of each of two rows.
 static void expect(MbCase *c) {
-    if (mb_variant(c) != MEMCPY_3D) {
-        const char *counter = mb_variant(c) == LINEAR ? "store_sectors" : "surface_sectors";
-        mb_expect_at_least(c, "sectors written per 32 bytes",
-                           mb_counter(c, counter) * MB_SECTOR_BYTES / (mb_work(c) / 2), 0.99);
-        mb_expect_dram_traffic(c, ((const State *)mb_state(c))->bytes);
+    const State *state = mb_state(c);
+    int variant = mb_variant(c);
+    if (variant == MEMCPY_3D) {
+        return;
+    }
+    double sectors = mb_counter(c, variant == LINEAR ? "store_sectors" : "surface_sectors");
+    double predicted = variant == LINEAR    ? 1
+                       : variant == SURFACE ? 2
+                                            : 8.0 / state->filling.texel_bytes;
+    mb_expect_between(c, "sector accesses per 32 bytes",
+                      sectors * MB_SECTOR_BYTES / (mb_work(c) / 2), 0.99 * predicted,
+                      state->filling.size.x % 16 ? INFINITY : 1.01 * predicted);
+    if (variant != SURFACE_TEXELS) { // which writes some sectors to DRAM twice
+        mb_expect_dram_traffic(c, state->bytes);
     }
 }
 
 static const MbAxis axes[] = {
-    [WIDTH] = {"width", "256,512", "width of the array", .quick = "256", .min = 2,
-               .max = 32 * MB_KIB},
+    [WIDTH] = {"width", "512", "width of the array", .min = 2, .max = 32 * MB_KIB},
     [FORMAT] = {"format", .categories = "f32,f16,u8"},
     [SHAPE] = {"shape", "cube", .categories = "cube,slab"},
 };
 
 static const MbVariant variants[] = {
     [MEMCPY_3D] = {"memcpy3D", "cudaMemcpy3DAsync from the GPU's memory"},
-    [SURFACE] = {"surface", "surface writes of 16 bytes", .shapes = "row_threads=8,4,16,32,128"},
+    [SURFACE] = {"surface", "surface writes of 16 bytes", .shapes = "row_threads=16,8"},
     [SURFACE_TEXELS] = {"surface-texels", "a surface write for each texel",
-                        .shapes = "row_threads=32,16,64,256"},
-    [LINEAR] = {"linear", "a copy kernel into plain memory", .shapes = STREAM_SHAPES,
-                .role = MB_REFERENCE},
+                        .shapes = "row_threads=16,8,64"},
+    [LINEAR] =
+        {"linear", "a copy kernel into plain memory",
+         .shapes =
+             "threads=256,1024 vectors=1 blocks_per_sm=0; threads=256 vectors=2 blocks_per_sm=6,4",
+         .role = MB_REFERENCE},
 };
+
+static const char analysis[] =
+    "duel surface memcpy3D margin 5% where shape=cube\n"
+    "  better: Fill it with surface writes of 16 bytes: they are up to {most_gain} times as fast "
+    "as cudaMemcpy3D.\n"
+    "  mixed: Surface writes of 16 bytes beat cudaMemcpy3D only {ahead}.\n"
+    "  tie,worse: Fill it with cudaMemcpy3D: surface writes are no faster.\n"
+    "else ranking\n"
+    "and values surface where format=f32 shape=cube\n"
+    "  measured: On oblique rays, tex3D repays surface writes after {a:passes} passes.\n"
+    "  measured: On oblique rays, tex3D does not repay the fill.\n"
+    "detail duel surface linear where shape=cube\n"
+    "  better,mixed,tie,worse: Surface writes have {share} of the speed of a copy into plain "
+    "memory.\n"
+    "detail values surface where shape=slab\n"
+    "  measured: With 17 slices, an array takes {a:padding_pct} more memory than its texels.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
@@ -177,9 +204,11 @@ static const MbExperiment experiment = {
     .figures = "array_bytes,padding_pct,passes",
     .counters = "store_sectors,surface_sectors",
     .axes = MB_LIST(axes),
-    .extra_points = "width=1Ki format=f32,u8 shape=slab",
+    .extra_points = "width=1Ki shape=slab",
     .awkward_points = "width=2,37 format=f32,f16,u8 shape=cube,slab",
     .variants = MB_LIST(variants),
+    .analysis = analysis,
+    .chart = "bars",
     .state_bytes = sizeof(State),
     .set_up_point = set_up_point,
     .set_up_case = set_up_case,

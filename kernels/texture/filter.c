@@ -61,19 +61,21 @@ static const MbVariant variants[] = {
 };
 
 static const char analysis[] =
-    "duel hardware by-hand\n"
-    "  better,mixed: It is up to {most_gain} times as fast, at {a:x}, but its error there is "
-    "{a:max_error} against {b:max_error}.\n"
-    "  tie: It is no faster, and its error is {a:max_error} against {b:max_error}.\n"
-    "  worse: It is up to {most_loss} times slower, and its error is {a:max_error} against "
-    "{b:max_error}.\n"
-    "and duel hardware hardware-nearest where width=..1Ki\n"
-    "  tie,better: When magnifying, the filter adds nothing to the cost of a fetch.\n"
+    "duel hardware by-hand where width=..1Ki places=8Ki\n"
+    "  better,mixed: When magnifying single floats, it is up to {most_gain} times as fast, with an "
+    "error of {a:max_error}.\n"
+    "  tie: When magnifying single floats, it is no faster, and has an error of {a:max_error}.\n"
+    "  worse: When magnifying single floats, it is up to {most_loss} times slower, and has an "
+    "error of {a:max_error}.\n"
+    "else duel hardware by-hand\n"
+    "and duel hardware by-hand where width=1Ki.. places=512\n"
+    "  better,mixed: When shrinking, it is up to {most_gain} times as fast.\n"
+    "  tie,worse: When shrinking, it is no faster.\n"
+    "detail duel hardware hardware-nearest where width=..1Ki places=8Ki\n"
+    "  tie,better: When magnifying single floats, the filter adds nothing to the cost of a fetch.\n"
     "  worse,mixed: When magnifying, the filter makes a fetch up to {most_loss} times slower.\n"
-    "detail duel by-hand by-hand-nearest where width=..1Ki\n"
-    "  worse: By hand, filtering is {loss} times slower than one plain load.\n"
-    "detail duel by-hand-nearest hardware-nearest where width=..1Ki\n"
-    "  better: Unfiltered, a plain load is {gain} times as fast as a fetch.";
+    "detail duel by-hand-nearest hardware-nearest where width=..1Ki places=8Ki\n"
+    "  better: Unfiltered, a plain load is then {gain} times as fast as a fetch.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

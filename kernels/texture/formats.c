@@ -122,6 +122,30 @@ static const MbVariant variants[] = {
     {"bilinear-pitched", "tex2D on pitched memory, with its filter", .versus = "bilinear"},
 };
 
+static const char analysis[] =
+    "duel bilinear point margin 5% where texel=..8 lanes=coherent\n"
+    "  tie,better: Pack up to 8 bytes into a texel: bilinear filtering is then free, at "
+    "{a:per_cycle} fetches per cycle per SM.\n"
+    "  worse,mixed: Even for texels of up to 8 bytes, bilinear filtering is up to {most_loss} "
+    "times slower than none.\n"
+    "else ranking\n"
+    "and duel trilinear bilinear margin 5% where texel=..8 lanes=coherent\n"
+    "  worse,mixed: Trilinear is up to {most_loss} times slower.\n"
+    "  tie,better: Trilinear costs no more.\n"
+    "detail duel bilinear gather margin 5% where texel=4 channels=1 lanes=coherent\n"
+    "  better,tie,worse: The filter errs by up to {a:max_error}. Exact gathers of floats run at "
+    "{b:per_cycle} per cycle.\n"
+    "detail values bilinear where texel=16 lanes=coherent\n"
+    "  measured: With 16-byte texels, bilinear fetches run at {a:per_cycle} per cycle.\n"
+    "map values point where texel=4 channels=1 lanes=coherent as texture.point_rate\n"
+    "map values bilinear where texel=4 channels=1 lanes=coherent as texture.bilinear_rate\n"
+    "map values trilinear where texel=4 channels=1 lanes=coherent as texture.trilinear_rate\n"
+    "map values gather where texel=4 channels=1 lanes=coherent as texture.gather_rate\n"
+    "map values bilinear where texel=8 channels=4 lanes=coherent as texture.bilinear_half4_rate\n"
+    "map values bilinear where texel=16 lanes=coherent as texture.bilinear_float4_rate\n"
+    "map values bilinear where texel=4 channels=1 lanes=scattered as "
+    "texture.bilinear_scattered_rate";
+
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "texture/formats",
@@ -136,6 +160,8 @@ static const MbExperiment experiment = {
     .extra_points = "texel=1 channels=2 lanes=coherent,scattered compression=bc5",
     .awkward_points = "texel=1,2,4 channels=1,2,4 lanes=scattered",
     .variants = MB_LIST(variants),
+    .analysis = analysis,
+    .chart = "bars where compression=none",
     .state_bytes = sizeof(TexelFormat),
     .case_state_bytes = sizeof(Fetches),
     .set_up_point = set_up_point,

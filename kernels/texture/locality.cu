@@ -1,4 +1,4 @@
-// When does a texture win today? This reads a rotated image.
+// Does a texture win on 2D access? This reads single floats of a rotated image, with no filter.
 //
 // A warp that reads 32 pixels along a line spends a sector on each thread once the line runs down a
 // column, and with a pitch that is a power of two it is slower still. A warp that covers 8 by 4

@@ -1,6 +1,6 @@
 #include "kernels/texture/volume.h"
 
-enum { WIDTH, FORMAT, PATTERN };
+enum { WIDTH, FORMAT, PATTERN, STEPS };
 
 typedef struct {
     Volume rows;
@@ -8,18 +8,25 @@ typedef struct {
     float *exact;
 } State;
 
+// Of all 15 patches, these have the best one of each variant, or one within 3% of it.
+static const char *const patches[] = {
+    [ROTATION] = "columns=8 rows=4,1; columns=16 rows=2; columns=32 rows=1",
+    [OBLIQUE_RAYS] = "columns=8 rows=1,2; columns=4 rows=4,2; columns=16 rows=1",
+    [CT_RAYS] = "columns=8,16 rows=1; columns=4 rows=4; columns=32 rows=1; columns=1 rows=32",
+};
+
 static void set_up_point(MbCase *c) {
     State *state = mb_state(c);
     unsigned width = (unsigned)mb_axis(c, WIDTH);
-    Rays rays = state->rays = plan_rays((VolumePattern)mb_axis(c, PATTERN), width, mb_seed(c));
+    Rays rays = state->rays = plan_rays((VolumePattern)mb_axis(c, PATTERN), width,
+                                        (unsigned)mb_axis(c, STEPS), mb_seed(c));
     state->rows = lay_out_volume(IN_ROWS, (ChannelType)mb_axis(c, FORMAT), width);
     state->rows.voxels = mb_allocate(c, volume_bytes(state->rows));
     state->exact = mb_allocate(c, count_outputs(rays) * sizeof(float));
     mb_allocate_output(c, count_outputs(rays) * sizeof(float));
-    mb_set_work(c, (double)count_segments(rays) * SEGMENT_SAMPLES * rays.laps);
+    mb_set_work(c, (double)count_samples(rays) * rays.laps);
     if (rays.pattern != RANDOM_POINTS) {
-        mb_set_shapes(c, "columns=8 rows=4,2,1; columns=4 rows=8,4,2; columns=16 rows=2,1; "
-                         "columns=32 rows=1; columns=2 rows=16,8,4; columns=1 rows=32,16,8");
+        mb_set_shapes(c, "%s", patches[rays.pattern]);
     }
     if (mb_fits(c)) {
         fill_volume(state->rows, mb_seed(c));
@@ -65,14 +72,16 @@ static MbKernel launch(MbCase *c, cudaStream_t stream) {
                            patch_of(c), mb_output(c), stream);
 }
 
-// The errors of a segment's samples are independent, so their sum grows with the root of their
-// number.
+// The errors of a segment's samples are nearly independent, so their sum grows with the root of
+// their number. Adding floats loses a little more.
 static void verify(MbCase *c) {
     const State *state = mb_state(c);
     const Volume *volume = mb_case_state(c);
-    double allowed = volume->layout == BY_TEX3D ? MOST_TRILINEAR_ERROR : 2e-6;
+    double allowed = volume->layout == BY_TEX3D ? MOST_TRILINEAR_ERROR : 1e-6;
     mb_require_error_within(c, largest_sample_error(*volume, state->rays), allowed);
-    allowed *= state->rays.pattern == ROTATION ? 1 : sqrt(SEGMENT_SAMPLES);
+    if (state->rays.pattern != ROTATION) {
+        allowed = allowed * sqrt(SEGMENT_STEPS) + SEGMENT_STEPS * 1e-6;
+    }
     mb_require_no_mismatch(
         c, check_outputs(mb_output(c), state->exact, count_outputs(state->rays), (float)allowed));
 }
@@ -86,7 +95,7 @@ static double predict_sectors(Volume volume, Rays rays, WarpPatch patch) {
         uint64_t bits = mb_random_bits(0, warp);
         unsigned column = (uint16_t)bits % rays.columns >> patch.column_bits << patch.column_bits;
         unsigned row = (uint16_t)(bits >> 16) % rays.rows >> patch.row_bits << patch.row_bits;
-        unsigned step = (uint16_t)(bits >> 32) % (rays.segments * SEGMENT_SAMPLES) / steps * steps;
+        unsigned step = (uint16_t)(bits >> 32) % rays.steps / steps * steps;
         size_t sectors[MB_WARP_THREADS];
         for (unsigned lane = 0; lane < MB_WARP_THREADS; lane++) {
             uint3 place = place_in_patch(patch, lane);
@@ -128,10 +137,11 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [WIDTH] = {"width", "160,512", "width of the volume", .quick = "160", .min = 2,
-               .max = LARGEST_VOLUME_WIDTH},
+    [WIDTH] = {"width", "512", "width of the volume", .min = 2, .max = LARGEST_VOLUME_WIDTH},
     [FORMAT] = {"format", .categories = "f32,f16,u8"},
     [PATTERN] = {"pattern", .quick = "oblique", .categories = "rotate,oblique,ct,random"},
+    [STEPS] = {"steps", "1", "samples per voxel along a ray", .min = 1, .max = 4,
+               .omit_default = true},
 };
 
 static const MbVariant variants[] = {
@@ -145,6 +155,25 @@ static const MbVariant variants[] = {
                   .role = MB_REFERENCE},
 };
 
+static const char analysis[] =
+    "ranking tex3D gather global global-padded global-z-fastest global-bricks margin 5% where "
+    "width=512 format=f32 pattern=oblique steps=1\n"
+    "  baseline: For oblique rays, use tex3D if an error of {a:max_error} will do: {a:value} G/s, "
+    "against {b:value} for the exact {b:name}.\n"
+    "  winner: For oblique rays, use the exact {a:name}: {a:value} G/s, against {b:value} for "
+    "tex3D with its error of {b:max_error}.\n"
+    "  tie: For oblique rays, all give about {a:value} G/s, and only tex3D is inexact.\n"
+    "else ranking\n"
+    "and duel global-z-fastest tex3D margin 5% where width=512 format=f32 pattern=ct steps=1\n"
+    "  better: For CT rays, loads with z fastest beat it.\n"
+    "  tie: For CT rays, loads with z fastest match tex3D.\n"
+    "  worse: For CT rays, tex3D beats loads with z fastest.\n"
+    "detail duel global-z-fastest global where width=512 format=f32 pattern=ct steps=1\n"
+    "  better: On CT rays, loads give {a:value} G/s with z fastest, and {b:value} with x fastest.\n"
+    "detail duel global-cells tex3D where width=512 format=f32 pattern=random steps=1\n"
+    "  better: At random points, a copy with all 8 corners in each cell is {ratio} times as fast "
+    "as tex3D.";
+
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "texture/volume",
@@ -154,8 +183,11 @@ static const MbExperiment experiment = {
     .work_name = "samples",
     .counters = "texture_sectors",
     .axes = MB_LIST(axes),
-    .awkward_points = "width=2,37 format=f32,f16,u8 pattern=rotate,oblique,ct,random",
+    .extra_points = "width=160 pattern=rotate,oblique,ct,random; steps=2",
+    .awkward_points = "width=2,37 format=f32,f16,u8 pattern=rotate,ct,random; width=90 steps=3",
     .variants = MB_LIST(variants),
+    .analysis = analysis,
+    .chart = "bars where width=512 steps=1",
     .state_bytes = sizeof(State),
     .case_state_bytes = sizeof(Volume),
     .set_up_point = set_up_point,

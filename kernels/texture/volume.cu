@@ -115,6 +115,14 @@ using Sampler = float (*)(const Volume &, float3);
 constexpr unsigned THREADS = 256, BLOCK_WARP_BITS = 3;
 constexpr unsigned IN_FLIGHT = 4; // samples that a thread asks for together
 
+// Left to itself, the compiler saves registers by using each load before it issues the next few.
+// With room for 48, loads along CT rays are 15% faster.
+#if __CUDA_ARCH__ == 750
+constexpr unsigned BLOCKS_PER_SM = 4;
+#else
+constexpr unsigned BLOCKS_PER_SM = 5;
+#endif
+
 // A block's warps lie so that it is as nearly 16 columns wide as they allow.
 __host__ __device__ WarpPatch warps_of_block(WarpPatch patch) {
     unsigned column_bits = patch.column_bits < 4 ? min(4 - patch.column_bits, BLOCK_WARP_BITS) : 0;
@@ -123,7 +131,7 @@ __host__ __device__ WarpPatch warps_of_block(WarpPatch patch) {
 
 // A block takes one segment of its rays.
 template <Sampler SAMPLE, bool STORES_EACH>
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     follow_rays(Volume volume, Rays rays, WarpPatch patch, float *outputs) {
     WarpPatch warps = warps_of_block(patch);
     unsigned warp = threadIdx.x / WARP, segment = blockIdx.z % rays.segments;
@@ -137,12 +145,14 @@ __global__ void __launch_bounds__(THREADS)
     Ray ray = ray_at(rays, column, row);
     unsigned patch_lanes = 1 << (patch.column_bits + patch.row_bits);
     unsigned stride = WARP >> (patch.column_bits + patch.row_bits);
-    unsigned step = segment * SEGMENT_SAMPLES + place.z, plane = rays.columns * rays.rows;
+    unsigned step = segment * SEGMENT_STEPS + place.z, plane = rays.columns * rays.rows;
+    unsigned end = min((segment + 1) * SEGMENT_STEPS, rays.steps);
     float distance = step, sum = 0;
     outputs += row * rays.columns + column;
 #pragma unroll 1
-    for (; step < (segment + 1) * SEGMENT_SAMPLES; step += IN_FLIGHT * stride) {
+    for (; step < end; step += IN_FLIGHT * stride) {
         float samples[IN_FLIGHT];
+#pragma unroll
         for (float &sample : samples) {
             sample = SAMPLE(volume, moved(ray.start, distance, ray.step));
             distance += stride;
@@ -176,8 +186,8 @@ __global__ void __launch_bounds__(THREADS) visit_points(Volume volume, Rays rays
     if (segment < count_segments(rays)) {
         float sum = 0;
 #pragma unroll IN_FLIGHT
-        for (unsigned i = 0; i < SEGMENT_SAMPLES; i++) {
-            sum += SAMPLE(volume, random_point(rays, segment * SEGMENT_SAMPLES + i));
+        for (unsigned i = 0; i < rays.steps; i++) {
+            sum += SAMPLE(volume, random_point(rays, segment * rays.steps + i));
         }
         outputs[segment] = sum;
     }
@@ -213,13 +223,13 @@ __device__ double exact_sample(const Volume &volume, uint32_t seed, float3 at) {
     return volume.type == CHANNEL_U8 ? sum * (1.0 / 255) : sum;
 }
 
-__device__ float3 place_of(const Rays &rays, unsigned segment, unsigned sample) {
+// `ray` counts along the rows of the grid.
+__device__ float3 place_of(const Rays &rays, unsigned ray, unsigned step) {
     if (rays.pattern == RANDOM_POINTS) {
-        return random_point(rays, size_t{segment} * SEGMENT_SAMPLES + sample);
+        return random_point(rays, size_t{ray} * rays.steps + step);
     }
-    unsigned line = segment / rays.columns;
-    Ray ray = ray_at(rays, segment % rays.columns, line % rays.rows);
-    return moved(ray.start, line / rays.rows * SEGMENT_SAMPLES + sample, ray.step);
+    Ray line = ray_at(rays, ray % rays.columns, ray / rays.columns);
+    return moved(line.start, step, line.step);
 }
 
 // Samples are checked singly too, because the sum of a segment would hide the errors of its
@@ -228,8 +238,9 @@ template <Sampler SAMPLE> struct ErrorOfSample {
     Volume volume;
     Rays rays;
     __device__ float operator()(size_t i) const {
-        float3 at =
-            place_of(rays, mb_random_bits(0, i) % count_segments(rays), i % SEGMENT_SAMPLES);
+        uint64_t bits = mb_random_bits(0, i);
+        float3 at = place_of(rays, static_cast<uint32_t>(bits) % (rays.columns * rays.rows),
+                             static_cast<uint32_t>(bits >> 32) % rays.steps);
         return static_cast<float>(SAMPLE(volume, at) - exact_sample(volume, rays.seed, at));
     }
 };
@@ -329,13 +340,13 @@ void rearrange_volume(Volume to, Volume rows, cudaStream_t stream) {
 void write_exact_outputs(Volume volume, Rays rays, float *outputs) {
     for_each_index(count_segments(rays), [=] __device__(size_t segment) {
         size_t plane = size_t{rays.columns} * rays.rows;
-        float *each = outputs + segment / plane * SEGMENT_SAMPLES * plane + segment % plane;
+        unsigned ray = segment % plane, first = segment / plane * SEGMENT_STEPS;
         double sum = 0;
-        for (unsigned i = 0; i < SEGMENT_SAMPLES; i++) {
-            double sample = exact_sample(volume, rays.seed, place_of(rays, segment, i));
+        for (unsigned step = first; step < min(first + SEGMENT_STEPS, rays.steps); step++) {
+            double sample = exact_sample(volume, rays.seed, place_of(rays, ray, step));
             sum += sample;
             if (rays.pattern == ROTATION) {
-                each[i * plane] = static_cast<float>(sample);
+                outputs[step * plane + ray] = static_cast<float>(sample);
             }
         }
         if (rays.pattern != ROTATION) {

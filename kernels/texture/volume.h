@@ -15,7 +15,7 @@ typedef enum {
 } VolumeLayout;
 
 enum { BRICK_SIDE = 4, BRICK_VOXELS = BRICK_SIDE * BRICK_SIDE * BRICK_SIDE, CELL_CORNERS = 8 };
-enum { LARGEST_VOLUME_WIDTH = 1536 }; // an index has 32 bits
+enum { LARGEST_VOLUME_WIDTH = 1280 }; // the index of a voxel or an output has 32 bits
 
 // A cube of random voxels between 0 and 1.
 typedef struct {
@@ -44,13 +44,15 @@ MB_HOST_DEVICE unsigned voxel_index(Volume volume, unsigned x, unsigned y, unsig
 typedef enum { ROTATION, OBLIQUE_RAYS, CT_RAYS, RANDOM_POINTS } VolumePattern;
 
 // A rotation stores each sample. The others store the sum of each segment, as a ray caster does.
-enum { SEGMENT_SAMPLES = 16 };
+enum { SEGMENT_STEPS = 64 };
 
 // A grid of rays, in texture coordinates, that stays inside the volume. Of random points, it only
 // gives the number.
 typedef struct {
     VolumePattern pattern;
-    unsigned columns, rows, segments;
+    unsigned columns, rows;
+    unsigned steps;      // along each ray: a multiple of 16
+    unsigned segments;   // of each ray
     unsigned laps;       // over a small volume, so that a launch is long enough to time
     float3 origin, step; // of the ray in the middle
     float3 across, down; // from a ray's first sample to those of its neighbours
@@ -80,8 +82,12 @@ MB_HOST_DEVICE size_t count_segments(Rays rays) {
     return (size_t)rays.columns * rays.rows * rays.segments;
 }
 
+MB_HOST_DEVICE size_t count_samples(Rays rays) {
+    return (size_t)rays.columns * rays.rows * rays.steps;
+}
+
 MB_HOST_DEVICE size_t count_outputs(Rays rays) {
-    return count_segments(rays) * (rays.pattern == ROTATION ? SEGMENT_SAMPLES : 1);
+    return rays.pattern == ROTATION ? count_samples(rays) : count_segments(rays);
 }
 
 // A warp covers 2^column_bits columns and 2^row_bits rows. The lanes that this leaves, at most a
@@ -108,7 +114,10 @@ MB_HOST_DEVICE uint3 place_in_patch(WarpPatch patch, unsigned lane) {
 // Without its memory.
 MB_EXTERN_C Volume lay_out_volume(VolumeLayout layout, ChannelType type, unsigned width);
 MB_EXTERN_C size_t volume_bytes(Volume volume);
-MB_EXTERN_C Rays plan_rays(VolumePattern pattern, unsigned width, uint32_t seed);
+
+// Rays are about one voxel apart.
+MB_EXTERN_C Rays plan_rays(VolumePattern pattern, unsigned width, unsigned steps_per_voxel,
+                           uint32_t seed);
 
 // In volume.cu.
 

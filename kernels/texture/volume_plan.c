@@ -61,13 +61,12 @@ static Frame scanner_frame(double side) {
         {M_SQRT1_2, -M_SQRT1_2, 0}, {0, 0, 1}, {M_SQRT1_2, M_SQRT1_2, 0}, side * M_SQRT1_2, side};
 }
 
-Rays plan_rays(VolumePattern pattern, unsigned width, uint32_t seed) {
+Rays plan_rays(VolumePattern pattern, unsigned width, unsigned steps_per_voxel, uint32_t seed) {
     const double fewest_samples = 32e6, source_distance = 2.0 * width;
     double side = 0.999 * (width - 1);
-    Rays rays = {pattern, .laps = 1, .side = (float)side, .seed = seed};
+    Rays rays = {pattern, .steps = 16, .segments = 1, .laps = 1, .side = (float)side, .seed = seed};
     if (pattern == RANDOM_POINTS) {
-        rays.columns = rays.rows = width < 512 ? width : 512;
-        rays.segments = 1;
+        rays.columns = rays.rows = width < 64 ? width : 512;
         return rays;
     }
     Frame frame = pattern == CT_RAYS ? scanner_frame(side)
@@ -78,15 +77,16 @@ Rays plan_rays(VolumePattern pattern, unsigned width, uint32_t seed) {
                       : 1;
     rays.columns = samples_along(frame.length * (near + 1) / 2);
     rays.rows = samples_along(frame.height * (near + 1) / 2);
-    rays.segments = (samples_along(frame.length) + SEGMENT_SAMPLES - 1) / SEGMENT_SAMPLES;
-    double steps = rays.segments * SEGMENT_SAMPLES - 1;
+    rays.steps = (samples_along(frame.length) + 15) / 16 * 16 * steps_per_voxel;
+    rays.segments = (rays.steps + SEGMENT_STEPS - 1) / SEGMENT_STEPS;
+    double steps = rays.steps - 1;
     rays.across = scaled(frame.across, near * frame.length / (rays.columns - 1));
     rays.down = scaled(frame.down, near * frame.height / (rays.rows - 1));
     rays.step = scaled(frame.along, frame.length / steps);
     rays.spread = (float)((1 / near - 1) / steps);
     float middle = 0.5F * (float)width;
     rays.origin = moved((float3){middle, middle, middle}, (float)(-steps / 2), rays.step);
-    double laps = ceil(fewest_samples / SEGMENT_SAMPLES / (double)count_segments(rays));
+    double laps = ceil(fewest_samples / (double)count_samples(rays));
     rays.laps = (unsigned)fmin(laps, 64);
     return rays;
 }
