@@ -3,8 +3,7 @@
 import math
 import statistics
 
-import torch
-from torch.nn import functional
+import torch  # type: ignore[import-not-found]
 
 WIDTH, SAMPLES, DEGREES = 512, 384, 20
 
@@ -16,13 +15,13 @@ def rotated_grid() -> torch.Tensor:
     ahead, behind = ((1 - cosine) / 3 + sign * sine / math.sqrt(3) for sign in (1, -1))
     rows = [[own, behind, ahead, 0], [ahead, own, behind, 0], [behind, ahead, own, 0]]
     matrix = torch.tensor([rows], device="cuda") * 0.999 / (own + abs(ahead) + abs(behind))
-    return functional.affine_grid(matrix, [1, 1, SAMPLES, SAMPLES, SAMPLES], align_corners=True)
+    return torch.nn.functional.affine_grid(matrix, [1, 1] + [SAMPLES] * 3, align_corners=True)
 
 
 def time_ms(volume: torch.Tensor, grid: torch.Tensor) -> float:
     start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
     start.record()
-    functional.grid_sample(volume, grid, align_corners=True)
+    torch.nn.functional.grid_sample(volume, grid, align_corners=True)
     end.record()
     end.synchronize()
     return float(start.elapsed_time(end))

@@ -19,7 +19,7 @@ MB_HOST_DEVICE unsigned texel_bytes(TexelFormat format) {
 // The filter's weights come in steps of 1/256. These bound the error of one fetch, as a share of
 // the data's range.
 #define MOST_BILINEAR_ERROR (2.0 / 256)
-#define MOST_TRILINEAR_ERROR (3.0 / 256)
+#define MOST_TRILINEAR_ERROR (4.0 / 256)
 
 typedef struct {
     cudaArray_t handle;

@@ -34,16 +34,18 @@ static void set_up_point(MbCase *c) {
 // A longer column shares the work per view among more samples, but takes more registers and a
 // larger tile. The filter alone bounds tex3D and gathers, whose launches are the longest.
 static void choose_shapes(MbCase *c, Scan scan, ViewPath path) {
-    unsigned channels = scan.format.channels, fewest = channels == 4 ? 4 : 8, slices = 2 * fewest;
+    enum { FEWEST_SLICES = 4 };
+    unsigned channels = scan.format.channels;
+    unsigned slices = channels == 4 || path == VIEWS_TRANSPOSED ? 8 : 16;
     if (path >= VIEWS_IN_SHARED && channels != 2) {
         slices *= 2;
     }
     size_t room = mb_device(c)->shared_bytes_per_block - MB_KIB;
-    while (slices > fewest && backprojection_shared_bytes(scan, path, slices) > room) {
+    while (slices > FEWEST_SLICES && backprojection_shared_bytes(scan, path, slices) > room) {
         slices /= 2;
     }
     mb_require_shared_bytes(c, backprojection_shared_bytes(scan, path, slices) + MB_KIB);
-    if (slices == fewest || path == VIEWS_BY_TEX3D || path == VIEWS_BY_GATHER) {
+    if (slices == FEWEST_SLICES || path == VIEWS_BY_TEX3D || path == VIEWS_BY_GATHER) {
         mb_set_shapes(c, "slices=%u", slices);
     } else {
         mb_set_shapes(c, "slices=%u,%u", slices, slices / 2);
@@ -153,12 +155,12 @@ static const char analysis[] =
     "else ranking\n"
     "and ranking shared shared-tensor global global-transposed where detector=768 format=f32x2\n"
     "  baseline,winner,tie: The fastest exact way, {a:name} with two floats, gives {a:value}.\n"
-    "detail duel shared layered margin 5% where detector=768 format=f32\n"
-    "  better: Without packing, shared memory is {gain} times as fast as a layered texture, and "
-    "exact.\n"
-    "  worse: Without packing, a layered texture is {loss} times as fast as shared memory.\n"
-    "detail duel layered tex3D margin 5% where detector=768\n"
-    "  better: A layered texture is up to {most_gain} times as fast as tex3D.";
+    "detail duel layered shared-tensor-half where detector=768 format=f16x4\n"
+    "  better,tie: With the same halves, the best loads give {b:value}, with errors up to "
+    "{b:max_error}.\n"
+    "detail values shared layered where detector=768 format=f32\n"
+    "  measured: Without packing, shared memory gives {a:value}, a layered texture {b:value}[ and "
+    "tex3D {tex3D:value}].";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
@@ -170,12 +172,12 @@ static const MbExperiment experiment = {
     .value_label = "voxel updates",
     .counters = "texture_sectors,shared_requests,bulk_sectors",
     .axes = MB_LIST(axes),
-    .extra_points = "detector=1536 format=f32,f16x4",
+    .extra_points = "detector=1536",
     .awkward_points = "detector=17 format=f32,f32x2,f16x4 width=38 views=4; detector=301 "
                       "format=f32,f32x2,f16x4 width=70 views=44",
     .variants = MB_LIST(variants),
     .analysis = analysis,
-    .chart = "bars",
+    .chart = "bars where detector=768",
     .state_bytes = sizeof(State),
     .case_state_bytes = sizeof(Scan),
     .set_up_point = set_up_point,

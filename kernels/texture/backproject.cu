@@ -540,10 +540,10 @@ size_t backprojection_shared_bytes(Scan scan, ViewPath path, unsigned slices) {
 MbKernel launch_backprojection(Scan scan, ViewPath path, unsigned slices, cudaStream_t stream) {
     switch (scan.format.channels) {
     case 1:
-        return with_constant<8, 16, 32>(
+        return with_constant<4, 8, 16, 32>(
             slices, [&](auto count) { return launch_path<float, count>(scan, path, stream); });
     case 2:
-        return with_constant<8, 16>(
+        return with_constant<4, 8, 16>(
             slices, [&](auto count) { return launch_path<float2, count>(scan, path, stream); });
     default:
         return with_constant<4, 8, 16>(

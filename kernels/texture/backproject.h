@@ -55,8 +55,8 @@ static inline size_t scan_bytes(Scan scan) {
 // In backproject.cu.
 
 // Sets each voxel to the sum over all views of its bilinear sample, times the square of its
-// magnification. A thread takes `slices` voxels along z in each channel: 8 or 16, or also 32 with
-// one channel and 4 with four.
+// magnification. A thread takes `slices` voxels along z in each channel: 4, 8, 16 or, with one
+// channel, 32.
 MB_EXTERN_C MbKernel launch_backprojection(Scan scan, ViewPath path, unsigned slices,
                                            cudaStream_t stream);
 MB_EXTERN_C size_t backprojection_shared_bytes(Scan scan, ViewPath path, unsigned slices);

@@ -134,24 +134,28 @@ static void verify(MbCase *c) {
     }
     mb_require_no_mismatch(c, check_array(state->filling));
     if (state->saved_us > 0) {
-        mb_set_figure(c, "passes", ceil(10 * mb_time_us(c, queue_fill) / state->saved_us) / 10);
+        mb_set_figure(c, "passes", ceil(mb_time_us(c, queue_fill) / state->saved_us));
     }
 }
 
-// The counters do not see the copy engines, which may serve cudaMemcpy3D. Surface writes are
-// looked up for four lanes at a time, and an array's sector has 16 bytes of each of two rows.
+// Surface writes are looked up for four lanes at a time, and an array's sector has 16 bytes of each
+// of two rows.
 static void expect(MbCase *c) {
     const State *state = mb_state(c);
+    const char *what = "sector accesses per 32 bytes";
     int variant = mb_variant(c);
+    double accesses = mb_counter(c, variant == LINEAR ? "store_sectors" : "surface_sectors") *
+                      MB_SECTOR_BYTES / (mb_work(c) / 2);
     if (variant == MEMCPY_3D) {
+        if (accesses > 0) { // the driver used a kernel, and not a copy engine
+            mb_expect_at_least(c, what, accesses, 0.99);
+        }
         return;
     }
-    double sectors = mb_counter(c, variant == LINEAR ? "store_sectors" : "surface_sectors");
     double predicted = variant == LINEAR    ? 1
                        : variant == SURFACE ? 2
                                             : 8.0 / state->filling.texel_bytes;
-    mb_expect_between(c, "sector accesses per 32 bytes",
-                      sectors * MB_SECTOR_BYTES / (mb_work(c) / 2), 0.99 * predicted,
+    mb_expect_between(c, what, accesses, 0.99 * predicted,
                       state->filling.size.x % 16 ? INFINITY : 1.01 * predicted);
     if (variant != SURFACE_TEXELS) { // which writes some sectors to DRAM twice
         mb_expect_dram_traffic(c, state->bytes);
@@ -184,7 +188,7 @@ static const char analysis[] =
     "  tie,worse: Fill it with cudaMemcpy3D: surface writes are no faster.\n"
     "else ranking\n"
     "and values surface where format=f32 shape=cube\n"
-    "  measured: On oblique rays, tex3D repays surface writes after {a:passes} passes.\n"
+    "  measured: On oblique rays, tex3D repays surface writes by the end of pass {a:passes}.\n"
     "  measured: On oblique rays, tex3D does not repay the fill.\n"
     "detail duel surface linear where shape=cube\n"
     "  better,mixed,tie,worse: Surface writes have {share} of the speed of a copy into plain "

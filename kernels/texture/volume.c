@@ -8,7 +8,7 @@ typedef struct {
     float *exact;
 } State;
 
-// Of all 15 patches, these have the best one of each variant, or one within 3% of it.
+// Of all 15 patches, these have the best one of each variant, or one within 5% of it.
 static const char *const patches[] = {
     [ROTATION] = "columns=8 rows=4,1; columns=16 rows=2; columns=32 rows=1",
     [OBLIQUE_RAYS] = "columns=8 rows=1,2; columns=4 rows=4,2; columns=16 rows=1",
@@ -165,7 +165,7 @@ static const char analysis[] =
     "  tie: For oblique rays, all give about {a:value} G/s, and only tex3D is inexact.\n"
     "else ranking\n"
     "and duel global-z-fastest tex3D margin 5% where width=512 format=f32 pattern=ct steps=1\n"
-    "  better: For CT rays, loads with z fastest beat it.\n"
+    "  better: For CT rays, loads with z fastest beat tex3D.\n"
     "  tie: For CT rays, loads with z fastest match tex3D.\n"
     "  worse: For CT rays, tex3D beats loads with z fastest.\n"
     "detail duel global-z-fastest global where width=512 format=f32 pattern=ct steps=1\n"
