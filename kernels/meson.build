@@ -20,6 +20,10 @@ experiments = [
   'texture/latency',
   'texture/locality',
   'texture/filter',
+  'texture/formats',
+  'texture/volume',
+  'texture/backproject',
+  'texture/fill',
   'texture/handoff',
   'local/sine',
   'local/cosine',
@@ -74,7 +78,10 @@ shared_sources = [
   'shared/histogram_inputs.cu',
   'sync/stencil.cu',
   'sync/stencil_case.c',
+  'texture/arrays.c',
+  'texture/backproject_inputs.cu',
   'texture/interpolate_inputs.cu',
+  'texture/volume_plan.c',
   'transfer/streams.c',
 ]
 # These call CUB or Thrust, which take long to compile.

@@ -20,7 +20,7 @@ endif
 
 test('archs', python, args: ['-B', files('test_archs.py'), nvcc.full_path()], suite: 'host', timeout: 300)
 
-instruction_tests = ['access_patterns', 'atomics', 'ptx', 'sass', 'tiles']
+instruction_tests = ['access_patterns', 'atomics', 'ptx', 'sass', 'textures', 'tiles']
 foreach name : instruction_tests + ['built_in', 'without_gpu']
   test(
     name.replace('_', '-'),
@@ -45,7 +45,10 @@ read_as_sass = [
   'shared/ldmatrix.cu',
   'shared/reduce.cu',
   'shared/tensor-copy.cu',
+  'texture/backproject.cu',
+  'texture/formats.cu',
   'texture/search.cu',
+  'texture/volume.cu',
 ]
 other_sass_args = []
 foreach arch : generations
