@@ -1,11 +1,14 @@
 #include "kernels/texture/filter.h"
 
+enum { WIDTH, PLACES };
 enum { SAMPLES = FILTER_GRID_WIDTH * FILTER_GRID_WIDTH };
 
 static void set_up_point(MbCase *c) {
     Resampling *image = mb_state(c);
-    size_t width = mb_axis(c, 0), row_bytes = width * sizeof(float);
+    size_t width = mb_axis(c, WIDTH), row_bytes = width * sizeof(float);
     image->width = (unsigned)width;
+    image->places = (unsigned)mb_axis(c, PLACES);
+    image->spacing = (float)(width - 1) / (float)image->places;
     image->pixels = mb_allocate(c, row_bytes * width);
     image->sums = mb_allocate_output(c, SAMPLES / SAMPLES_PER_SUM * sizeof(float));
     cudaArray_t array = mb_allocate_array(c, width, width);
@@ -44,7 +47,10 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    {"width", "128,256,512,1024,2048,4096,8192", .quick = "512", .min = 2, .max = 32 * MB_KIB},
+    [WIDTH] = {"width", "128,256,512,1024,2048,4096,8192", .quick = "512", .min = 2,
+               .max = 32 * MB_KIB},
+    [PLACES] = {"places", "8Ki", "samples across the image",
+                .choices = "128,256,512,1Ki,2Ki,4Ki,8Ki", .omit_default = true},
 };
 
 static const MbVariant variants[] = {
@@ -55,19 +61,21 @@ static const MbVariant variants[] = {
 };
 
 static const char analysis[] =
-    "duel hardware by-hand\n"
-    "  better,mixed: It is up to {most_gain} times as fast, at {a:x}, but its error there is "
-    "{a:max_error} against {b:max_error}.\n"
-    "  tie: It is no faster, and its error is {a:max_error} against {b:max_error}.\n"
-    "  worse: It is up to {most_loss} times slower, and its error is {a:max_error} against "
-    "{b:max_error}.\n"
-    "and duel hardware hardware-nearest where width=..1Ki\n"
-    "  tie,better: When magnifying, the filter adds nothing to the cost of a fetch.\n"
+    "duel hardware by-hand where width=..1Ki places=8Ki\n"
+    "  better,mixed: When magnifying single floats, it is up to {most_gain} times as fast, with an "
+    "error of {a:max_error}.\n"
+    "  tie: When magnifying single floats, it is no faster, and has an error of {a:max_error}.\n"
+    "  worse: When magnifying single floats, it is up to {most_loss} times slower, and has an "
+    "error of {a:max_error}.\n"
+    "else duel hardware by-hand\n"
+    "and duel hardware by-hand where width=1Ki.. places=512\n"
+    "  better,mixed: When shrinking, it is up to {most_gain} times as fast.\n"
+    "  tie,worse: When shrinking, it is no faster.\n"
+    "detail duel hardware hardware-nearest where width=..1Ki places=8Ki\n"
+    "  tie,better: When magnifying single floats, the filter adds nothing to the cost of a fetch.\n"
     "  worse,mixed: When magnifying, the filter makes a fetch up to {most_loss} times slower.\n"
-    "detail duel by-hand by-hand-nearest where width=..1Ki\n"
-    "  worse: By hand, filtering is {loss} times slower than one plain load.\n"
-    "detail duel by-hand-nearest hardware-nearest where width=..1Ki\n"
-    "  better: Unfiltered, a plain load is {gain} times as fast as a fetch.";
+    "detail duel by-hand-nearest hardware-nearest where width=..1Ki places=8Ki\n"
+    "  better: Unfiltered, a plain load is then {gain} times as fast as a fetch.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
@@ -80,12 +88,12 @@ static const MbExperiment experiment = {
     .is_timed_as_graph = true,
     .counters = "texture_sectors,instructions",
     .axes = MB_LIST(axes),
-    .awkward_points = "width=2,1001",
+    .extra_points = "width=512,1024,2048 places=512",
+    .awkward_points = "width=2,1001 places=128,8Ki",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .state_bytes = sizeof(Resampling),
     .set_up_point = set_up_point,
-
     .launch = launch,
     .verify = verify,
     .expect = expect,
