@@ -59,7 +59,7 @@ static void measure_saving(MbCase *c) {
         .texture = texture_of_array(c, state->array, cudaFilterModeLinear),
     };
     if (mb_fits(c)) {
-        launch_fill(filling, true, 8, cudaStreamPerThread);
+        launch_fill(filling, true, 8, 1, cudaStreamPerThread);
         state->saved_us = fastest_pass_us(c, IN_ROWS) - fastest_pass_us(c, BY_TEX3D);
     }
 }
@@ -117,7 +117,7 @@ static MbKernel launch(MbCase *c, cudaStream_t stream) {
                            stream);
     default:
         return launch_fill(state->filling, mb_variant(c) == SURFACE, mb_shape(c, "row_threads"),
-                           stream);
+                           mb_variant(c) == SURFACE ? mb_shape(c, "slices") : 1, stream);
     }
 }
 
@@ -170,7 +170,8 @@ static const MbAxis axes[] = {
 
 static const MbVariant variants[] = {
     [MEMCPY_3D] = {"memcpy3D", "cudaMemcpy3DAsync from the GPU's memory"},
-    [SURFACE] = {"surface", "surface writes of 16 bytes", .shapes = "row_threads=16,8"},
+    [SURFACE] = {"surface", "surface writes of 16 bytes",
+                 .shapes = "row_threads=16,8,32,64 slices=1; row_threads=16,8 slices=2,4"},
     [SURFACE_TEXELS] = {"surface-texels", "a surface write for each texel",
                         .shapes = "row_threads=16,8,64"},
     [LINEAR] =

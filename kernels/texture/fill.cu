@@ -45,8 +45,8 @@ template <typename Texel> __global__ void __launch_bounds__(THREADS) write_texel
 template <typename Texel> __global__ void __launch_bounds__(THREADS) write_chunks(Filling filling) {
     constexpr unsigned CHUNK_TEXELS = sizeof(uint4) / sizeof(Texel);
     uint3 at = {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
-                blockIdx.z};
-    if (at.y >= filling.size.y) {
+                blockIdx.z * blockDim.z + threadIdx.z};
+    if (at.y >= filling.size.y || at.z >= filling.size.z) {
         return;
     }
     if ((at.x + 1) * CHUNK_TEXELS <= filling.size.x) {
@@ -91,14 +91,15 @@ template <typename Use> auto with_texel(const Filling &filling, Use use) {
 
 } // namespace
 
-MbKernel launch_fill(Filling filling, bool is_wide, unsigned row_threads, cudaStream_t stream) {
+MbKernel launch_fill(Filling filling, bool is_wide, unsigned row_threads, unsigned slices,
+                     cudaStream_t stream) {
     auto kernel = with_texel(filling, [&](auto texel) {
         return is_wide ? write_chunks<decltype(texel)> : write_texels<decltype(texel)>;
     });
-    dim3 block(row_threads, THREADS / row_threads);
+    dim3 block(row_threads, THREADS / row_threads / slices, slices);
     dim3 grid(blocks_for(is_wide ? filling.pitch_bytes / sizeof(uint4) : filling.size.x, block.x),
               blocks_for(filling.size.y, block.y),
-              blocks_for(filling.size.z, is_wide ? 1 : SLICES));
+              blocks_for(filling.size.z, is_wide ? slices : SLICES));
     kernel<<<grid, block, 0, stream>>>(filling);
     return as_kernel(kernel);
 }

@@ -12,8 +12,9 @@ typedef struct {
 } Filling;
 
 // Each write has one texel or, if `is_wide`, 16 bytes. `row_threads` of a block's 256 take a row.
+// With wide writes, a block may span several slices.
 MB_EXTERN_C MbKernel launch_fill(Filling filling, bool is_wide, unsigned row_threads,
-                                 cudaStream_t stream);
+                                 unsigned slices, cudaStream_t stream);
 
 MB_EXTERN_C void poison_array(Filling filling, cudaStream_t stream);
 
