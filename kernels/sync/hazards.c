@@ -52,8 +52,9 @@ static MbKernel launch(MbCase *c, cudaStream_t stream) {
         return launch_write_then_fetch(stencil.scratch, state->texture, stencil.result,
                                        stencil.elements, mb_variant(c) == SAME_KERNEL, stream);
     }
-    return mb_variant(c) == GRID_SYNC ? launch_grid_sync(stencil, STENCIL_THREADS, stream)
-                                      : launch_without_grid_sync(stencil, stream);
+    return mb_variant(c) == GRID_SYNC
+               ? launch_grid_sync(stencil, (StepShape){STENCIL_THREADS, 1}, stream)
+               : launch_without_grid_sync(stencil, stream);
 }
 
 // The correct forms must be right in every sample.

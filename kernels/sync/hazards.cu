@@ -37,7 +37,7 @@ __global__ void write_then_fetch(float *field, cudaTextureObject_t texture, floa
 } // namespace
 
 MbKernel launch_without_grid_sync(Stencil stencil, cudaStream_t stream) {
-    return launch_cooperatively(all_steps<false>, step_blocks(stencil, STENCIL_THREADS),
+    return launch_cooperatively(all_steps<false, 1>, step_blocks(stencil, {STENCIL_THREADS, 1}),
                                 STENCIL_THREADS, stencil, stream);
 }
 

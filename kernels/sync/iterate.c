@@ -1,5 +1,8 @@
 #include "kernels/sync/iterate.h"
+#include "kernels/sync/neighbours.h"
 #include "kernels/sync/stencil_case.h"
+
+#include <stdio.h>
 
 enum {
     LAUNCH,
@@ -10,22 +13,35 @@ enum {
     GRID_SYNC,
     RESIDENT,
     QUEUED,
-    BLOCKED_GRAPH
+    BLOCKED_GRAPH,
+    NEIGHBOURS,
+    TAGGED,
+    CLUSTER
 };
 
 typedef struct {
     StencilInputs inputs;
     float *on_host;
+    void *signals;
 } State;
 
-// One for each block size from 128 threads on, made when that shape is first used.
 typedef struct {
-    cudaGraphExec_t graphs[4];
+    cudaGraphExec_t ready;
     MbKernel kernel;
+} Graph;
+
+// By block size from 128 threads on, and by vectors. Each is made when its shape is first used.
+typedef struct {
+    Graph at[4][2];
 } Graphs;
 
-static cudaGraphExec_t *graph_of(MbCase *c) {
-    return &((Graphs *)mb_case_state(c))->graphs[__builtin_ctz(mb_shape(c, "threads") / 128)];
+static StepShape step_shape(MbCase *c) {
+    return (StepShape){mb_shape(c, "threads"), mb_shape(c, "vectors")};
+}
+
+static Graph *graph_of(MbCase *c) {
+    StepShape shape = step_shape(c);
+    return &((Graphs *)mb_case_state(c))->at[__builtin_ctz(shape.threads / 128)][shape.vectors > 1];
 }
 
 static bool uses_graph(const MbCase *c) {
@@ -40,6 +56,35 @@ static void release_graph(void *graph) {
 static void set_up_point(MbCase *c) {
     State *state = mb_state(c);
     set_up_stencil(c, &state->inputs);
+    size_t resident_warps = mb_device(c)->sm_count * mb_device(c)->threads_per_sm / MB_WARP_THREADS;
+    state->signals = mb_allocate(c, 2 * resident_warps * SIGNAL_BYTES);
+}
+
+static Spread spread_of(MbCase *c) {
+    return (Spread){mb_shape(c, "threads"), mb_shape(c, "values")};
+}
+
+// For each number of values per thread, the smallest block with which the state fits.
+static void offer_spreads(MbCase *c, bool (*fits)(unsigned, Spread), unsigned least_threads,
+                          const char *room) {
+    char shapes[256] = "";
+    int length = 0;
+    for (unsigned values = 4; values <= 64; values *= 2) {
+        Spread spread = {least_threads, values};
+        while (spread.threads <= 1024 && !fits((unsigned)mb_axis(c, 0), spread)) {
+            spread.threads *= 2;
+        }
+        if (spread.threads <= 1024) {
+            length +=
+                snprintf(shapes + length, sizeof shapes - (size_t)length, "%sthreads=%u values=%u",
+                         length ? "; " : "", spread.threads, values);
+        }
+    }
+    if (length) {
+        mb_set_shapes(c, "%s", shapes);
+    } else {
+        mb_skip(c, "needs a state that fits in the registers of %s", room);
+    }
 }
 
 static void set_up_case(MbCase *c) {
@@ -49,13 +94,18 @@ static void set_up_case(MbCase *c) {
     declare_stencil_output(c, &state->inputs);
     if (variant == HOST_COPY) {
         state->on_host = mb_allocate_pinned(c, state->inputs.array_bytes);
-    } else if (variant == GRID_SYNC || variant == RESIDENT) {
+    } else if (variant == GRID_SYNC || variant == RESIDENT || variant == NEIGHBOURS) {
         require_cooperative_launch(c);
+    } else if (variant == TAGGED) {
+        require_cooperative_launch(c);
+        offer_spreads(c, fits_in_registers, 128, "the GPU");
+    } else if (variant == CLUSTER) {
+        offer_spreads(c, fits_in_cluster, 32, "one cluster");
     }
 }
 
 static void prepare(MbCase *c, cudaStream_t stream) {
-    if (!uses_graph(c) || *graph_of(c)) {
+    if (!uses_graph(c) || graph_of(c)->ready) {
         return;
     }
     StepKind kind = mb_variant(c) == GRAPH             ? STEPS_PLAIN
@@ -63,11 +113,11 @@ static void prepare(MbCase *c, cudaStream_t stream) {
                                                        : STEPS_BLOCKED;
     cudaGraph_t captured = NULL;
     cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal);
-    ((Graphs *)mb_case_state(c))->kernel = launch_each_step(((State *)mb_state(c))->inputs.stencil,
-                                                            kind, mb_shape(c, "threads"), stream);
+    graph_of(c)->kernel =
+        launch_each_step(((State *)mb_state(c))->inputs.stencil, kind, step_shape(c), stream);
     if (cudaStreamEndCapture(stream, &captured) == cudaSuccess &&
-        cudaGraphInstantiate(graph_of(c), captured, 0) == cudaSuccess) {
-        mb_hold(c, *graph_of(c), release_graph);
+        cudaGraphInstantiate(&graph_of(c)->ready, captured, 0) == cudaSuccess) {
+        mb_hold(c, graph_of(c)->ready, release_graph);
     }
     cudaGraphDestroy(captured);
 }
@@ -79,18 +129,24 @@ static MbKernel launch(MbCase *c, cudaStream_t stream) {
     switch (mb_variant(c)) {
     case LAUNCH:
     case QUEUED:
-        return launch_each_step(stencil, STEPS_PLAIN, threads, stream);
+        return launch_each_step(stencil, STEPS_PLAIN, step_shape(c), stream);
     case HOST_SYNC:
     case HOST_COPY:
         return launch_and_wait(stencil, mb_variant(c) == HOST_COPY ? state->on_host : NULL, threads,
                                stream);
     case GRID_SYNC:
-        return launch_grid_sync(stencil, threads, stream);
+        return launch_grid_sync(stencil, step_shape(c), stream);
     case RESIDENT:
         return launch_resident(stencil, threads, stream);
+    case NEIGHBOURS:
+        return launch_with_flags(stencil, state->signals, step_shape(c), stream);
+    case TAGGED:
+        return launch_tagged(stencil, state->signals, spread_of(c), stream);
+    case CLUSTER:
+        return launch_cluster(stencil, spread_of(c), stream);
     default:
-        cudaGraphLaunch(*graph_of(c), stream);
-        return ((const Graphs *)mb_case_state(c))->kernel;
+        cudaGraphLaunch(graph_of(c)->ready, stream);
+        return graph_of(c)->kernel;
     }
 }
 
@@ -99,8 +155,30 @@ static void verify(MbCase *c) {
     mb_require_no_mismatch(c, check_stencil(&state->inputs));
 }
 
+// Besides the state, a sector is stored for each flag or edge. Where the state is in registers, it
+// is stored once, by lanes that each fill a sector in two halves. Signals are cleared once.
+static void expect_exchanges(MbCase *c) {
+    const StencilInputs *inputs = &((const State *)mb_state(c))->inputs;
+    double states = states_stored_per_step(c, inputs), steps = inputs->stencil.steps;
+    double sectors = (double)stencil_sectors(inputs);
+    const char *what = "states stored per step";
+    if (mb_variant(c) == NEIGHBOURS) { // two blocks may share a sector of the state
+        double flags = mb_counter(c, "blocks") / sectors;
+        mb_expect_between(c, what, states, 1 + 0.5 * flags, 1.07 + 2 * flags);
+        return;
+    }
+    double warps = warps_to_hold(inputs->stencil.elements, spread_of(c));
+    double edges = mb_variant(c) == TAGGED ? 2 * (warps - 1) / sectors : 0;
+    mb_expect_between(c, what, states, edges + 0.99 / steps,
+                      edges + (2.02 + 10 * warps / sectors) / steps);
+}
+
 // A lane of the resident kernel stores its sector in two halves, and each counts.
 static void expect(MbCase *c) {
+    if (mb_variant(c) >= NEIGHBOURS) {
+        expect_exchanges(c);
+        return;
+    }
     const State *state = mb_state(c);
     const MbDevice *device = mb_device(c);
     double states = states_stored_per_step(c, &state->inputs);
@@ -127,8 +205,9 @@ static const MbAxis axes[] = {
 };
 
 // Where the host is the limit, the shape does not matter.
-#define SHAPES "threads=256,128,512,1024"
-#define USUAL_SHAPE "threads=256"
+#define USUAL_SHAPE "threads=256 vectors=1"
+#define BLOCK_SIZES "threads=256,128,512,1024 vectors=1"
+#define SHAPES BLOCK_SIZES "; threads=512,256 vectors=4"
 
 static const MbVariant variants[] = {
     [LAUNCH] = {"launch", "a kernel per step, as fast as the host can queue them", USUAL_SHAPE,
@@ -143,38 +222,51 @@ static const MbVariant variants[] = {
     [GRID_SYNC] = {"grid-sync", "one kernel for all steps", SHAPES, .versus = "graph"},
     [RESIDENT] = {"resident",
                   "another algorithm: one kernel, with 32 steps in registers between exchanges",
-                  SHAPES, .versus = "graph-blocked"},
+                  BLOCK_SIZES, .versus = "graph-blocked"},
     [QUEUED] = {"launch-queued", "a kernel per step, all queued before the first starts", SHAPES},
     [BLOCKED_GRAPH] = {"graph-blocked",
-                       "the algorithm of resident, as a graph with a kernel per 32 steps", SHAPES,
-                       .versus = "graph"},
+                       "the algorithm of resident, as a graph with a kernel per 32 steps",
+                       BLOCK_SIZES, .versus = "graph"},
+    [NEIGHBOURS] = {"neighbours", "one kernel, whose blocks wait only for their neighbours' flags",
+                    SHAPES, .versus = "grid-sync"},
+    [TAGGED] = {"tagged",
+                "one kernel with the state in registers, and each edge in one word with its step",
+                .versus = "graph"},
+    [CLUSTER] =
+        {"cluster",
+         "the state in the registers of one cluster, with the edges in distributed shared memory",
+         .versus = "tagged", .min_sm_version = 90},
 };
 
 static const char analysis[] =
-    "duel graph grid-sync margin 5% where elements=64Ki\n"
-    "  better: In a CUDA graph: {a:value} us per step of {a:x}, and {b:value} by grid.sync().\n"
-    "  tie: In a CUDA graph or by grid.sync(): {a:value} and {b:value} us per step of {a:x}.\n"
-    "  worse: By grid.sync(): {b:value} us per step of {a:x}, and {a:value} in a CUDA graph.\n"
-    "else duel graph grid-sync\n"
-    "and duel graph-blocked graph where elements=64Ki\n"
-    "  better: Blocking 32 steps gives {a:value} in a graph[ and {resident:value} in one kernel].\n"
-    "and duel launch launch-queued margin 10% where elements=64Ki\n"
-    "  worse: The host limits plain launches to {a:value}.\n"
-    "detail values launch-queued host-sync host-copy where elements=64Ki\n"
-    "  measured: Launches queued ahead take {launch-queued:value} us, with a host wait "
-    "{host-sync:value}, and with a copy {host-copy:value}.\n"
-    "detail duel grid-sync graph margin 5%\n"
-    "  better,mixed: grid.sync() is {gain} times as fast as a graph {ahead}.\n"
-    "detail duel dependent-graph graph margin 5%\n"
-    "  better,mixed: Programmatic dependent launch makes the graph up to {most_gain} times as "
-    "fast.";
+    "duel tagged dependent-graph margin 5% where elements=64Ki\n"
+    "  better: If the state fits in registers, use one kernel that sends tagged edges: {a:value} "
+    "us per step of {a:x}, against {b:value} in the best graph.\n"
+    "  tie,worse: Use a CUDA graph with dependent launch: {b:value} us per step of {a:x}. One "
+    "kernel with tagged edges takes {a:value}.\n"
+    "else duel tagged graph margin 5% where elements=64Ki\n"
+    "  better: If the state fits in registers, use one kernel that sends tagged edges: {a:value} "
+    "us per step of {a:x}, against {b:value} in a graph.\n"
+    "  tie,worse: Use a CUDA graph: {b:value} us per step of {a:x}. One kernel with tagged edges "
+    "takes {a:value}.\n"
+    "else ranking margin 5%\n"
+    "detail duel cluster tagged margin 5% where elements=64Ki\n"
+    "  better: If it fits one cluster, that takes {a:value} us.[ With the state in memory, "
+    "neighbours' flags take {neighbours:value}, grid.sync() {grid-sync:value} and a plain graph "
+    "{graph:value}.]\n"
+    "else duel neighbours grid-sync where elements=64Ki\n"
+    "  better,tie,worse: With the state in memory, neighbours' flags take {a:value} us, and "
+    "grid.sync() {b:value}.\n"
+    "detail duel graph-blocked graph where elements=64Ki\n"
+    "  better: If blocks need to exchange only every 32 steps, a step takes {a:value} us in a "
+    "graph[ and {resident:value} in one kernel].";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "sync/iterate",
     .question = "How should a stencil's blocks wait for their neighbours' last step?",
     .advice = "End the kernel: that is the only global barrier.",
-    .revision = 2,
+    .revision = 3,
     .quantity = MB_TIME,
     .work_name = "steps",
     .value_label = "time per step",
@@ -183,7 +275,7 @@ static const MbExperiment experiment = {
     .awkward_points = "elements=1,193,2000003",
     .variants = MB_LIST(variants),
     .analysis = analysis,
-    .chart = "launch host-sync host-copy graph grid-sync resident launch-queued graph-blocked",
+    .chart = "launch host-sync graph grid-sync neighbours tagged cluster graph-blocked",
     .state_bytes = sizeof(State),
     .case_state_bytes = sizeof(Graphs),
     .set_up_point = set_up_point,

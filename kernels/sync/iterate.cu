@@ -2,7 +2,7 @@
 // other?
 //
 // A kernel boundary and a grid-wide barrier cost about the same. What pays is to need fewer of
-// them.
+// them, or to wait only for the neighbours, as neighbours.cu does.
 #include "kernels/sync/iterate.h"
 
 #include "kernels/sync/stencil.cuh"
@@ -11,16 +11,17 @@ using namespace membench;
 
 namespace {
 
-template <bool OVERLAPS> __global__ void one_step(float *to, const float *from, unsigned elements) {
+template <bool OVERLAPS, unsigned VECTORS>
+__global__ void one_step(float *to, const float *from, unsigned elements) {
 #if __CUDA_ARCH__ >= 900
     if (OVERLAPS) {
         cudaGridDependencySynchronize();           // the last step's writes are now visible
         cudaTriggerProgrammaticLaunchCompletion(); // the next step may take its place on the GPU
     }
 #endif
-    unsigned vector = thread_index();
+    unsigned vector = blockIdx.x * VECTORS * blockDim.x + threadIdx.x;
     if (vector < vector_count(elements)) {
-        step_vector(to, from, vector, elements);
+        step_vectors<VECTORS>(to, from, vector, vector_count(elements), elements);
     }
 }
 
@@ -92,14 +93,17 @@ unsigned tile_blocks(const Stencil &stencil, unsigned threads) {
 
 } // namespace
 
-MbKernel launch_each_step(Stencil stencil, StepKind kind, unsigned threads, cudaStream_t stream) {
+MbKernel launch_each_step(Stencil stencil, StepKind kind, StepShape shape, cudaStream_t stream) {
     bool is_blocked = kind == STEPS_BLOCKED;
-    auto kernel = is_blocked                 ? blocked_steps
-                  : kind == STEPS_OVERLAPPED ? one_step<true>
-                                             : one_step<false>;
+    auto kernel = with_constant<1, 4>(shape.vectors, [&](auto n) {
+        return is_blocked                 ? blocked_steps
+               : kind == STEPS_OVERLAPPED ? one_step<true, n>
+                                          : one_step<false, n>;
+    });
+    unsigned threads = shape.threads;
     cudaLaunchAttribute early_start = {cudaLaunchAttributeProgrammaticStreamSerialization};
     early_start.val.programmaticStreamSerializationAllowed = 1;
-    unsigned blocks = is_blocked ? tile_blocks(stencil, threads) : step_blocks(stencil, threads);
+    unsigned blocks = is_blocked ? tile_blocks(stencil, threads) : step_blocks(stencil, shape);
     cudaLaunchConfig_t config = {blocks, threads,      0,
                                  stream, &early_start, kind == STEPS_OVERLAPPED};
     const float *from = stencil.initial;
@@ -116,8 +120,8 @@ MbKernel launch_and_wait(Stencil stencil, float *on_host, unsigned threads, cuda
     size_t bytes = stencil.elements * sizeof(float);
     for (unsigned left = stencil.steps; left > 0; left--) {
         float *to = target_of(stencil, left);
-        one_step<false>
-            <<<step_blocks(stencil, threads), threads, 0, stream>>>(to, from, stencil.elements);
+        one_step<false, 1><<<step_blocks(stencil, {threads, 1}), threads, 0, stream>>>(
+            to, from, stencil.elements);
         if (on_host) {
             cudaMemcpyAsync(on_host, to, bytes, cudaMemcpyDeviceToHost, stream);
         }
@@ -127,12 +131,12 @@ MbKernel launch_and_wait(Stencil stencil, float *on_host, unsigned threads, cuda
         }
         from = to;
     }
-    return as_kernel(one_step<false>);
+    return as_kernel(one_step<false, 1>);
 }
 
-MbKernel launch_grid_sync(Stencil stencil, unsigned threads, cudaStream_t stream) {
-    return launch_cooperatively(all_steps<true>, step_blocks(stencil, threads), threads, stencil,
-                                stream);
+MbKernel launch_grid_sync(Stencil stencil, StepShape shape, cudaStream_t stream) {
+    return launch_cooperatively(shape.vectors == 1 ? all_steps<true, 1> : all_steps<true, 4>,
+                                step_blocks(stencil, shape), shape.threads, stencil, stream);
 }
 
 MbKernel launch_resident(Stencil stencil, unsigned threads, cudaStream_t stream) {

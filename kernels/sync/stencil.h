@@ -15,5 +15,10 @@ typedef struct {
     unsigned steps; // a multiple of STEPS_BETWEEN_EXCHANGES
 } Stencil;
 
+typedef struct {
+    unsigned threads; // per block
+    unsigned vectors; // of four floats, which a thread steps at a time: 1 or 4
+} StepShape;
+
 // The state after all steps, by the plainest means. Leaves `stencil.scratch` changed.
 MB_EXTERN_C void compute_stencil_reference(Stencil stencil, float *expected);

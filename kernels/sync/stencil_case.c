@@ -35,8 +35,10 @@ MbMismatches check_stencil(const StencilInputs *inputs) {
     return mb_compare_words(inputs->stencil.result, inputs->expected, inputs->stencil.elements);
 }
 
+size_t stencil_sectors(const StencilInputs *inputs) {
+    return (inputs->stencil.elements * sizeof(float) + MB_SECTOR_BYTES - 1) / MB_SECTOR_BYTES;
+}
+
 double states_stored_per_step(MbCase *c, const StencilInputs *inputs) {
-    size_t state_sectors =
-        (inputs->stencil.elements * sizeof(float) + MB_SECTOR_BYTES - 1) / MB_SECTOR_BYTES;
-    return mb_counter(c, "store_sectors") / (double)state_sectors / inputs->stencil.steps;
+    return mb_counter(c, "store_sectors") / (double)stencil_sectors(inputs) / inputs->stencil.steps;
 }

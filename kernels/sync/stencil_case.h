@@ -19,5 +19,7 @@ void require_cooperative_launch(MbCase *c);
 
 MbMismatches check_stencil(const StencilInputs *inputs);
 
+size_t stencil_sectors(const StencilInputs *inputs); // of one state
+
 // The stores that the counters saw, in whole states per step.
 double states_stored_per_step(MbCase *c, const StencilInputs *inputs);

@@ -205,16 +205,16 @@ class Ptx(unittest.TestCase):
 
     @unittest.skipIf(ARCH < 90, "built for older GPUs only")
     def test_only_dependent_steps_control_the_next_launch(self) -> None:
-        self.assert_has("one_step<true>", r"griddepcontrol\.wait", r"griddepcontrol\.launch")
-        self.assert_lacks("one_step<false>", "griddepcontrol")
+        self.assert_has("one_step<true, *", r"griddepcontrol\.wait", r"griddepcontrol\.launch")
+        self.assert_lacks("one_step<false, *", "griddepcontrol")
 
     def test_only_the_race_lacks_a_grid_barrier(self) -> None:
-        self.assert_has("all_steps<true>", GRID_BARRIER)
+        self.assert_has("all_steps<true, *", GRID_BARRIER)
         self.assert_has("resident_steps", GRID_BARRIER, r"shfl\.")
-        self.assert_lacks("all_steps<false>", GRID_BARRIER)
+        self.assert_lacks("all_steps<false, *", GRID_BARRIER)
 
     def test_steps_do_not_take_each_others_writes_for_read_only(self) -> None:
-        for glob in ["one_step<true>", "all_steps<*", "resident_steps"]:
+        for glob in ["one_step<true, *", "all_steps<*", "resident_steps"]:
             self.assert_lacks(glob, READ_ONLY)
 
     def test_texture_hazard_fetches_again_after_its_store(self) -> None:
