@@ -25,7 +25,8 @@ static void set_up_case(MbCase *c) {
     // With fewer threads on an SM, their arrays may fit its L1.
     unsigned most = device->threads_per_sm;
     mb_set_shapes(
-        c, variant <= UNIFORM ? "threads_per_sm=%u" : "threads_per_sm=%u,1024,512,256,128", most);
+        c, variant <= UNIFORM ? "threads_per_sm=%u" : "threads_per_sm=%u,1024,512,384,256,128",
+        most);
     if (variant == SHARED) {
         mb_set_level(c, "shared");
         mb_require_shared_bytes(c, array_bytes * ARRAY_BLOCK_THREADS);
@@ -115,7 +116,7 @@ static const MbExperiment experiment = {
     .name = "local/array",
     .question = "What does a thread's own array cost, by how it is indexed and where it lives?",
     .advice = "An array in local memory is as slow as DRAM.",
-    .revision = 2,
+    .revision = 3,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "bytes written once and read many times",

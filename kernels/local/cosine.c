@@ -1,7 +1,8 @@
 #include "kernels/local/math_case.h"
 
 static void set_up_point(MbCase *c) {
-    set_up_math(c, MATH_COSINE, mb_axis(c, 0), MATH_USUAL_LIVE);
+    static const MathMethod methods[] = {MATH_METHODS(MATH_COSINE)};
+    set_up_math(c, methods, mb_axis(c, 0), MATH_USUAL_LIVE);
 }
 
 static const MbVariant variants[] = {MATH_VARIANTS("cosf")};
@@ -13,6 +14,7 @@ static const MbExperiment experiment = {
     .advice = "Use __cosf: it is much faster, and good enough.",
     .revision = 2,
     .axes = MB_LIST(angles),
+    .counters = MATH_COUNTERS,
     .variants = MB_LIST(variants),
     .analysis = function_analysis,
     .set_up_point = set_up_point,

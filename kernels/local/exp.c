@@ -1,7 +1,8 @@
 #include "kernels/local/math_case.h"
 
 static void set_up_point(MbCase *c) {
-    set_up_math(c, MATH_EXP, mb_axis(c, 0), MATH_USUAL_LIVE);
+    static const MathMethod methods[] = {MATH_METHODS(MATH_EXP)};
+    set_up_math(c, methods, mb_axis(c, 0), MATH_USUAL_LIVE);
 }
 
 static const MbAxis axes[] = {
@@ -17,6 +18,7 @@ static const MbExperiment experiment = {
     .advice = "Use __expf: it is much faster, and good enough.",
     .revision = 2,
     .axes = MB_LIST(axes),
+    .counters = MATH_COUNTERS,
     .variants = MB_LIST(variants),
     .analysis = function_analysis,
     .set_up_point = set_up_point,

@@ -3,15 +3,16 @@
 #include <float.h>
 #include <math.h>
 
-enum { ACCURATE, INTRINSIC };
 enum { EVALUATIONS_PER_THREAD = 384, SLOW_REDUCTION_FROM = 105615, ARRAY_BYTES = 32 };
 
-void set_up_math(MbCase *c, MathFunction function, size_t magnitude, size_t live) {
+void set_up_math(MbCase *c, const MathMethod *methods, size_t magnitude, size_t live) {
     MathState *state = mb_state(c);
     MathJob *job = &state->job;
     state->magnitude = (double)magnitude;
-    *job = (MathJob){.function = function, .live = (unsigned)live};
-    state->array_bytes = math_frame_bytes((MathJob){function, .live = MATH_USUAL_LIVE});
+    state->methods = methods;
+    *job = (MathJob){.live = (unsigned)live};
+    state->array_bytes =
+        math_kernel_attributes((MathJob){methods[0], MATH_USUAL_LIVE}).localSizeBytes;
     job->rounds = EVALUATIONS_PER_THREAD / job->live;
     job->step = (float)magnitude / 8 / EVALUATIONS_PER_THREAD;
     job->starts = mb_allocate(c, MATH_DISTINCT_THREADS * sizeof(float));
@@ -25,32 +26,38 @@ void set_up_math(MbCase *c, MathFunction function, size_t magnitude, size_t live
     }
 }
 
-static MathJob job_of(const MbCase *c) {
-    MathJob job = ((const MathState *)mb_state(c))->job;
-    job.is_intrinsic = mb_variant(c) == INTRINSIC;
+MathJob math_job_of(const MbCase *c) {
+    const MathState *state = mb_state(c);
+    MathJob job = state->job;
+    job.method = state->methods[mb_variant(c)];
     return job;
 }
 
 MbKernel launch_math_case(MbCase *c, cudaStream_t stream) {
-    return launch_math(job_of(c), mb_shape(c, "threads"), stream);
+    return launch_math(math_job_of(c), mb_shape(c, "threads"), stream);
 }
 
-// The bounds of the CUDA programming guide. It gives none for __sinf and __cosf beyond pi. Its
-// units in the last place count from the correctly rounded result, which is itself half of one off.
-static double documented_error(MathJob job, double magnitude) {
-    if (job.function == MATH_EXP) {
-        return FLT_EPSILON * (2.5 + (job.is_intrinsic ? floor(1.173 * magnitude) : 0));
+// Except for the reduced sine, the bounds of the CUDA programming guide. It gives none for __sinf
+// and __cosf beyond pi. Its units in the last place count from the correctly rounded result, which
+// is itself half of one off.
+static double allowed_error(MathMethod method, double magnitude) {
+    if (method.function == MATH_REDUCED_SINE) {
+        return magnitude <= REDUCED_RANGE ? REDUCED_ERROR : INFINITY;
     }
-    if (!job.is_intrinsic) {
+    if (method.function == MATH_EXP) {
+        return FLT_EPSILON * (2.5 + (method.is_intrinsic ? floor(1.173 * magnitude) : 0));
+    }
+    if (!method.is_intrinsic) {
         return 2.5 * FLT_EPSILON / 2; // the last place of a value below 1
     }
-    return magnitude <= M_PI ? exp2(job.function == MATH_SINE ? -21.41 : -21.19) : INFINITY;
+    return magnitude <= M_PI ? exp2(method.function == MATH_SINE ? -21.41 : -21.19) : INFINITY;
 }
 
 void verify_math(MbCase *c) {
     const MathState *state = mb_state(c);
-    MathJob job = job_of(c);
-    mb_require_error_within(c, largest_math_error(job), documented_error(job, state->magnitude));
+    MathJob job = math_job_of(c);
+    mb_require_error_within(c, largest_math_error(job),
+                            allowed_error(job.method, state->magnitude));
     mb_require_no_mismatch(c, check_math_totals(job, state->scratch));
 }
 
@@ -59,11 +66,13 @@ void expect_instructions(MbCase *c) {
     double warp_evaluations = mb_work(c) / MB_WARP_THREADS;
     double instructions = mb_counter(c, "instructions") / warp_evaluations;
     const char *what = "instructions per evaluation";
-    if (mb_variant(c) == INTRINSIC) {
-        mb_expect_between(c, what, instructions, 3, 9);
+    MathMethod method = math_job_of(c).method;
+    if (method.is_intrinsic) {
+        double reduction = method.function == MATH_REDUCED_SINE ? 4 : 0;
+        mb_expect_between(c, what, instructions, 3 + reduction, 9 + reduction);
         mb_expect_near(c, "special-function instructions per evaluation",
                        mb_counter(c, "special_instructions") / warp_evaluations, 1, 0.01);
-    } else if (state->job.function == MATH_EXP) {
+    } else if (method.function == MATH_EXP) {
         mb_expect_at_least(c, what, instructions, 9);
     } else if (state->magnitude <= SLOW_REDUCTION_FROM) {
         mb_expect_between(c, what, instructions, 12, 50);
@@ -74,13 +83,15 @@ void expect_instructions(MbCase *c) {
 }
 
 // A frame has spilled values, and for sinf and cosf it may have an array that only large arguments
-// touch. For Blackwell the assembler mostly keeps that array in registers, but it decides for each
-// kernel. A round moves each spilled word a few times at most.
+// touch. For Blackwell, or with spills in shared memory, the assembler may keep it in registers,
+// but it decides for each kernel. A round moves each spilled word a few times at most.
 void expect_local_traffic(MbCase *c) {
     const MathState *state = mb_state(c);
     double frame_bytes = mb_counter(c, "local_bytes");
-    bool reduces = mb_variant(c) == ACCURATE && state->job.function != MATH_EXP;
-    double least_array = reduces ? (double)state->array_bytes : 0;
+    MathMethod method = math_job_of(c).method;
+    bool reduces = !method.is_intrinsic && method.function != MATH_EXP;
+    double least_array =
+        reduces && method.spills != SPILL_TO_SHARED ? (double)state->array_bytes : 0;
     double most_array = fmax(least_array, reduces && frame_bytes >= ARRAY_BYTES ? ARRAY_BYTES : 0);
     double low = state->magnitude >= 2 * SLOW_REDUCTION_FROM && least_array > 0
                      ? least_array / 2

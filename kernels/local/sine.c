@@ -1,10 +1,50 @@
 #include "kernels/local/math_case.h"
 
+#include <math.h>
+
 static void set_up_point(MbCase *c) {
-    set_up_math(c, MATH_SINE, mb_axis(c, 0), MATH_USUAL_LIVE);
+    static const MathMethod methods[] = {MATH_METHODS(MATH_SINE), {MATH_REDUCED_SINE, true}};
+    set_up_math(c, methods, mb_axis(c, 0), MATH_USUAL_LIVE);
 }
 
-static const MbVariant variants[] = {MATH_VARIANTS("sinf")};
+// One point has the sweep over every float. Its figure is rounded down to two digits.
+static void set_up_case(MbCase *c) {
+    if (math_job_of(c).method.function != MATH_REDUCED_SINE ||
+        (double)mb_axis(c, 0) != REDUCED_RANGE) {
+        return;
+    }
+    double end = end_of_reduced_range(REDUCED_ERROR);
+    if (end <= REDUCED_RANGE) {
+        mb_fail(c, "wrong answer: its error reaches %g at %.9g", REDUCED_ERROR, end);
+        return;
+    }
+    double digit = pow(10, floor(log10(end)) - 1);
+    mb_set_figure(c, "accurate_up_to", (ceil(end / digit) - 1) * digit);
+}
+
+static const MbVariant variants[] = {
+    MATH_VARIANTS("sinf"),
+    {"__sinf-reduced", "the intrinsic, after an argument reduction by two FMAs"},
+};
+
+static const char analysis[] =
+    "duel __sinf sinf where magnitude=..3\n"
+    "  better: For small arguments, use __sinf: it is {ratio} times as fast.\n"
+    "  mixed,tie,worse: For small arguments, keep sinf: __sinf has {share} of its speed.\n"
+    "else duel __sinf sinf\n"
+    "and duel __sinf-reduced sinf where magnitude=1M\n"
+    "  better: Reduce large ones first: at a million, that is {ratio} times as fast, with an error "
+    "of {a:max_error}.\n"
+    "  tie,worse: For large ones, a reduction before __sinf gains nothing.\n"
+    "detail values sinf __sinf where magnitude=..3\n"
+    "  measured: For small arguments, the error of __sinf is {b:max_error}, and that of sinf "
+    "{a:max_error}.\n"
+    "detail values __sinf-reduced __sinf where magnitude=1M\n"
+    "  measured: With the reduction, it is under 1e-6 for every float up to {a:accurate_up_to}.[ "
+    "Without, it is {__sinf:max_error} at a million.]\n"
+    "detail cost sinf margin 50%\n"
+    "  costs: Large arguments slow sinf down {ratio} times[: {a:why} instructions per evaluation "
+    "instead of {b:why}].";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
@@ -14,9 +54,12 @@ static const MbExperiment experiment = {
     .revision = 2,
     .axes = MB_LIST(angles),
     .awkward_points = "magnitude=105615,150K",
+    .counters = MATH_COUNTERS,
     .variants = MB_LIST(variants),
-    .analysis = function_analysis,
+    .figures = "accurate_up_to",
+    .analysis = analysis,
     .set_up_point = set_up_point,
+    .set_up_case = set_up_case,
     .expect = expect_function,
     MATH_FIELDS,
 };

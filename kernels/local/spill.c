@@ -6,38 +6,74 @@ enum { LIVE, MAGNITUDE };
 #define EXPANDED_TEXT_OF(...) TEXT_OF(__VA_ARGS__)
 
 static void set_up_point(MbCase *c) {
-    set_up_math(c, MATH_SINE, mb_axis(c, MAGNITUDE), mb_axis(c, LIVE));
+    static const MathMethod methods[] = {
+        MATH_METHODS(MATH_SINE),
+        {MATH_SINE, false, SPILL_TO_SHARED},
+        {MATH_SINE, true, SPILL_TO_SHARED},
+        {MATH_SINE, false, NO_REGISTER_CAP},
+        {MATH_SINE, true, NO_REGISTER_CAP},
+    };
+    set_up_math(c, methods, mb_axis(c, MAGNITUDE), mb_axis(c, LIVE));
+}
+
+static void set_up_case(MbCase *c) {
+    MathJob job = math_job_of(c);
+    if (job.method.spills == SPILL_TO_SHARED && CUDART_VERSION < 13000) {
+        mb_skip(c, "needs CUDA 13.0");
+        return;
+    }
+    struct cudaFuncAttributes kernel = math_kernel_attributes(job);
+    mb_set_figure(c, "shared_bytes", (double)kernel.sharedSizeBytes);
+    if (kernel.maxThreadsPerBlock < 1024) {
+        mb_set_shapes(c, "threads=256");
+    }
 }
 
 static void expect(MbCase *c) {
     expect_local_traffic(c);
     expect_instructions(c);
+    MathJob job = math_job_of(c);
+    if (job.method.spills == SPILL_TO_SHARED) {
+        mb_expect_only_if(c, math_kernel_attributes(job).sharedSizeBytes > 0,
+                          "loads from shared memory per warp",
+                          mb_counter(c, "shared_requests") * MB_WARP_THREADS / MATH_THREADS, 1);
+    }
 }
 
 static const MbAxis axes[] = {
     [LIVE] = {"live", "4,8,12,16,18,20,22,24,28,32,48", "live values per thread", "live values",
               .quick = "8,22,48", .choices = EXPANDED_TEXT_OF(MATH_LIVE_VALUES)},
-    [MAGNITUDE] = {"magnitude", "3,1M", "arguments up to", .min = 1, .max = 1000 * MB_GIB},
+    [MAGNITUDE] = {"magnitude", "3", "arguments up to", .min = 1, .max = 1000 * MB_GIB},
 };
 
-static const MbVariant variants[] = {MATH_VARIANTS("sinf")};
+static const MbVariant variants[] = {
+    MATH_VARIANTS("sinf"),
+    {"sinf-shared", "sinf, with spills in shared memory"},
+    {"__sinf-shared", "__sinf, with spills in shared memory", .versus = "__sinf"},
+    {"sinf-uncapped", "sinf, with as many registers as the compiler wants"},
+    {"__sinf-uncapped", "__sinf, with as many registers as the compiler wants", .versus = "__sinf"},
+};
 
 static const char analysis[] =
     "onset sinf __sinf of local_sectors where magnitude=..100K\n"
-    "  earlier: Yes. sinf spills from {a:x}, and __sinf from {b:number}.\n"
-    "  earlier: Yes. sinf spills from {a:x}, and __sinf never does.\n"
-    "  same: No. Both spill from {a:x}.\n"
-    "  later: No. __sinf spills first, from {b:x}[, and sinf from {a:number}].\n"
-    "  never: No. Neither spills.\n"
+    "  earlier: Yes, from {a:x}, and __sinf from {b:number}.\n"
+    "  earlier: Yes, from {a:x}, and __sinf never does.\n"
+    "  same: No, both spill from {a:x}.\n"
+    "  later: No, __sinf spills first, from {b:x}[, and sinf from {a:number}].\n"
+    "  never: No, neither spills.\n"
     "else rise sinf __sinf of local_bytes where magnitude=..100K\n"
     "  earlier: Probably: no counters were read, but the stack frame of sinf grows from {a:x}[, "
     "and that of __sinf from {b:number}].\n"
     "  same,later,never: Probably not: no counters were read, but the stack frame of sinf does not "
     "grow first.\n"
-    "detail cost sinf margin 10% where magnitude=..100K\n"
-    "  costs: At {a:x}, sinf is {ratio} times slower than at {b:number}.\n"
-    "detail cost __sinf margin 10% where magnitude=..100K\n"
-    "  costs: At {a:x}, __sinf is {ratio} times slower than at {b:number}.\n"
+    "and duel __sinf-shared __sinf margin 10% where magnitude=..100K live=48\n"
+    "  better: Spill to shared memory: at {a:x}, __sinf is then {ratio} times as fast.\n"
+    "  tie,worse: Spilling to shared memory gains nothing.\n"
+    "else duel __sinf-uncapped __sinf margin 10% where magnitude=..100K live=48\n"
+    "  better: Lift the cap: at {a:x}, __sinf is then {ratio} times as fast.\n"
+    "detail values __sinf-uncapped sinf-uncapped where magnitude=..100K live=48\n"
+    "  measured: With no cap, __sinf gives {a:value} G/s instead of {__sinf:value}, and sinf "
+    "{b:value} instead of {sinf:value}.\n"
     "detail onset sinf of local_sectors where magnitude=250K.. live=..8\n"
     "  earlier: With large arguments, sinf uses local memory from {a:x}, to reduce them.\n"
     "  never: It reduces large arguments without local memory.";
@@ -49,11 +85,15 @@ static const MbExperiment experiment = {
     .advice = "sinf spills to local memory.",
     .revision = 2,
     .axes = MB_LIST(axes),
+    .extra_points = "live=4,48 magnitude=1M",
+    .figures = "shared_bytes",
+    .counters = MATH_COUNTERS ",shared_requests",
     .awkward_points = "live=4,22 magnitude=1M",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .chart = "of why where magnitude=..100K",
     .set_up_point = set_up_point,
+    .set_up_case = set_up_case,
     .expect = expect,
     MATH_FIELDS,
 };

@@ -67,7 +67,8 @@ UNIT_TEST(blackwell_keeps_a_kernels_host_traffic_out_of_l2_proper) {
 // At 32 evaluations, a sector is one byte per evaluation.
 static const char *sine_verdict(size_t array_bytes, unsigned live, double magnitude,
                                 const char *counted) {
-    MathState state = {{MATH_SINE, .live = live}, magnitude, .array_bytes = array_bytes};
+    static const MathMethod accurate = {MATH_SINE};
+    MathState state = {{.live = live}, &accurate, magnitude, .array_bytes = array_bytes};
     return verdict((Case){"local/spill", "sinf", .state = &state, .work = 32}, counted);
 }
 
