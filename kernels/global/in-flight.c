@@ -2,13 +2,14 @@
 
 #include <math.h>
 
-enum { BY_THREADS, BY_LOADS };
-enum { VECTOR_BYTES = 16, BYSTANDER_RUNS = 6 };
+enum { BY_THREADS, BY_LOADS, IN_ORDER };
+enum { VECTOR_BYTES = 16, BYSTANDER_RUNS = 6, MOST_LOADS = 32 };
 
 typedef struct {
     void *array;
     uint32_t *bystander_words;
     Bystander *bystander;
+    unsigned *queue;
 } Arrays;
 
 static size_t array_bytes(const MbCase *c) {
@@ -20,9 +21,13 @@ static void set_up_point(MbCase *c) {
         mb_allocate_words(c, array_bytes(c), mb_seed(c)),
         mb_allocate_words(c, (size_t)BYSTANDER_STEPS * BYSTANDER_STRIDE_BYTES, mb_seed(c)),
         mb_allocate(c, sizeof(Bystander)),
+        mb_allocate(c, sizeof(unsigned)),
     };
     mb_allocate_checksum(c);
-    cudaMemset(mb_output(c), 0, mb_output_bytes(c)); // the bystander's runs add to it first
+    if (mb_fits(c)) {
+        cudaMemset(mb_output(c), 0, mb_output_bytes(c)); // the bystander's runs add to it first
+        cudaMemset(((Arrays *)mb_state(c))->queue, 0, sizeof(unsigned));
+    }
 }
 
 // The launch before each run pushes the bystander's words out of L2.
@@ -45,12 +50,28 @@ static void measure_bystander(MbCase *c, InFlight reads) {
     mb_set_figure(c, "bystander_cycles", cycles / BYSTANDER_RUNS / (BYSTANDER_STEPS / 2.0));
 }
 
+static unsigned threads_for(int variant, unsigned vectors) {
+    switch (variant) {
+    case BY_THREADS:
+        return vectors;
+    case BY_LOADS:
+        return FEW_THREADS;
+    default:
+        return vectors / 2 < MANY_THREADS ? vectors / 2 : MANY_THREADS;
+    }
+}
+
 static void set_up_case(MbCase *c) {
     const MbDevice *device = mb_device(c);
     unsigned vectors = (unsigned)mb_axis(c, 0) / VECTOR_BYTES;
-    unsigned threads = mb_variant(c) == BY_THREADS ? vectors : FEW_THREADS;
+    unsigned threads = threads_for(mb_variant(c), vectors);
     if (threads > device->threads_per_sm) {
         mb_skip(c, "needs %u threads per SM, and the limit is %u", threads, device->threads_per_sm);
+        return;
+    }
+    if (vectors / threads > MOST_LOADS) {
+        mb_skip(c, "needs %u loads per thread, and registers hold only %d", vectors / threads,
+                MOST_LOADS);
         return;
     }
     unsigned blocks_per_sm = threads > 1024 ? 2 : 1;
@@ -61,6 +82,7 @@ static void set_up_case(MbCase *c) {
         .blocks = blocks_per_sm * device->sm_count,
         .threads = threads / blocks_per_sm,
         .loads = vectors / threads,
+        .queue = mb_variant(c) == IN_ORDER ? ((const Arrays *)mb_state(c))->queue : NULL,
     };
     mb_set_footprint(c, reads->rounds * device->sm_count * mb_axis(c, 0));
     mb_set_work(c, (double)mb_footprint(c));
@@ -83,7 +105,7 @@ static void expect(MbCase *c) {
     mb_expect_at_least(c, "registers per thread", mb_counter(c, "registers"), 4.0 * reads->loads);
 }
 
-#define SIZES "2Ki,4Ki,8Ki,12Ki,16Ki,24Ki,32Ki,48Ki,64Ki"
+#define SIZES "2Ki,4Ki,8Ki,12Ki,16Ki,24Ki,32Ki,48Ki,64Ki,96Ki,128Ki"
 
 static const MbAxis axes[] = {
     {"bytes", SIZES, "bytes in flight per SM", MB_BYTES, .quick = "4Ki,32Ki", .choices = SIZES},
@@ -92,22 +114,25 @@ static const MbAxis axes[] = {
 static const MbVariant variants[] = {
     [BY_THREADS] = {"threads", "more threads, each with one 16-byte load in flight"},
     [BY_LOADS] = {"loads", "128 threads per SM, each with more 16-byte loads in flight"},
+    [IN_ORDER] =
+        {"ordered",
+         "up to 1024 threads with two or more loads each, which take tiles in order from a queue"},
 };
 
 static const char analysis[] =
     "knee margin 5% as dram.bytes_in_flight\n"
-    "  found: {a:x} per SM give {a:value} GB/s, within 5% of the best.[ Another thread's load then "
-    "takes {a:bystander_cycles} cycles.]\n"
-    "  rising: Of the sizes that were tried, only the largest comes within 5% of the best: {a:x} "
-    "per SM give {a:value} GB/s.\n"
+    "  found: Keep {a:x} per SM in flight: that gives {a:value} GB/s, within 5% of the best[, and "
+    "{a:peak_pct} of DRAM's limit].\n"
+    "  rising: At least {a:x} per SM: the rate is still rising there, at {a:value} GB/s.\n"
     "  flat: No more than {a:x} per SM, which give {a:value} GB/s.\n"
     "else values\n"
+    "detail duel ordered threads where bytes=24Ki\n"
+    "  better: With {a:x}, blocks that take tiles from a queue get {a:value} GB/s, and blocks with "
+    "fixed shares {b:value}.\n"
     "detail duel loads threads margin 5%\n"
     "  tie: At these sizes, it does not matter whether they come from more threads or from more "
     "loads per thread.\n"
-    "  better,mixed,worse: More loads per thread give {ratio} times the rate of more threads.\n"
-    "detail values loads\n"
-    "  measured: With {a:x} in flight, another thread's load takes {a:bystander_cycles} cycles.";
+    "  better,mixed,worse: More loads per thread give {ratio} times the rate of more threads.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

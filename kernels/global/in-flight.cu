@@ -1,10 +1,12 @@
 // How many bytes must each SM have in flight to keep DRAM busy?
 //
 // By Little's law, bandwidth is the bytes in flight divided by the latency. They can come from many
-// threads, or from many loads in each thread.
+// threads, or from many loads in each thread. The last few percent take more than that: blocks
+// must also take their tiles from a queue.
 #include "kernels/global/in-flight.h"
 
 #include "kernels/common/sm.cuh"
+#include "kernels/global/tile_queue.cuh"
 
 #include <membench/device.cuh>
 
@@ -14,23 +16,50 @@ namespace {
 
 // A thread issues all loads of a round before it uses one, and none of the next until it has used
 // them all.
-template <unsigned LOADS> __device__ uint32_t read_array(const InFlight &reads) {
-    size_t block_vectors = size_t{LOADS} * blockDim.x;
-    const uint4 *next = static_cast<const uint4 *>(reads.array) + blockIdx.x * block_vectors +
-                        threadIdx.x / WARP * WARP * LOADS + threadIdx.x % WARP;
+template <unsigned LOADS> __device__ uint32_t read_tile(const uint4 *first) {
+    uint4 vectors[LOADS];
+#pragma unroll
+    for (unsigned i = 0; i < LOADS; i++) {
+        vectors[i] = first[i * WARP];
+    }
+    uint32_t sum = 0;
+#pragma unroll
+    for (unsigned i = 0; i < LOADS; i++) {
+        sum += sum_of(vectors[i]);
+    }
+    return sum;
+}
+
+template <unsigned LOADS> __device__ const uint4 *start_in(const InFlight &reads, size_t tile) {
+    return static_cast<const uint4 *>(reads.array) + tile * LOADS * blockDim.x +
+           threadIdx.x / WARP * WARP * LOADS + threadIdx.x % WARP;
+}
+
+template <unsigned LOADS> __device__ uint32_t read_fixed_share(const InFlight &reads) {
+    const uint4 *next = start_in<LOADS>(reads, blockIdx.x);
     uint32_t sum = 0;
 #pragma unroll 1
     for (size_t round = 0; round < reads.rounds; round++) {
-        uint4 vectors[LOADS];
-#pragma unroll
-        for (unsigned i = 0; i < LOADS; i++) {
-            vectors[i] = next[i * WARP];
+        sum += read_tile<LOADS>(next);
+        next += size_t{gridDim.x} * LOADS * blockDim.x;
+    }
+    return sum;
+}
+
+// The block asks for its next tile while this one is in flight.
+template <unsigned LOADS> __device__ uint32_t read_in_order(const InFlight &reads) {
+    __shared__ unsigned tickets[2];
+    unsigned tiles = reads.rounds * gridDim.x;
+    uint32_t sum = 0;
+#pragma unroll 1
+    for (unsigned tile = blockIdx.x, turn = 0; tile < tiles; turn ^= 1) {
+        unsigned ticket = threadIdx.x == 0 ? draw_ticket(reads.queue, tiles) : 0;
+        sum += read_tile<LOADS>(start_in<LOADS>(reads, tile));
+        if (threadIdx.x == 0) {
+            tickets[turn] = ticket;
         }
-#pragma unroll
-        for (unsigned i = 0; i < LOADS; i++) {
-            sum += sum_of(vectors[i]);
-        }
-        next += gridDim.x * block_vectors;
+        __syncthreads();
+        tile = gridDim.x + tickets[turn];
     }
     return sum;
 }
@@ -50,29 +79,37 @@ __device__ void stand_by(Bystander *bystander) {
 }
 
 // Without the bounds, the compiler would move loads down among the sums, to save registers.
-template <unsigned LOADS>
-__global__ void __launch_bounds__(LOADS == 1 ? 1024 : FEW_THREADS, 1)
+template <unsigned LOADS, bool IS_ORDERED>
+__global__ void __launch_bounds__(LOADS <= MOST_LOADS_OF_MANY ? MANY_THREADS : FEW_THREADS, 1)
     keep_in_flight(InFlight reads, Bystander *bystander, uint32_t *checksum) {
     if (!bystander || sm_id() != 0) {
-        add_to_checksum(checksum, read_array<LOADS>(reads));
+        add_to_checksum(checksum,
+                        IS_ORDERED ? read_in_order<LOADS>(reads) : read_fixed_share<LOADS>(reads));
     } else if (threadIdx.x == 0 && atomicAdd(&bystander->claims, 1) == 0) {
         stand_by(bystander);
     }
 }
 
-auto kernel_for(unsigned loads) {
-    return with_constant<1, 2, 4, 6, 8, 12, 16, 24, 32>(loads,
-                                                        [](auto n) { return keep_in_flight<n>; });
+auto kernel_for(const InFlight &reads) {
+    if (reads.queue) {
+        return with_constant<2, 3, 4, 6, 8>(reads.loads,
+                                            [](auto n) { return keep_in_flight<n, true>; });
+    }
+    return with_constant<1, 2, 4, 6, 8, 12, 16, 24, 32>(
+        reads.loads, [](auto n) { return keep_in_flight<n, false>; });
 }
 
 } // namespace
 
 MbKernel launch_in_flight(InFlight reads, uint32_t *checksum, cudaStream_t stream) {
-    kernel_for(reads.loads)<<<reads.blocks, reads.threads, 0, stream>>>(reads, nullptr, checksum);
-    return as_kernel(kernel_for(reads.loads));
+    kernel_for(reads)<<<reads.blocks, reads.threads, 0, stream>>>(reads, nullptr, checksum);
+    return as_kernel(kernel_for(reads));
 }
 
 void launch_with_bystander(InFlight reads, Bystander *bystander, uint32_t *checksum,
                            cudaStream_t stream) {
-    kernel_for(reads.loads)<<<reads.blocks, reads.threads, 0, stream>>>(reads, bystander, checksum);
+    kernel_for(reads)<<<reads.blocks, reads.threads, 0, stream>>>(reads, bystander, checksum);
+    if (reads.queue) { // that SM's block took no tile, so the counter has not wrapped
+        cudaMemsetAsync(reads.queue, 0, sizeof *reads.queue, stream);
+    }
 }

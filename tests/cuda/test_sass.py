@@ -84,6 +84,20 @@ class Sass(unittest.TestCase):
         for kernel in assembled("sum_function<(MathFunction)0, true, 48u>"):
             self.assertTrue(kernel.having("STL"), kernel.arch)
 
+    def test_spills_move_to_shared_memory_or_vanish(self) -> None:
+        for kernel in assembled("sum_without_cap<true, 48u>"):
+            self.assertEqual(kernel.having("STL|STS"), [], kernel.arch)
+        for kernel in assembled("sum_with_shared_spills<true, 32u>"):
+            if kernel.having("MUFU"):  # it is empty before CUDA 13.0
+                self.assertTrue(kernel.having("STS"), kernel.arch)
+
+    def test_the_loads_of_a_round_are_all_in_flight(self) -> None:
+        for loads, is_ordered in [(8, "true"), (32, "false")]:
+            for kernel in assembled(f"keep_in_flight<{loads}u, {is_ordered}>"):
+                with self.subTest(loads=loads, arch=kernel.arch):
+                    targets = {registers_of(text)[0] for text in kernel.having(r"LDG\S*\.128")}
+                    self.assertEqual(len(targets), loads)
+
 
 if __name__ == "__main__":
     unittest.main(argv=sys.argv[:1])
