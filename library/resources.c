@@ -1,5 +1,6 @@
 #include <membench/resources.h>
 
+#include "harness/core/cuda/driver.h"
 #include "harness/core/device.h"
 #include "harness/suite/case.h"
 #include "harness/support/memory.h"
@@ -31,6 +32,68 @@ void *mb_allocate_rest_aligned(MbCase *c, size_t *bytes) {
                 refusal.text);
     }
     return memory;
+}
+
+typedef struct {
+    CUmemGenericAllocationHandle memory;
+    void *address;
+    size_t bytes;
+    bool is_mapped;
+} Mapping;
+
+static void release_mapping(void *resource) {
+    Mapping *mapping = resource;
+    DRIVER(cuMemRelease)(mapping->memory); // it lives on until it is unmapped
+    if (mapping->is_mapped) {
+        gpu_unmap(mapping->address, mapping->bytes);
+    }
+    if (mapping->address) {
+        gpu_release_addresses(mapping->address, mapping->bytes);
+    }
+    free(mapping);
+}
+
+static bool map_at_new_address(Mapping *mapping, CUmemLocation location) {
+    Problem refusal;
+    mapping->address = gpu_reserve_addresses(mapping->bytes, &refusal);
+    CUdeviceptr address = (CUdeviceptr)mapping->address;
+    CUmemAccessDesc access = {location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    mapping->is_mapped =
+        address && !DRIVER(cuMemMap)(address, mapping->bytes, 0, mapping->memory, 0);
+    return mapping->is_mapped && !DRIVER(cuMemSetAccess)(address, mapping->bytes, &access, 1);
+}
+
+void *mb_allocate_compressible(MbCase *c, size_t bytes) {
+    CUmemAllocationProp kind = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                .location.type = CU_MEM_LOCATION_TYPE_DEVICE,
+                                .allocFlags.compressionType = CU_MEM_ALLOCATION_COMP_GENERIC};
+    cudaGetDevice(&kind.location.id);
+    int is_supported = 0;
+    size_t unit = 1;
+    DRIVER(cuDeviceGetAttribute)
+    (&is_supported, CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED, kind.location.id);
+    if (!is_supported ||
+        DRIVER(cuMemGetAllocationGranularity)(&unit, &kind, CU_MEM_ALLOC_GRANULARITY_MINIMUM)) {
+        mb_skip(c, "needs a GPU with compressible memory");
+        return NULL;
+    }
+    Mapping *mapping = allocate_zeroed(1, sizeof *mapping);
+    mapping->bytes = (with_guards(bytes) + unit - 1) / unit * unit;
+    if (!mb_claim(c, mapping->bytes) ||
+        DRIVER(cuMemCreate)(&mapping->memory, mapping->bytes, &kind, 0)) {
+        free(mapping);
+        return mb_hold(c, NULL, release_mapping);
+    }
+    mb_hold(c, mapping, release_mapping);
+    // The request is only a hint, and the driver may give plain memory instead.
+    DRIVER(cuMemGetAllocationPropertiesFromHandle)(&kind, mapping->memory);
+    if (kind.allocFlags.compressionType != CU_MEM_ALLOCATION_COMP_GENERIC ||
+        !map_at_new_address(mapping, kind.location)) {
+        mb_skip(c, "needs %s of compressible memory, which the driver refuses",
+                format_bytes((double)bytes).text);
+        return NULL;
+    }
+    return between_guards(c, mapping->address, bytes, false);
 }
 
 static void release_pinned(void *memory) {

@@ -14,6 +14,9 @@ MB_EXTERN_C void *mb_allocate_pinned(MbCase *c, size_t bytes); // kernels can ad
 // Which pages share a set of the TLB depends on all bits of their addresses.
 MB_EXTERN_C void *mb_allocate_rest_aligned(MbCase *c, size_t *bytes);
 
+// Memory that L2 may compress on its way to DRAM. Where the GPU has none, it skips the case.
+MB_EXTERN_C void *mb_allocate_compressible(MbCase *c, size_t bytes);
+
 // A 2D array of floats, for textures and surfaces.
 MB_EXTERN_C cudaArray_t mb_allocate_array(MbCase *c, size_t width, size_t height);
 
