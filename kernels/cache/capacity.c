@@ -50,7 +50,7 @@ static void set_up_case(MbCase *c) {
     set_up_search(c, search);
 }
 
-// On a far plateau, the smaller set gets half of its lines from DRAM too. Some cards without one
+// On a mixed plateau, the smaller set gets half of its lines from DRAM too. Some cards without one
 // fetch only half of a stride.
 static void expect_dram_above_size(MbCase *c) {
     double bytes = MAP_STRIDE * loads_on_side(c, ABOVE);
@@ -100,12 +100,12 @@ static const MbVariant variants[] = {
 static const char analysis[] =
     "size l1 of resolution_bytes where stride=64\n"
     "  found: L1 holds {size}.\n"
-    "size l2 of resolution_bytes where stride=64 as l2.bytes\n"
-    "  found: L2 holds {size}.\n"
     "size l2-near of resolution_bytes where stride=64 as l2.near_bytes\n"
     "  found: One SM gets {size} at L2's best latency.\n"
     "else values\n"
-    "edge l1 margin 25% as l1.line_bytes\n"
+    "detail size l2 of resolution_bytes where stride=64 as l2.bytes\n"
+    "  found: Above {size}, the last hits in L2 give way to DRAM.\n"
+    "detail edge l1 margin 25% as l1.line_bytes\n"
     "  found: L1 has lines of {size}.\n"
     "detail size constant-l1 of resolution_bytes where stride=64 as constant.l1.bytes\n"
     "  found: The constant L1 holds {size}.\n"

@@ -25,7 +25,7 @@ typedef struct {
 } Graph;
 
 typedef struct {
-    Graph graphs[2]; // with one chain, and with several
+    Graph graphs[4]; // with 1, 4, 16 and 64 chains
     void *scratch;
     size_t scratch_bytes;
 } CaseState;
@@ -131,7 +131,7 @@ static void set_up_case(MbCase *c) {
 }
 
 static Graph *graph_of(MbCase *c) {
-    return &((CaseState *)mb_case_state(c))->graphs[mb_shape(c, "chains") > 1];
+    return &((CaseState *)mb_case_state(c))->graphs[__builtin_ctz(mb_shape(c, "chains")) / 2];
 }
 
 static void release_graph(void *graph) {
@@ -240,7 +240,7 @@ static const MbAxis axes[] = {
 static const MbVariant variants[] = {
     [CALLS] = {"calls", "one cudaMemcpyAsync per copy", "streams=1,4", .host_bound = true},
     [BATCH] = {"batch", "one cudaMemcpyBatchAsync", .host_bound = true},
-    [GRAPH] = {"graph", "a graph with one node per copy, built beforehand", "chains=1,4",
+    [GRAPH] = {"graph", "a graph with one node per copy, built beforehand", "chains=1,4,16,64",
                .host_bound = true},
     [KERNEL] = {"kernel", "one kernel that works through the list", "upload=1,0 vectors=1,4",
                 .host_bound = true},
@@ -251,15 +251,18 @@ static const MbVariant variants[] = {
 };
 
 static const char analysis[] =
-    "ranking calls batch graph kernel cub margin 10% where bytes=..4Ki\n"
-    "  winner: Up to 4 KiB, the best way is {a:name}, which is {ratio} times as fast as one call "
-    "per copy.\n"
-    "  varies: Up to 4 KiB, the best way is {leaders}.\n"
-    "  baseline,tie: Up to 4 KiB, nothing beats one call per copy.\n"
+    "duel kernel batch margin 10% where bytes=4Ki direction=to-device\n"
+    "  better: Use one kernel: it brings copies of {a:x} to the device {ratio} times as fast as a "
+    "batch.\n"
+    "  tie: Use a batch or one kernel: they bring copies of {a:x} to the device equally fast.\n"
+    "  worse: Use a batch: it brings copies of {a:x} to the device {loss} times as fast as one "
+    "kernel.\n"
     "else ranking margin 10%\n"
-    "and values calls batch graph kernel where bytes=4Ki direction=to-device\n"
-    "  measured: Each copy of {a:x} to the device takes {calls:value} us by its own call[, "
-    "{batch:value} in a batch][, {graph:value} in a graph][ and {kernel:value} in a kernel].\n"
+    "and duel kernel calls margin 10% where bytes=4Ki direction=to-device\n"
+    "  better: A call for each is {ratio} times slower than the kernel.\n"
+    "detail values calls batch graph kernel where bytes=4Ki direction=to-device\n"
+    "  measured: Each such copy takes {calls:value} us by its own call[, {batch:value} in a "
+    "batch][, {graph:value} in a graph][ and {kernel:value} in a kernel].\n"
     "detail values calls batch graph kernel where bytes=4Ki direction=on-device\n"
     "  measured: Within the device, it takes {calls:value} us by its own call[, {batch:value} in a "
     "batch][, {graph:value} in a graph][ and {kernel:value} in a kernel].\n"
@@ -282,6 +285,7 @@ static const MbExperiment experiment = {
     .name = "transfer/small",
     .question = "How should many small copies be made: a call each, a batch, a graph or a kernel?",
     .advice = "Batch many small transfers into one large one.",
+    .revision = 2,
     .quantity = MB_TIME,
     .work_name = "copies",
     .value_label = "time per copy",
