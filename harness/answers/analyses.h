@@ -132,5 +132,7 @@ typedef struct {
 // Of one curve among the latency rows, whatever their order. Borrows from the rows.
 Plateaus find_plateaus(Rows rows);
 
-Phrase step_name(const char *level, size_t step);    // of a later plateau: "far plateau", "step 2"
-Phrase plateau_name(const char *level, size_t step); // "L2", "L2, far plateau"
+// On L2's second plateau, some loads hit in a far partition, and the rest go to DRAM.
+bool is_mixed_plateau(const char *level, size_t step);
+Phrase step_name(const char *level, size_t step);    // "far hits and DRAM", "step 2"
+Phrase plateau_name(const char *level, size_t step); // "L2", "L2, far hits and DRAM"

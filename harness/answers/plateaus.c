@@ -72,14 +72,14 @@ static bool is_beyond_l2(const Naming *naming, const Named *named, const Named *
     if (!near) {
         return is_last && last->x > 2 * last->l2_bytes;
     }
-    // Only the driver's size tells a far plateau from DRAM where the curve ends on it, or where a
+    // Only the driver's size tells a mixed plateau from DRAM where the curve ends on it, or where a
     // step of the TLB follows.
     double partitions = last->x / naming->curve.at[near->stretch.last].x;
     return partitions > MAX_PARTITIONS || (partitions > 3 && last->x > 2 * last->l2_bytes) ||
            (is_last && !(last->x < 1.25 * last->l2_bytes));
 }
 
-// The rows name no single level on L2's far plateau, where some loads go to DRAM, or near a
+// The rows name no single level on L2's mixed plateau, where some loads go to DRAM, or near a
 // capacity without counters. NULL if the stretch may be only a pause between two levels.
 static const char *level_by_place(const Naming *naming, const Named *named) {
     const Row *first = naming->rows.at[named->stretch.first],
@@ -99,7 +99,7 @@ static const char *level_by_place(const Naming *naming, const Named *named) {
     if (!*first->level && named == naming->at && last->x < MB_MIB) {
         return "L1";
     }
-    // A curve that starts in the upper half of L2 may start on the far plateau.
+    // A curve that starts in the upper half of L2 may start on the mixed plateau.
     bool has_start = near || last->x >= 2 * naming->curve.at[0].x;
     return has_start && (!*first->level || strstr(first->level, "L2")) ? "L2" : NULL;
 }
@@ -196,9 +196,13 @@ Plateaus find_plateaus(Rows rows) {
     return found;
 }
 
+bool is_mixed_plateau(const char *level, size_t step) {
+    return step == 1 && same_text(level, "L2");
+}
+
 Phrase step_name(const char *level, size_t step) {
-    return step == 1 && same_text(level, "L2") ? phrase("far plateau")
-                                               : phrase("step %zu", step + 1);
+    return is_mixed_plateau(level, step) ? phrase("far hits and DRAM")
+                                         : phrase("step %zu", step + 1);
 }
 
 Phrase plateau_name(const char *level, size_t step) {

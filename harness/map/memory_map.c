@@ -88,7 +88,7 @@ static void note_doubts(List *notes, const Plateau *plateau, bool has_search) {
         }
     } else if (whole.high != plateau->end.high) {
         list_add(notes,
-                 "No clear step: %s holds %s, a rise so long that it may hide a far plateau.",
+                 "No clear step: %s holds %s, a rise so long that it may hide a mixed plateau.",
                  name.text, format_bracket(whole).text);
     } else if (same_text(plateau->level, "L2") &&
                (declared < whole.low * 0.9 || declared > whole.high * 1.1)) {
@@ -249,12 +249,12 @@ static void take_readings(MemoryMap *map, MapEntry *entry) {
     }
     bool has_whole = take_size(map, entry, "bytes", &entry->level_holds);
     bool has_near = take_size(map, entry, "near_bytes", &entry->holds);
-    // A sparse curve may miss the far plateau. Its only one then ends with the near part.
+    // A sparse curve may miss the mixed plateau. Its only one then ends with the near part.
     if (has_whole && (last != entry || !has_near)) {
         last->holds = entry->level_holds;
     } else if (has_whole && entry->level_holds.low > LEAST_WHOLE_RATIO * entry->holds.high) {
         list_add(&map->notes,
-                 "The curve has no point on the far plateau of %s %s, which ends at %s.",
+                 "The curve has no point on the mixed plateau of %s %s, which ends at %s.",
                  entry->space, entry->level, format_bracket(entry->level_holds).text);
     }
     check_partitions(map, entry);

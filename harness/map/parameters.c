@@ -183,7 +183,9 @@ Parameters parameters_of(const MemoryMap *map, const Row *any) {
             add_level(&all, entry, &has_l2_size);
             continue;
         }
-        Phrase figure = phrase("%s_cycles", step_name(entry->level, entry->step).text);
+        Phrase figure = is_mixed_plateau(entry->level, entry->step)
+                            ? phrase("far_plateau_cycles")
+                            : phrase("%s_cycles", step_name(entry->level, entry->step).text);
         add(&all, name_parameter(entry, figure.text), "cycles", entry->cycles, entry->cycles_spread,
             entry->latency_row);
     }

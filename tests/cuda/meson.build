@@ -20,7 +20,7 @@ endif
 
 test('archs', python, args: ['-B', files('test_archs.py'), nvcc.full_path()], suite: 'host', timeout: 300)
 
-instruction_tests = ['access_patterns', 'atomics', 'ptx', 'sass', 'tiles']
+instruction_tests = ['access_patterns', 'atomics', 'ptx', 'remedies', 'sass', 'tiles']
 foreach name : instruction_tests + ['built_in', 'without_gpu']
   test(
     name.replace('_', '-'),
@@ -38,6 +38,7 @@ read_as_sass = [
   'common/chase.cu',
   'constant/reads.cu',
   'global/atomics.cu',
+  'global/in-flight.cu',
   'local/array.cu',
   'local/math.cu',
   'shared/atomics.cu',

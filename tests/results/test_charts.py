@@ -71,7 +71,7 @@ class Charts(BenchCase):
 
     def test_plateaus_are_labelled(self) -> None:
         self.draw([make_run()[:19]])
-        wanted = {"L1: 30.0", "L2: 250", "L2, far plateau: 500", "DRAM: 700"}
+        wanted = {"L1: 30.0", "L2: 250", "L2, far hits and DRAM: 500", "DRAM: 700"}
         self.assertLessEqual(wanted, set(self.chart_texts("made-latency")))
 
     def test_no_curve_hides_another(self) -> None:
@@ -111,7 +111,7 @@ class Charts(BenchCase):
             drawing,
             "L1 holds 128 KiB to 256 KiB global 30.0 cycles 30000 GB/s",
             "L2 holds 32 MiB to 64 MiB 8 MiB to 16 MiB at its best latency",
-            "far plateau 500 cycles",
+            "far hits and DRAM 500 cycles",
         )
         for target in re.findall(r'href="#([^"]*)"', page):
             self.assertRegex(page, f'id="?{target}[">]')

@@ -131,7 +131,7 @@ class Findings(FindingCase):
         self.assert_says(
             memory_map,
             "global L1 30.0 15.0 30000 93.8% 128 KiB to 256 KiB L2 250 125 8000 8 MiB to 16 MiB",
-            "L2, far plateau 500 250 32 MiB to 64 MiB DRAM 700 350 2850 95.0% shared",
+            "L2, far hits and DRAM 500 250 32 MiB to 64 MiB DRAM 700 350 2850 95.0% shared",
         )
         self.assertNotIn("+", memory_map)
 

@@ -167,7 +167,7 @@ class Map(BenchCase):
             ([x for x in LADDER if x < 20 * MI], {"l1.bytes"}, "No step ends global L2"),
             ([x for x in LADDER if x < 30 * MI], {"l1.bytes", "l2.near_bytes"}, "stops before"),
             ([x for x in LADDER if x < 50 * MI], {"l1.bytes", "l2.near_bytes"}, "No step ends"),
-            ([2**n for n in range(12, 30)], sizes - {"l2.partitions"}, "may hide a far plateau"),
+            ([2**n for n in range(12, 30)], sizes - {"l2.partitions"}, "may hide a mixed plateau"),
             ([x for x in LADDER if x > MI], sizes - {"l1.bytes"}, "no level before L2"),
         ]:
             with self.subTest(note):

@@ -128,7 +128,7 @@ class Parameters(BenchCase):
         searches = [*size("l2.bytes", 50 * KI), *size("l2.near_bytes", 25 * KI)]
         found = self.map([row | own for row in (*sparse, *searches)])
         (note,) = [note for note in found["notes"] if "l2" in note.lower()]
-        self.assertIn("no point on the far plateau of global L2, which ends at 50 MiB", note)
+        self.assertIn("no point on the mixed plateau of global L2, which ends at 50 MiB", note)
         self.assertEqual(found["parameters"]["l2.near_bytes"]["low"], 25 * MI)
         self.assertEqual(found["parameters"]["l2.bytes"]["low"], 50 * MI)
 
