@@ -71,7 +71,7 @@ class Charts(BenchCase):
 
     def test_plateaus_are_labelled(self) -> None:
         self.draw([make_run()[:19]])
-        wanted = {"L1: 30.0", "L2: 250", "L2, far plateau: 500", "DRAM: 700"}
+        wanted = {"L1: 30.0", "L2: 250", "L2, far hits and DRAM: 500", "DRAM: 700"}
         self.assertLessEqual(wanted, set(self.chart_texts("made-latency")))
 
     def test_no_point_is_moved_from_its_x(self) -> None:
