@@ -3,10 +3,21 @@
 
 enum { LINE_BYTES = 64 };
 
+// In the order of the variants.
+static const struct {
+    ReadPath path;
+    unsigned read_words;
+} forms[] = {
+    {CONSTANT_HIDDEN, 1},        {CONSTANT_UNIFORM, 1},          {CONSTANT_FIXED, 1},
+    {CONSTANT_HIDDEN_SYNCED, 1}, {CONSTANT_UNIFORM_UNSYNCED, 1}, {CONSTANT_HIDDEN, 2},
+    {CONSTANT_HIDDEN, 4},        {CONSTANT_HIDDEN_SYNCED, 2},
+};
+
 static void set_up_case(MbCase *c) {
     size_t bytes = mb_axis(c, 0);
-    ReadPath path = (ReadPath)(CONSTANT_HIDDEN + mb_variant(c));
+    ReadPath path = forms[mb_variant(c)].path;
     mb_set_work(c, set_up_reads(c, path, bytes, 1) * sizeof(uint32_t));
+    ((TableReads *)mb_case_state(c))->read_words = forms[mb_variant(c)].read_words;
     if (path == CONSTANT_HIDDEN) {
         set_constant_level(c, bytes, 4 * CONSTANT_L1_BYTES - 1);
     } else if (path == CONSTANT_FIXED && bytes != 512 && bytes != MB_KIB && bytes != 2 * MB_KIB) {
@@ -34,41 +45,43 @@ static const MbAxis axes[] = {
 };
 
 static const MbVariant variants[] = {
-    {"broadcast", "an index that the compiler cannot see to be uniform", READS_SHAPES,
-     .space = "constant"},
+    {"broadcast", "4-byte reads at an index that the compiler cannot see to be uniform",
+     READS_SHAPES, .space = "constant"},
     {"broadcast-uniform", "an index that it can see to be uniform, and a barrier per 2 KiB",
      READS_SHAPES},
     {"broadcast-fixed", "addresses known at compile time", READS_SHAPES},
     {"broadcast-synced", "the hidden index with that barrier", READS_SHAPES, .versus = "broadcast"},
     {"broadcast-uniform-unsynced", "the uniform index without that barrier, at full occupancy",
      "blocks_per_sm=2", .role = MB_REFERENCE},
+    {"broadcast-8-byte", "the hidden index with 8-byte reads", READS_SHAPES, .space = "constant"},
+    {"broadcast-16-byte", "the hidden index with 16-byte reads", READS_SHAPES, .space = "constant"},
+    {"broadcast-8-byte-synced", "8-byte reads with the barrier", READS_SHAPES,
+     .versus = "broadcast-8-byte"},
 };
 
 static const char analysis[] =
-    "levels broadcast\n"
-    "  measured: Behind a hidden index, {rates}.\n"
+    "duel broadcast-8-byte broadcast margin 10% where bytes=..2Ki\n"
+    "  better,mixed: If the compiler cannot see a uniform index, read 8 bytes at a time: {a:value} "
+    "GB/s, against {b:value} with 4.\n"
+    "  tie,worse: If the compiler cannot see a uniform index, it gives {b:value} GB/s, and wider "
+    "reads gain nothing.\n"
     "else values\n"
-    "and values broadcast-uniform broadcast-fixed where bytes=..512\n"
-    "  measured: An index known to be uniform gives at least {broadcast-uniform:value}[, and fixed "
-    "addresses {broadcast-fixed:value}].\n"
-    "and duel broadcast-synced broadcast margin 10% where bytes=16Ki..\n"
-    "  better,mixed: A large table needs a barrier now and then, which takes the hidden index from "
+    "and values broadcast-uniform where bytes=..512\n"
+    "  measured: If it can, the rate is at least {a:value}.\n"
+    "detail duel broadcast-8-byte-synced broadcast-8-byte margin 10% where bytes=16Ki..\n"
+    "  better,mixed: A large table needs a barrier now and then, which takes 8-byte reads from "
     "{b:value} to {a:value} GB/s at {a:x}.\n"
-    "  tie,worse: In a large table, a barrier gains the hidden index nothing.\n"
-    "detail duel broadcast-uniform broadcast-uniform-unsynced margin 10%\n"
-    "  better,mixed: At {a:x}, a uniform index gives {a:value} GB/s with a barrier, and {b:value} "
-    "without one at full occupancy.\n"
-    "  tie,worse: At {a:x}, a barrier gains a uniform index nothing.\n"
-    "detail values broadcast-fixed where bytes=..512\n"
-    "  measured: Those rates include the arithmetic that uses each word, so the cache alone may "
-    "be faster.";
+    "  tie,worse: In a large table, a barrier gains 8-byte reads nothing.\n"
+    "detail values broadcast-16-byte broadcast-fixed where bytes=..512\n"
+    "  measured: 16-byte reads give {broadcast-16-byte:value} GB/s[, and fixed addresses "
+    "{broadcast-fixed:value} with their arithmetic included].";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "constant/bandwidth",
     .question = "How fast does constant memory feed threads that all read the same word?",
     .advice = "A constant that all threads read is as fast as a register.",
-    .revision = 3,
+    .revision = 4,
     .quantity = MB_BANDWIDTH,
     .value_label = "bytes delivered, counting each thread's copy",
     .counters = "constant_requests,constant_misses,instructions",

@@ -26,7 +26,8 @@ static const char analysis[] =
     "  costs: Plain loads are up to {ratio} times slower.\n"
     "else values\n"
     "detail values constant global where addresses=1\n"
-    "  measured: With one address, behind a hidden index, it gives {constant:value} G/s and plain "
+    "  measured: With one address that the compiler cannot see, 4-byte reads give {constant:value} "
+    "G/s and plain "
     "loads {global:value}.\n"
     "detail cost constant\n"
     "  costs: A warp's read takes {a:why} requests at {a:x}, and {b:why} at {b:number}.";

@@ -38,6 +38,33 @@ __global__ void __launch_bounds__(CONSTANT_THREADS)
     add_to_checksum(checksum, sum);
 }
 
+// The hidden index again, with reads of 8 or 16 bytes. A request delivers up to 8.
+template <typename Vector, bool HAS_BARRIER>
+__global__ void __launch_bounds__(CONSTANT_THREADS)
+    read_vectors(TableReads reads, uint32_t *checksum) {
+    constexpr unsigned WORDS = sizeof(Vector) / sizeof(uint32_t);
+    constexpr unsigned READS = CONSTANT_READS_PER_ROUND / WORDS;
+    const auto *table = reinterpret_cast<const Vector *>(constant_table);
+    unsigned column = threadIdx.x % WARP % reads.addresses, first = 0;
+    uint32_t sum = 0;
+#pragma unroll 1
+    for (unsigned done = 0; done < reads.rounds; done += ROUNDS_PER_BARRIER) {
+#pragma unroll 4
+        for (unsigned round = 0; round < ROUNDS_PER_BARRIER; round++) {
+            const Vector *vectors = table + (first + column);
+#pragma unroll
+            for (unsigned i = 0; i < READS; i++) {
+                sum += sum_of(vectors[i]);
+            }
+            first = first + READS == reads.table_words / WORDS ? 0 : first + READS;
+        }
+        if (HAS_BARRIER) {
+            __syncthreads();
+        }
+    }
+    add_to_checksum(checksum, sum);
+}
+
 // Nothing in the index depends on the thread, and the compiler can see that it is aligned.
 template <bool HAS_BARRIER>
 __global__ void __launch_bounds__(CONSTANT_THREADS)
@@ -93,7 +120,13 @@ MbKernel launch_table_reads(TableReads reads, uint32_t *checksum, cudaStream_t s
         with_constant<FIXED_TABLE_WORDS>(reads.table_words, [](auto n) { return read_fixed<n>; }),
         read_table<true, 1, true>,
         read_uniformly<false>};
+    bool is_synced = reads.path == CONSTANT_HIDDEN_SYNCED;
     auto kernel = kernels[reads.path];
+    if (reads.read_words == 2) {
+        kernel = is_synced ? read_vectors<uint2, true> : read_vectors<uint2, false>;
+    } else if (reads.read_words == 4) {
+        kernel = read_vectors<uint4, false>;
+    }
     kernel<<<reads.blocks, CONSTANT_THREADS, 0, stream>>>(reads, checksum);
     return as_kernel(kernel);
 }

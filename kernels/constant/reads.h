@@ -27,6 +27,7 @@ typedef struct {
     const uint32_t *table; // on the device
     unsigned table_words;  // whole rounds of rows
     unsigned addresses;    // how many columns a warp reads
+    unsigned read_words;   // 1; also 2 or 4 for CONSTANT_HIDDEN, and 2 for CONSTANT_HIDDEN_SYNCED
     unsigned rounds;
     unsigned blocks;
 } TableReads;

@@ -14,6 +14,7 @@ double set_up_reads(MbCase *c, ReadPath path, size_t table_bytes, unsigned addre
                                         : mb_allocate_words(c, table_bytes, mb_seed(c)),
         .table_words = (unsigned)words,
         .addresses = addresses,
+        .read_words = 1,
         .rounds = ROUNDS / (path == CONSTANT_BY_LANE ? addresses : 1) / 2 *
                   2, // fewer where each takes longer
         .blocks = mb_device(c)->sm_count,
@@ -81,6 +82,8 @@ void expect_requests(MbCase *c) {
         mb_expect_between(c, "instructions per warp read",
                           mb_counter(c, "instructions") / warp_reads, 1, 2.5);
         mb_expect_between(c, what, requests, 0, 0.51);
+    } else if (reads->read_words > 1) {
+        mb_expect_near(c, "cache requests per word that a warp reads", requests, 0.5, 0.02);
     } else {
         mb_expect_near(c, what, requests, reads->path == GLOBAL_BY_LANE ? 1 : reads->addresses,
                        0.02);

@@ -176,14 +176,14 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "cost f32 margin 10% where addresses=..1Mi\n"
-    "  costs: Contention makes floats up to {ratio} times slower: {a:value} G/s in a table of "
-    "{a:number}, against {b:value} in one of {b:number}.\n"
+    "  costs: Spread the additions: floats are {ratio} times slower in a table of {a:number} than "
+    "in one of {b:number}.\n"
     "  flat: Floats give {b:value} G/s on every table that was measured.\n"
     "else values\n"
     "and duel f32-combined f32 margin 20%\n"
-    "  better,mixed: Combining within the warp gains up to {most_gain} times, and pays {ahead}.\n"
+    "  better,mixed: Combining within the warp pays {ahead}.\n"
     "  tie,worse: Combining within the warp does not pay.\n"
-    "and onset bf16 of " SWAPS "\n"
+    "detail onset bf16 of " SWAPS "\n"
     "  earlier: A single bf16 is a compare-and-swap loop.\n"
     "  never: Even a single bf16 needs no compare-and-swap loop.\n"
     "detail values u32 u64 f32 f64 half2 bf16 float4 where addresses=1\n"

@@ -151,11 +151,14 @@ static const MbVariant variants[] = {
 };
 
 static const char analysis[] =
-    "ranking global texture shared\n"
-    "  varies: The best is {leaders}. At {a:x}, {a:name} gives {a:value} against {b:value} G/s.\n"
-    "  winner: The fastest is {a:name}, at {ratio} times the speed of {b:name}.\n"
-    "  baseline,tie: Nothing beats {a:name}, at {a:value} G/s for {a:x}.\n"
-    "detail duel texture global\n"
+    "duel shared global\n"
+    "  better,mixed: Use shared memory while the filter fits: up to {most_gain} times as fast as "
+    "plain loads.\n"
+    "  tie,worse: Use plain loads: shared memory does not beat them.\n"
+    "else values global\n"
+    "  measured: Plain loads give {a:value} G/s at {a:x}.\n"
+    "else ranking\n"
+    "and duel texture global\n"
     "  tie: A texture gains nothing over plain loads.\n"
     "  worse: A texture never beats plain loads, and is up to {most_loss} times slower.\n"
     "  better,mixed: A texture is {gain} times as fast as plain loads {ahead}.\n"

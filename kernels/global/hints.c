@@ -2,8 +2,18 @@
 
 #include <math.h>
 
-enum { PLAIN, STREAMING, EVICT_LAST, WINDOW, WINDOW_LARGEST, WINDOW_TUNED };
-enum { BYTES, SPAN };
+enum {
+    PLAIN,
+    STREAMING,
+    EVICT_LAST,
+    WINDOW,
+    WINDOW_LARGEST,
+    WINDOW_TUNED,
+    PLAIN_LARGEST,
+    PLAIN_NONE
+};
+enum { BYTES, SPAN, STREAM };
+enum { STREAM_COPIED };
 enum { ITEM_BYTES = 16, LARGEST_DRAM_FETCH_BYTES = 64 };
 
 typedef struct {
@@ -25,7 +35,7 @@ static size_t smaller(size_t a, size_t b) {
 }
 
 static bool has_window(const MbCase *c) {
-    return mb_variant(c) >= WINDOW;
+    return mb_variant(c) >= WINDOW && mb_variant(c) <= WINDOW_TUNED;
 }
 
 static Hint hint_of(const MbCase *c) {
@@ -53,7 +63,7 @@ static void find_set_aside(State *state) {
 
 static bool changes_l2(const MbCase *c) {
     const State *state = mb_state(c);
-    return state->largest_set_aside_bytes && (has_window(c) || mb_variant(c) == EVICT_LAST);
+    return state->largest_set_aside_bytes && mb_variant(c) >= EVICT_LAST;
 }
 
 // The set-aside, and lines that were marked to persist, outlast the kernel.
@@ -68,9 +78,17 @@ static void restore(MbCase *c) {
 
 static size_t set_aside_bytes(MbCase *c) {
     size_t largest_bytes = ((const State *)mb_state(c))->largest_set_aside_bytes;
-    return mb_variant(c) == WINDOW           ? smaller(mb_axis(c, BYTES), largest_bytes)
-           : mb_variant(c) == WINDOW_LARGEST ? largest_bytes
-                                             : largest_bytes * mb_shape(c, "set_aside_pct") / 100;
+    switch (mb_variant(c)) {
+    case PLAIN_NONE:
+        return 0;
+    case WINDOW:
+        return smaller(mb_axis(c, BYTES), largest_bytes);
+    case WINDOW_LARGEST:
+    case PLAIN_LARGEST:
+        return largest_bytes;
+    default:
+        return largest_bytes * mb_shape(c, "set_aside_pct") / 100;
+    }
 }
 
 // Only as much of the table persists as the set-aside holds. The rest is left to compete for L2 as
@@ -89,37 +107,50 @@ static struct cudaAccessPolicyWindow window_of(MbCase *c) {
 
 // Of the table. Where nothing can be set aside, evict_last marks all of it.
 static float marked_share(MbCase *c) {
-    if (!changes_l2(c)) {
+    if (!changes_l2(c) || mb_variant(c) >= PLAIN_LARGEST) {
         return mb_variant(c) == EVICT_LAST ? 1.0F : 0.0F;
     }
     struct cudaAccessPolicyWindow window = window_of(c);
     return window.hitRatio * (float)window.num_bytes / (float)mb_axis(c, BYTES);
 }
 
+static size_t stream_bytes(const MbCase *c) {
+    return mb_axis(c, SPAN) * (mb_axis(c, STREAM) == STREAM_COPIED ? 2 : 1);
+}
+
 static void set_up_point(MbCase *c) {
     State *state = mb_state(c);
     find_set_aside(state);
     size_t count = mb_axis(c, SPAN) / ITEM_BYTES;
+    bool is_copied = mb_axis(c, STREAM) == STREAM_COPIED;
     state->lookups = (Lookups){
         .in = mb_allocate_words(c, mb_axis(c, SPAN), mb_seed(c)),
-        .out = mb_allocate_output(c, mb_axis(c, SPAN)),
+        .out = is_copied ? mb_allocate_output(c, mb_axis(c, SPAN)) : NULL,
         .table = mb_allocate_words(c, mb_axis(c, BYTES), mb_seed(c) + 1),
         .count = (unsigned)count,
         .table_words = (unsigned)(mb_axis(c, BYTES) / sizeof(uint32_t)),
+        .is_copied = is_copied,
     };
     mb_set_work(c, (double)count);
-    mb_set_footprint(c, mb_axis(c, BYTES) + 2 * mb_axis(c, SPAN));
+    mb_set_footprint(c, mb_axis(c, BYTES) + stream_bytes(c));
 }
 
 static void set_up_case(MbCase *c) {
-    if (has_window(c) && !changes_l2(c)) {
+    const State *state = mb_state(c);
+    if (mb_variant(c) >= WINDOW && !changes_l2(c)) {
         mb_skip(c, "needs an L2 set-aside that can be changed");
+    } else if (state->largest_set_aside_bytes && !changes_l2(c)) {
+        mb_set_figure(c, "set_aside_bytes", (double)state->usual_set_aside_bytes);
+    }
+    if (!state->lookups.is_copied) {
+        mb_allocate_checksum(c);
     }
 }
 
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
     Lookups lookups = ((const State *)mb_state(c))->lookups;
     LookupShape shape = {mb_shape(c, "threads"), mb_shape(c, "items")};
+    lookups.out = mb_output(c);
     lookups.kept_share = mb_variant(c) == EVICT_LAST ? marked_share(c) : 0;
     if (!has_window(c)) {
         return launch_lookups(lookups, hint_of(c), NULL, shape, stream);
@@ -137,10 +168,18 @@ static void prepare(MbCase *c, cudaStream_t stream) {
         mb_set_figure(c, "set_aside_bytes", (double)granted_bytes);
     }
     launch(c, stream);
+    if (mb_axis(c, STREAM) != STREAM_COPIED) { // that launch must not count in the checksum
+        cudaMemsetAsync(mb_output(c), 0xFF, mb_output_bytes(c), stream);
+    }
 }
 
 static void verify(MbCase *c) {
-    mb_require_no_mismatch(c, check_lookups(((const State *)mb_state(c))->lookups, mb_seed(c)));
+    Lookups lookups = ((const State *)mb_state(c))->lookups;
+    if (lookups.is_copied) {
+        mb_require_no_mismatch(c, check_lookups(lookups, mb_seed(c)));
+    } else {
+        mb_require_checksum(c, expected_lookup_checksum(lookups, mb_seed(c)));
+    }
 }
 
 // No hint keeps more of the table than L2 holds, and a window keeps a small table whole.
@@ -158,12 +197,13 @@ static void expect_table_traffic(MbCase *c) {
 // The hints must reach L2. An item is half of a sector in and half of one out, and a lookup is a
 // sector unless L1 serves it.
 static void expect(MbCase *c) {
-    if (mb_is_far_beyond_l2(mb_device(c), 2 * mb_axis(c, SPAN))) {
+    if (mb_is_far_beyond_l2(mb_device(c), stream_bytes(c))) {
         expect_table_traffic(c);
     }
+    double stream_sectors = (double)stream_bytes(c) / MB_SECTOR_BYTES / mb_work(c);
     mb_expect_near(c, "evict-first sectors per lookup",
-                   mb_counter(c, "evict_first_sectors") / mb_work(c), hint_of(c) != HINT_NONE,
-                   0.02);
+                   mb_counter(c, "evict_first_sectors") / mb_work(c),
+                   hint_of(c) == HINT_NONE ? 0 : stream_sectors, 0.02);
     double table_bytes = (double)mb_axis(c, BYTES), marked = marked_share(c);
     double past_l1 = 1 - (double)mb_device(c)->shared_bytes_per_sm / table_bytes;
     double slack = marked > 0 ? 0.1 : 0; // the hardware rounds the hit ratio
@@ -179,9 +219,11 @@ static const MbAxis axes[] = {
                .quick = "4Mi,16Mi,32Mi", .min = 4, .max = MB_GIB, .multiple_of = 4},
     [SPAN] = {"span", "384Mi", "size of the stream", MB_BYTES, .min = MB_MIB, .max = 16 * MB_GIB,
               .multiple_of = ITEM_BYTES},
+    [STREAM] = {"stream", "copy", "what is done with the stream", .categories = "copy,read",
+                .omit_default = true},
 };
 
-#define SHAPES "threads=256 items=1,2"
+#define SHAPES "threads=256 items=1,2,4"
 // The set-aside is tuned as a share of the largest.
 #define SET_ASIDE_SHAPES                                                                           \
     "threads=256 items=1 set_aside_pct=30,40,50,60,70,85; threads=256 items=2 set_aside_pct=30,60"
@@ -198,51 +240,44 @@ static const MbVariant variants[] = {
                         .versus = "window", .min_sm_version = 80},
     [WINDOW_TUNED] = {"window-tuned", "a window, streaming hints, and the best set-aside",
                       SET_ASIDE_SHAPES, .min_sm_version = 80},
+    [PLAIN_LARGEST] = {"plain-largest", "no hints and no window, but the largest set-aside", SHAPES,
+                       .role = MB_REFERENCE, .min_sm_version = 80},
+    [PLAIN_NONE] = {"plain-none", "no hints, and no set-aside in place of the default one", SHAPES,
+                    .min_sm_version = 80},
 };
 
 static const char analysis[] =
-    "drop plain margin 10% where span=384Mi..\n"
-    "  found: Without hints, lookups keep their speed for tables of up to {b:x}.\n"
-    "  flat: Without hints, lookups keep their speed for every table up to {a:x}.\n"
-    "drop window-tuned margin 10% where span=384Mi..\n"
-    "  found: With streaming hints and a window, they keep it up to {b:x}.\n"
-    "  flat: With streaming hints and a window, they keep it for every table up to {a:x}.\n"
-    "duel streaming plain margin 5%\n"
-    "  better,mixed: Streaming hints alone make lookups up to {most_gain} times as fast: "
-    "{figures}.\n"
-    "  tie: Streaming hints gain nothing at these sizes.\n"
-    "  worse: Streaming hints gain nothing, and are up to {most_loss} times slower.\n"
+    "duel streaming plain margin 5% where stream=copy\n"
+    "  better,mixed: Give the stream streaming hints, which gain up to {most_gain} times.\n"
+    "  tie,worse: Streaming hints gain nothing at these sizes.\n"
     "else ranking margin 5%\n"
-    "and duel window-tuned streaming margin 5%\n"
-    "  better,mixed: A window on top of them gains up to {most_gain} times more, at {a:x} with "
-    "{a:set_aside_bytes} set aside.\n"
-    "  tie,worse: A window on top of them adds nothing.\n"
-    "and duel plain window-largest margin 5%\n"
-    "  better,mixed: The largest set-aside is up to {most_gain} times slower than no hint at all.\n"
-    "detail duel streaming plain margin 5% where span=384Mi..\n"
-    "  better,mixed: At {a:x}, streaming hints take the table's DRAM traffic from {b:why} to "
-    "{a:why} bytes per lookup[, and a window to {window:why}].\n"
-    "detail duel window plain margin 5%\n"
-    "  better,mixed: With no change to the kernel, a window with a set-aside of the table's size "
-    "is up to {most_gain} times as fast, at {a:x}.\n"
-    "  tie,worse: A window with a set-aside of the table's size gains nothing by itself.\n"
-    "detail duel evict-last streaming margin 5%\n"
-    "  better,mixed: On top of streaming hints, evict_last with its best set-aside gains {gain} "
-    "times {ahead}.\n"
-    "  tie,worse: On top of streaming hints, evict_last adds nothing.";
+    "and duel plain window-largest margin 5% where stream=copy\n"
+    "  better,mixed: Avoid the largest set-aside if the stream writes: it is up to {most_gain} "
+    "times slower than no hint.\n"
+    "  tie,worse: The largest set-aside does no harm, even though the stream writes.\n"
+    "detail duel window-largest plain margin 10% where stream=read\n"
+    "  better,mixed,tie,worse: If the stream is only read, the largest set-aside gives {ratio} "
+    "times the speed of no hint.\n"
+    "detail duel window-tuned streaming margin 5% where stream=copy\n"
+    "  better,mixed: On top of streaming hints, a window gains up to {most_gain} times, at {a:x} "
+    "with {a:set_aside_bytes} set aside.[ The default set-aside is {b:set_aside_bytes}.]\n"
+    "  tie,worse: On top of streaming hints, a window adds nothing.[ The default set-aside is "
+    "{b:set_aside_bytes}.]";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "global/hints",
     .question = "Can a table be kept in L2 while a stream passes through?",
     .advice = "Set aside as much of L2 as possible, and mark the table as persisting.",
+    .revision = 2,
     .quantity = MB_RATE,
     .work_name = "lookups",
     .caches = MB_CACHES_PREPARED,
     .figures = "set_aside_bytes",
     .counters = "evict_first_sectors,evict_last_sectors",
     .axes = MB_LIST(axes),
-    .awkward_points = "bytes=4,1000004 span=3000016",
+    .extra_points = "bytes=4Mi,16Mi,32Mi stream=read",
+    .awkward_points = "bytes=4,1000004 span=3000016 stream=copy,read",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .state_bytes = sizeof(State),

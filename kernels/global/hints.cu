@@ -75,15 +75,47 @@ template <typename Hints, unsigned ITEMS> __global__ void copy_and_look_up(Looku
     }
 }
 
+// The same beside a stream that is only read.
+template <typename Hints, unsigned ITEMS> __global__ void read_and_look_up(Lookups lookups) {
+    Hints hints;
+    hints.kept_share = lookups.kept_share;
+    unsigned first = blockIdx.x * ITEMS * blockDim.x + threadIdx.x;
+    uint4 items[ITEMS];
+#pragma unroll
+    for (unsigned i = 0; i < ITEMS; i++) {
+        unsigned at = min(first + i * blockDim.x, lookups.count - 1);
+        items[i] = hints.load_item(static_cast<const uint4 *>(lookups.in) + at);
+    }
+    uint32_t sum = 0;
+#pragma unroll
+    for (unsigned i = 0; i < ITEMS; i++) {
+        items[i].w += hints.load_entry(lookups.table + entry_for(items[i].x, lookups.table_words));
+        sum += sum_of(items[i]) * (first + i * blockDim.x < lookups.count);
+    }
+    add_to_checksum(static_cast<uint32_t *>(lookups.out), sum);
+}
+
+template <typename Hints> auto kernel_for(Lookups lookups, LookupShape shape) {
+    return with_constant<1, 2, 4>(shape.items, [&](auto items) {
+        return lookups.is_copied ? copy_and_look_up<Hints, items> : read_and_look_up<Hints, items>;
+    });
+}
+
+__device__ uint32_t expected_word(Lookups lookups, uint32_t seed, size_t i) {
+    uint32_t word = mb_input_word(seed, i);
+    if (i % 4 == 3) {
+        word += mb_input_word(seed + 1, entry_for(mb_input_word(seed, i - 3), lookups.table_words));
+    }
+    return word;
+}
+
 } // namespace
 
 MbKernel launch_lookups(Lookups lookups, Hint hint, const cudaAccessPolicyWindow *window,
                         LookupShape shape, cudaStream_t stream) {
-    auto kernel = with_constant<1, 2>(shape.items, [&](auto items) {
-        return hint == HINT_NONE        ? copy_and_look_up<NoHints, items>
-               : hint == HINT_STREAMING ? copy_and_look_up<StreamingHints, items>
-                                        : copy_and_look_up<EvictionPriorities, items>;
-    });
+    auto kernel = hint == HINT_NONE        ? kernel_for<NoHints>(lookups, shape)
+                  : hint == HINT_STREAMING ? kernel_for<StreamingHints>(lookups, shape)
+                                           : kernel_for<EvictionPriorities>(lookups, shape);
     cudaLaunchConfig_t config = {};
     config.gridDim = blocks_for(lookups.count, shape.threads * shape.items);
     config.blockDim = shape.threads;
@@ -102,11 +134,11 @@ MbKernel launch_lookups(Lookups lookups, Hint hint, const cudaAccessPolicyWindow
 
 MbMismatches check_lookups(Lookups lookups, uint32_t seed) {
     return count_mismatches(size_t{lookups.count} * 4, [=] __device__(size_t i) {
-        uint32_t expected = mb_input_word(seed, i);
-        if (i % 4 == 3) {
-            uint32_t key = mb_input_word(seed, i - 3);
-            expected += mb_input_word(seed + 1, entry_for(key, lookups.table_words));
-        }
-        return static_cast<const uint32_t *>(lookups.out)[i] == expected;
+        return static_cast<const uint32_t *>(lookups.out)[i] == expected_word(lookups, seed, i);
     });
+}
+
+uint32_t expected_lookup_checksum(Lookups lookups, uint32_t seed) {
+    return wrapping_sum(size_t{lookups.count} * 4,
+                        [=] __device__(size_t i) { return expected_word(lookups, seed, i); });
 }

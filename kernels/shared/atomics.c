@@ -132,15 +132,14 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "cost u32 margin 10%\n"
-    "  costs: Contention makes u32 up to {ratio} times slower: {a:value} G/s in a table of "
-    "{a:number}, against {b:value} in one of {b:number}.\n"
+    "  costs: Contention makes u32 up to {ratio} times slower.\n"
     "  flat: u32 gives {b:value} G/s on every table that was measured.\n"
     "else values\n"
     "and duel f32 u32 margin 10%\n"
     "  worse: Floats are {loss} times slower than u32.\n"
     "  tie: Floats are as fast.\n"
     "  better,mixed: Floats have {ratio} times that speed.\n"
-    "and duel f32-combined f32 margin 10%\n"
+    "detail duel f32-combined f32 margin 10%\n"
     "  better,mixed: Combining floats within the warp pays {ahead}[, and is up to {most_loss} "
     "times slower elsewhere].\n"
     "  tie,worse: Combining floats within the warp does not pay.\n"

@@ -3,10 +3,11 @@
 #include "kernels/common/collisions.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 // After CUB, the variants are in the order of BinPlace.
-enum { CUB, GLOBAL, SHARED, PER_LANE, CACHED, SLICED, CLUSTER };
+enum { CUB, GLOBAL, SHARED, PER_LANE, CACHED, SLICED, CLUSTER, NARROW };
 enum { BINS, DIST, BYTES };
 enum { MOST_SLICES = 24, MOST_CLUSTER_BLOCKS = 8 };
 
@@ -31,7 +32,7 @@ static void set_up_point(MbCase *c) {
     size_t key_count = mb_axis(c, BYTES) / (bins <= MOST_BYTE_BINS ? 1 : 4) / key_bytes(c);
     void *keys = mb_allocate(c, key_count * key_bytes(c));
     uint32_t *counts = mb_allocate_output(c, (bins + 1) * sizeof *counts);
-    state->histogram = (Histogram){keys, key_count, bins, counts};
+    state->histogram = (Histogram){keys, key_count, bins, counts, NULL};
     if (mb_fits(c)) {
         make_histogram_keys(keys, key_count, bins, (KeyDistribution)mb_axis(c, DIST), mb_seed(c));
         state->weight = weigh_histogram_keys(state->histogram);
@@ -59,23 +60,54 @@ static void shorten_input(const MbCase *c, State *state) {
     }
 }
 
-static void set_up_large_bins(MbCase *c) {
-    size_t room_bytes = mb_device(c)->shared_bytes_per_block - HISTOGRAM_STATIC_SHARED_BYTES;
-    size_t bins_bytes = mb_axis(c, BINS) * sizeof(uint32_t);
-    size_t parts = (bins_bytes + room_bytes - 1) / room_bytes;
-    size_t most_parts = mb_variant(c) == CLUSTER ? MOST_CLUSTER_BLOCKS : MOST_SLICES;
-    most_parts = most_parts < mb_device(c)->sm_count ? most_parts : mb_device(c)->sm_count;
-    if (bins_bytes <= room_bytes) {
+static size_t room_bytes(const MbCase *c) {
+    return mb_device(c)->shared_bytes_per_block - HISTOGRAM_STATIC_SHARED_BYTES;
+}
+
+// How many blocks it takes to hold the bins, in counters of that width.
+static size_t fewest_parts(const MbCase *c, size_t bits) {
+    return (mb_axis(c, BINS) * bits - 1) / (8 * room_bytes(c)) + 1;
+}
+
+static size_t most_parts(const MbCase *c) {
+    size_t most = mb_variant(c) == CLUSTER ? MOST_CLUSTER_BLOCKS : MOST_SLICES;
+    return most < mb_device(c)->sm_count ? most : mb_device(c)->sm_count;
+}
+
+// Wider counters carry less often, but take more slices.
+static void set_up_narrow_counters(MbCase *c, State *state) {
+    char shapes[256] = "";
+    int length = 0;
+    for (size_t bits = 4; bits <= 16 && fewest_parts(c, bits) <= most_parts(c); bits *= 2) {
+        size_t parts = fewest_parts(c, bits);
+        length += snprintf(shapes + length, sizeof shapes - (size_t)length,
+                           "%sthreads=1024 bits=%zu blocks=%zu dynamic=%s", length ? "; " : "",
+                           bits, parts, parts == 1 ? "0,1" : "0");
+    }
+    mb_set_shapes(c, "%s", shapes);
+    size_t bytes = mb_device(c)->sm_count * mb_device(c)->shared_bytes_per_sm;
+    state->histogram.copies = mb_allocate(c, bytes);
+    mb_set_figure(c, "scratch_bytes", (double)bytes);
+}
+
+static void set_up_large_bins(MbCase *c, State *state) {
+    size_t parts = fewest_parts(c, mb_variant(c) == NARROW ? 4 : 32), most = most_parts(c);
+    if (fewest_parts(c, 32) == 1) {
         mb_omit(c, "it is for more bins than fit a block's shared memory");
     } else if (mb_variant(c) == CACHED) { // a slot takes 8 bytes, and L1 keeps some room for loads
-        mb_set_shapes(c, "threads=1024 slots=%zu dynamic=0,1; threads=1024 slots=2048 dynamic=1",
-                      room_bytes / 9 / 1024 * 1024);
-    } else if (parts > most_parts) {
-        mb_skip(c, "the bins would take the shared memory of more than %zu blocks", most_parts);
-    } else if (mb_variant(c) == SLICED) {
-        mb_set_shapes(c, "threads=1024 blocks=%zu dynamic=0", parts);
+        size_t slots = room_bytes(c) / 9 / 1024 * 1024;
+        mb_set_shapes(c,
+                      "threads=1024 slots=%zu,%zu dynamic=0,1; threads=1024 slots=2048 dynamic=1",
+                      slots, slots / 2);
+    } else if (parts > most) {
+        mb_skip(c, "the bins would take the shared memory of more than %zu blocks", most);
+    } else if (mb_variant(c) == NARROW) {
+        set_up_narrow_counters(c, state);
+    } else if (mb_variant(c) == SLICED) { // more slices leave more of L1 for the loads
+        mb_set_shapes(c, "threads=1024 blocks=%zu,%zu dynamic=0", parts,
+                      parts < most ? parts + 1 : parts);
     } else {
-        mb_set_shapes(c, "threads=1024 blocks=%zu,%zu dynamic=1", parts, most_parts);
+        mb_set_shapes(c, "threads=1024 blocks=%zu,%zu dynamic=1", parts, most);
     }
 }
 
@@ -91,7 +123,7 @@ static void set_up_case(MbCase *c) {
         mb_require_shared_bytes(c, copies * state->histogram.bins * sizeof(uint32_t) +
                                        HISTOGRAM_STATIC_SHARED_BYTES);
     } else {
-        set_up_large_bins(c);
+        set_up_large_bins(c, state);
     }
     mb_set_footprint(c, state->histogram.key_count * key_bytes(c));
     mb_set_work(c, (double)mb_footprint(c));
@@ -102,6 +134,7 @@ static HistogramShape shape_of(MbCase *c) {
         .threads = mb_shape(c, "threads"),
         .parts = mb_variant(c) >= SLICED ? mb_shape(c, "blocks") : 1,
         .slots = mb_variant(c) == CACHED ? mb_shape(c, "slots") : 0,
+        .bits = mb_variant(c) == NARROW ? mb_shape(c, "bits") : 32,
         .is_dynamic = mb_shape(c, "dynamic"),
     };
 }
@@ -158,6 +191,15 @@ static void expect_cache_misses(MbCase *c, double sectors) {
                       MB_WARP_THREADS * (1.3 * share + rest));
 }
 
+// A counter carries at most once in 2^bits additions, and a carry takes two atomics. Adding up the
+// copies takes one per sector of the counts.
+static void expect_carries(MbCase *c, double warps, double sectors) {
+    double merged = ceil((double)mb_axis(c, BINS) * sizeof(uint32_t) / MB_SECTOR_BYTES) / warps;
+    double carries = ldexp(MB_WARP_THREADS, -(int)mb_shape(c, "bits"));
+    mb_expect_between(c, "global atomic sectors per warp", sectors, 0,
+                      2.3 * carries + 1.01 * merged);
+}
+
 static void expect(MbCase *c) {
     WarpCollisions collisions = count_collisions(c, byte_of);
     double warps = mb_work(c) / (double)key_bytes(c) / MB_WARP_THREADS;
@@ -176,6 +218,8 @@ static void expect(MbCase *c) {
                           1.05 * turns + 0.2);
     } else if (mb_variant(c) == CACHED) {
         expect_cache_misses(c, sectors);
+    } else if (mb_variant(c) == NARROW) {
+        expect_carries(c, warps, sectors);
     } else if (mb_variant(c) == CLUSTER) {
         // A block that owns a frequent bin is faster, and takes more of the tiles.
         double remote = MB_WARP_THREADS * (1 - 1 / parts);
@@ -185,6 +229,12 @@ static void expect(MbCase *c) {
     double reads = mb_counter(c, "load_sectors") * MB_SECTOR_BYTES / mb_work(c);
     if (mb_variant(c) == CUB) { // it also reads its blocks' counts
         mb_expect_at_least(c, "reads of each key", reads, 0.99);
+    } else if (mb_variant(c) == NARROW) { // and so does this, with rows that may straddle sectors
+        double copy_bytes = (double)mb_axis(c, BINS) * mb_shape(c, "bits") / 8;
+        double most_copies =
+            (double)mb_device(c)->sm_count * (double)mb_device(c)->shared_bytes_per_sm;
+        mb_expect_between(c, "reads of each key", reads, 0.99 * parts + copy_bytes / mb_work(c),
+                          1.01 * parts + 1.3 * most_copies / mb_work(c));
     } else {
         double readers = mb_variant(c) == CLUSTER ? 1 : parts;
         mb_expect_near(c, "reads of each key", reads, readers, 0.01 + MB_SECTOR_BYTES / mb_work(c));
@@ -209,38 +259,43 @@ static const MbVariant variants[] = {
     [CACHED] = {"global-cached", "a cache of frequent bins in shared memory", .versus = "global"},
     [SLICED] = {"shared-sliced", "a slice of the bins for each block"},
     [CLUSTER] = {"cluster", "a copy of the bins for each cluster", .min_sm_version = 90},
+    [NARROW] = {"shared-narrow",
+                "slices with counters of 4 to 16 bits, which carry to global memory",
+                .versus = "shared-sliced"},
 };
 
 static const char analysis[] =
-    "ranking margin 3% where dist=uniform\n"
-    "  varies: For uniform keys, the best is {leaders}.\n"
-    "  winner: For uniform keys, the best is {a:name}, at {ratio} times the speed of {b:name}.\n"
-    "  baseline,tie: For uniform keys, nothing beats {a:name}, at {a:value} GB/s for {a:x}.\n"
-    "and ranking margin 3% where dist=skewed\n"
-    "  varies: For skewed keys, the best is {leaders}.\n"
-    "  winner: For skewed keys, the best is {a:name}, at {ratio} times the speed of {b:name}.\n"
-    "  baseline,tie: For skewed keys, nothing beats {a:name}, at {a:value} GB/s for {a:x}.\n"
-    "else ranking margin 3% where dist=equal\n"
-    "detail duel shared-lanes cub where bins=256\n"
-    "  better,mixed,tie,worse: On bytes, a copy for each lane has {ratio} times the speed of CUB: "
-    "{figures}.\n"
-    "detail duel shared-lanes shared margin 5%\n"
-    "  better,mixed: It is up to {most_gain} times as fast as one copy for each block[, with "
-    "{a:why} wavefronts per warp instead of {b:why}].\n"
-    "detail duel global-cached global margin 20% where dist=uniform,skewed\n"
-    "  better,mixed: A cache of frequent bins makes global atomics up to {most_gain} times as "
-    "fast: {figures}.\n"
-    "detail duel cluster shared-sliced margin 5%\n"
-    "  worse: The cluster's kernel is {loss} times slower than reading the "
-    "keys once per slice.\n"
-    "  tie: A cluster ties with reading the keys once per slice.\n"
-    "  better,mixed: A cluster is {gain} times as fast as reading the keys once per slice {ahead}.";
+    "ranking shared-narrow shared-sliced global-cached cluster global cub margin 3% where "
+    "dist=uniform bins=64Ki..\n"
+    "  baseline: If the bins outgrow shared memory, use narrow counters for uniform keys: "
+    "{a:value} GB/s at {a:x}.\n"
+    "  winner: If the bins outgrow shared memory, use the {a:name} variant for uniform keys: "
+    "{a:value} GB/s at {a:x}.\n"
+    "  varies: For uniform keys in many bins, nothing beats {leaders}.\n"
+    "  tie: For uniform keys in many bins, the methods tie, at {a:value} GB/s.\n"
+    "else ranking margin 3% where dist=uniform\n"
+    "and ranking global-cached shared-narrow shared-sliced cluster global cub margin 3% where "
+    "dist=skewed bins=64Ki..\n"
+    "  baseline: For skewed keys, cache the frequent bins: {a:value} GB/s at {a:x}.\n"
+    "  winner: For skewed keys, use the {a:name} variant: {a:value} GB/s at {a:x}.\n"
+    "  varies: For skewed keys, nothing beats {leaders}.\n"
+    "  tie: For skewed keys, the methods tie, at {a:value} GB/s.\n"
+    "else ranking margin 3% where dist=skewed\n"
+    "else ranking margin 3% where dist=equal bins=64Ki..\n"
+    "detail duel shared-lanes shared margin 5% where bins=..256\n"
+    "  better,mixed: For bytes, give each lane a copy of the bins: {a:value} GB/s, against "
+    "{b:value} with a copy per block[ and {cub:value} by CUB].\n"
+    "  tie,worse: For bytes, a copy of the bins per block is enough: {b:value} GB/s[, against "
+    "{cub:value} by CUB].\n"
+    "detail duel shared-narrow global-cached margin 10% where dist=skewed\n"
+    "  worse: On skewed keys, narrow counters are {loss} times slower than the cache.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "shared/histogram",
     .question = "Where should a histogram's bins live?",
     .advice = "Give each block a copy of the bins in shared memory.",
+    .revision = 2,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "bytes of keys",
@@ -248,7 +303,8 @@ static const MbExperiment experiment = {
     .figures = "scratch_bytes",
     .counters = "atomic_sectors,cluster_sectors,blocks," WAVEFRONTS,
     .axes = MB_LIST(axes),
-    .awkward_points = "bins=3,257,100003 dist=skewed,equal bytes=16000063",
+    .awkward_points =
+        "bins=3,257,100003 dist=skewed,equal bytes=16000063; bins=1000003 bytes=16000063",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .chart = "bars",

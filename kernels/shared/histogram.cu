@@ -192,7 +192,79 @@ __global__ void __launch_bounds__(1024)
 #endif
 }
 
-template <typename Key> auto kernel_for(BinPlace place) {
+// A full counter has wrapped to 0, and has carried 1 into the next one of its word, which may have
+// been full too. The global counts make up for both.
+template <unsigned BITS>
+__device__ __noinline__ void make_up_for_carry(uint32_t *counts, uint32_t bins, uint32_t bin,
+                                               uint32_t old_word) {
+    constexpr uint32_t PER_WORD = 32 / BITS, FULL = (1 << BITS) - 1;
+    atomicAdd(&counts[bin], FULL + 1);
+    for (bin++; bin % PER_WORD != 0 && bin < bins; bin++) {
+        bool was_full = (old_word >> bin % PER_WORD * BITS & FULL) == FULL;
+        atomicAdd(&counts[bin], was_full ? FULL : 0U - 1);
+        if (!was_full) {
+            break;
+        }
+    }
+}
+
+// Slices again, but a word holds several counters, so that fewer slices hold all bins. A block sees
+// only a few keys per bin, unless some are frequent. Merging so many bins by atomics would take as
+// long as counting, so each block stores its slice as it is, for add_copies.
+template <unsigned BITS>
+__global__ void __launch_bounds__(1024) count_narrowly(Histogram histogram, HistogramShape shape) {
+    constexpr uint32_t PER_WORD = 32 / BITS, FULL = (1 << BITS) - 1;
+    extern __shared__ uint32_t packed_counts[];
+    unsigned all_words = (histogram.bins + PER_WORD - 1) / PER_WORD;
+    unsigned slice_words = (all_words + shape.parts - 1) / shape.parts;
+    unsigned first = min(blockIdx.x % shape.parts * slice_words, all_words);
+    unsigned words = min(slice_words, all_words - first), copy = blockIdx.x / shape.parts;
+    fill(packed_counts, words, 0);
+    __syncthreads();
+    for_each_key<uint32_t>(
+        histogram, copy, gridDim.x / shape.parts, shape.is_dynamic, [&](uint32_t key) {
+            unsigned word = key / PER_WORD - first, shift = key * BITS % 32;
+            uint32_t old_word = word < words ? atomicAdd(&packed_counts[word], 1U << shift) : 0;
+            if ((~old_word & FULL << shift) == 0) {
+                make_up_for_carry<BITS>(histogram.counts, histogram.bins, key, old_word);
+            }
+        });
+    __syncthreads();
+    for (unsigned word = threadIdx.x; word < words; word += blockDim.x) {
+        histogram.copies[copy * all_words + first + word] = packed_counts[word];
+    }
+}
+
+constexpr unsigned ADDING_THREADS = 128;
+
+// A thread adds up one word of all copies. Its sums pass through shared memory, so that the
+// accesses to the counts coalesce.
+template <unsigned BITS> __global__ void add_copies(Histogram histogram, unsigned copies) {
+    constexpr uint32_t PER_WORD = 32 / BITS, FULL = (1 << BITS) - 1;
+    __shared__ uint32_t block_sums[ADDING_THREADS * PER_WORD];
+    unsigned all_words = (histogram.bins + PER_WORD - 1) / PER_WORD;
+    unsigned word = min(blockIdx.x * ADDING_THREADS + threadIdx.x, all_words - 1);
+    uint32_t sums[PER_WORD] = {};
+#pragma unroll 22
+    for (unsigned copy = 0; copy < copies; copy++) {
+        uint32_t packed = __ldcs(&histogram.copies[copy * all_words + word]);
+        for (unsigned i = 0; i < PER_WORD; i++) {
+            sums[i] += packed >> i * BITS & FULL;
+        }
+    }
+    for (unsigned i = 0; i < PER_WORD; i++) {
+        block_sums[threadIdx.x * PER_WORD + i] = sums[i];
+    }
+    __syncthreads();
+    unsigned first = blockIdx.x * ADDING_THREADS * PER_WORD;
+    merge(histogram.counts + first, block_sums,
+          min(ADDING_THREADS * PER_WORD, histogram.bins - first));
+}
+
+template <typename Key> auto kernel_for(BinPlace place, unsigned bits) {
+    if (place == BINS_NARROW) {
+        return with_constant<4, 8, 16>(bits, [](auto n) { return count_narrowly<n>; });
+    }
     return place == BINS_IN_GLOBAL   ? count_in_global<Key>
            : place == BINS_CACHED    ? count_with_cache
            : place == BINS_IN_SHARED ? count_in_shared<Key>
@@ -205,12 +277,13 @@ template <typename Key> auto kernel_for(BinPlace place) {
 
 MbKernel launch_histogram(Histogram histogram, BinPlace place, HistogramShape shape,
                           cudaStream_t stream) {
-    auto kernel =
-        histogram.bins <= MOST_BYTE_BINS ? kernel_for<uint8_t>(place) : kernel_for<uint32_t>(place);
+    auto kernel = histogram.bins <= MOST_BYTE_BINS ? kernel_for<uint8_t>(place, shape.bits)
+                                                   : kernel_for<uint32_t>(place, shape.bits);
+    unsigned all_words = blocks_for(histogram.bins, 32 / shape.bits);
     size_t words = place == BINS_IN_GLOBAL  ? 0
                    : place == BINS_CACHED   ? 2 * shape.slots
                    : place == BINS_PER_LANE ? histogram.bins * WARP
-                                            : blocks_for(histogram.bins, shape.parts);
+                                            : blocks_for(all_words, shape.parts);
     cudaLaunchConfig_t config = {shape.parts, shape.threads, words * sizeof(uint32_t), stream};
     allow_shared_bytes(kernel, config.dynamicSmemBytes);
     cudaLaunchAttribute cluster_size = {cudaLaunchAttributeClusterDimension};
@@ -224,5 +297,10 @@ MbKernel launch_histogram(Histogram histogram, BinPlace place, HistogramShape sh
     config.gridDim = groups * shape.parts;
     cudaMemsetAsync(histogram.counts, 0, (histogram.bins + 1) * sizeof(uint32_t), stream);
     cudaLaunchKernelEx(&config, kernel, histogram, shape);
+    if (place == BINS_NARROW) {
+        auto add = with_constant<4, 8, 16>(shape.bits, [](auto n) { return add_copies<n>; });
+        add<<<blocks_for(all_words, ADDING_THREADS), ADDING_THREADS, 0, stream>>>(histogram,
+                                                                                  groups);
+    }
     return as_kernel(kernel);
 }

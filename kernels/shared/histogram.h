@@ -13,6 +13,7 @@ typedef struct {
     size_t key_count; // below 2^31
     uint32_t bins;
     uint32_t *counts; // followed by one more word, with which the kernels hand out tiles
+    uint32_t *copies; // scratch memory for BINS_NARROW: as much as all SMs have of shared memory
 } Histogram;
 
 typedef enum {
@@ -23,13 +24,15 @@ typedef enum {
     BINS_CACHED,
     BINS_SLICED,
     BINS_IN_CLUSTER,
+    BINS_NARROW,
 } BinPlace;
 
 typedef struct {
     unsigned threads;
     unsigned parts;  // the slices of the bins, or the blocks of a cluster; otherwise 1
     unsigned slots;  // of the cache
-    bool is_dynamic; // blocks take their tiles from a counter; not for slices
+    unsigned bits;   // of a counter: 4, 8 or 16 for BINS_NARROW, and otherwise 32
+    bool is_dynamic; // blocks take their tiles from a counter; not for several slices
 } HistogramShape;
 
 MB_HOST_DEVICE unsigned cache_slot_of(uint32_t key, unsigned slots) {

@@ -8,7 +8,6 @@ static void set_up_point(MbCase *c) {
         mb_skip(c, "the stages would hold more than 128 KiB");
         return;
     }
-    mb_set_shapes(c, mb_axis(c, TILE) > 4 * MB_KIB ? "threads=256,512" : "threads=256,128");
     staging->stages = (unsigned)mb_axis(c, STAGES);
     staging->memory = mb_allocate_words(c, mb_axis(c, SPAN), mb_seed(c));
     staging->tile_bytes = (unsigned)mb_axis(c, TILE);
@@ -17,17 +16,26 @@ static void set_up_point(MbCase *c) {
     staging->blocks = sm_count < staging->tile_count ? sm_count : staging->tile_count;
 }
 
+static bool copies_in_bulk(const MbCase *c) {
+    return mb_variant(c) >= STAGE_BY_BULK_COPY;
+}
+
 static void set_up_case(MbCase *c) {
+    mb_set_shapes(c, "threads=256,%d%s", mb_axis(c, TILE) > 4 * MB_KIB ? 512 : 128,
+                  mb_variant(c) == STAGE_BY_BULK_COPY ? " producers=1,2" : "");
     mb_set_footprint(c, mb_axis(c, SPAN));
     mb_set_work(c, (double)mb_footprint(c));
     mb_allocate_checksum(c);
-    size_t barrier_bytes = mb_variant(c) == STAGE_BY_BULK_COPY ? 128 : 0;
+    size_t barrier_bytes = copies_in_bulk(c) ? 256 : 0;
     size_t buffers = mb_variant(c) == STAGE_BY_REGISTERS ? 2 : mb_axis(c, STAGES);
     mb_require_shared_bytes(c, buffers * mb_axis(c, TILE) + barrier_bytes);
 }
 
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
-    return launch_staging(*(const Staging *)mb_state(c), (StagingMethod)mb_variant(c), mb_output(c),
+    Staging staging = *(const Staging *)mb_state(c);
+    staging.producers =
+        mb_variant(c) == STAGE_BY_BULK_COPY ? mb_shape(c, "producers") : copies_in_bulk(c);
+    return launch_staging(staging, (StagingMethod)mb_variant(c), mb_output(c),
                           mb_shape(c, "threads"), stream);
 }
 
@@ -45,8 +53,8 @@ static void expect(MbCase *c) {
                       mb_counter(c, "async_copies") * MB_WARP_THREADS * 16 / mb_work(c),
                       0.99 * share, (1.01 + tail) * share);
     mb_expect_near(c, "share copied in bulk",
-                   mb_counter(c, "bulk_sectors") * MB_SECTOR_BYTES / mb_work(c),
-                   mb_variant(c) == STAGE_BY_BULK_COPY, 0.01);
+                   mb_counter(c, "bulk_sectors") * MB_SECTOR_BYTES / mb_work(c), copies_in_bulk(c),
+                   0.01);
     mb_expect_dram_traffic(c, mb_footprint(c));
 }
 
@@ -62,30 +70,38 @@ static const MbAxis axes[] = {
 static const MbVariant variants[] = {
     [STAGE_BY_REGISTERS] = {"registers", "loads, then shared stores"},
     [STAGE_BY_ASYNC_COPY] = {"cp.async", "asynchronous 16-byte copies", .min_sm_version = 80},
-    [STAGE_BY_BULK_COPY] = {"bulk", "one bulk copy (TMA) per tile", .min_sm_version = 90},
+    [STAGE_BY_BULK_COPY] = {"bulk", "one bulk copy (TMA) per tile, with full and empty barriers",
+                            .min_sm_version = 90},
+    [STAGE_BY_SYNCED_BULK_COPY] = {"bulk-synced", "the same with a __syncthreads per tile",
+                                   .versus = "bulk", .min_sm_version = 90},
 };
 
 static const char analysis[] =
-    "values registers cp.async bulk where tile=4Ki stages=8\n"
-    "  measured: Keep many in flight. With 8 tiles of {a:x}, loads give {registers:value} GB/s[, "
-    "cp.async {cp.async:value}][ and bulk copies {bulk:value}].\n"
+    "ranking registers cp.async bulk margin 5% where tile=32Ki.. stages=2\n"
+    "  tie: Keep two large tiles in flight, by any method: {a:value} GB/s.\n"
+    "  baseline: With two tiles of 32 KiB or more, nothing beats plain loads: {a:value} GB/s.\n"
+    "  winner,varies: With two tiles of {a:x}, use {a:name}: {a:value} GB/s.\n"
+    "and duel cp.async registers margin 5% where tile=4Ki stages=8\n"
+    "  better: With 8 tiles of {a:x}, use cp.async, which is {gain} times as fast as loads.\n"
+    "  tie,worse: With 8 tiles of {a:x}, cp.async does not beat loads.\n"
+    "else values registers where tile=4Ki stages=8\n"
+    "  measured: With 8 tiles of {a:x} in flight, loads give {a:value} GB/s.\n"
     "else ranking margin 5%\n"
-    "and values registers cp.async bulk where tile=4Ki stages=2\n"
-    "  measured: With 2, they give {registers:value}[, {cp.async:value}][ and {bulk:value}].\n"
-    "detail values registers cp.async where tile=4Ki stages=8\n"
-    "  measured: With 8 stages, staging by loads takes {registers:registers} registers per thread, "
-    "and by cp.async {cp.async:registers}.\n"
-    "detail ranking margin 5% where tile=32Ki.. stages=2\n"
-    "  tie: From 32 KiB per tile, 2 stages are enough and the way does not matter: {a:value} "
-    "GB/s.\n"
-    "  winner: With tiles of {a:x} and 2 stages, {a:name} is {ratio} times as fast as {b:name}.";
+    "detail duel bulk cp.async margin 3% where tile=4Ki stages=8..\n"
+    "  tie: Bulk copies tie with cp.async: {a:value} against {b:value} GB/s[, or "
+    "{bulk-synced:value} with a __syncthreads per tile].\n"
+    "  better,mixed,worse: Bulk copies give {a:value} GB/s and cp.async {b:value}[; with a "
+    "__syncthreads per tile, bulk copies give {bulk-synced:value}].\n"
+    "detail values registers cp.async where tile=4Ki stages=2\n"
+    "  measured: With only 2 tiles of {a:x} in flight, loads give {registers:value} GB/s[ and "
+    "cp.async {cp.async:value}].";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "shared/staging",
     .question = "What is the best way to bring tiles into shared memory, with one block per SM?",
     .advice = "Load a tile, synchronise, and compute on it.",
-    .revision = 2,
+    .revision = 3,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "bytes read",

@@ -1,8 +1,9 @@
 // What is the best way to bring tiles into shared memory?
 //
 // One block per SM fetches the next tiles while it works on this one, as a matrix or stencil kernel
-// does. DRAM needs some 32 KiB in flight from each SM, so small tiles need many stages. The three
-// kernels differ in where those wait: in registers, or in shared memory.
+// does. DRAM needs some 32 KiB in flight from each SM, so small tiles need many stages. The
+// kernels differ in where those wait (in registers, or in shared memory), and in how a stage is
+// known to be free.
 #include "kernels/shared/staging.h"
 
 #include "kernels/common/mbarrier.cuh"
@@ -95,10 +96,49 @@ __global__ void stage_by_async_copy(Staging staging, uint32_t *checksum) {
 #endif
 }
 
-// One thread asks the copy engine for a whole tile, and that stage's barrier counts the bytes as
-// they arrive. Asking takes a while, so that thread is in an extra warp, which reads nothing.
+// One thread asks the copy engine for a whole tile, and the stage's `full` barrier counts the bytes
+// as they arrive. Each reading warp reports to the stage's `empty` barrier, so no reader waits for
+// another. Asking takes a while, so extra warps, which read nothing, take turns at it.
 template <unsigned VECTORS, unsigned STAGES>
 __global__ void stage_by_bulk_copy(Staging staging, uint32_t *checksum) {
+#if __CUDA_ARCH__ >= 900
+    extern __shared__ __align__(128) uint4 tiles[];
+    __shared__ Barrier full[STAGES], empty[STAGES];
+    unsigned readers = blockDim.x - staging.producers * WARP, vectors = VECTORS * readers;
+    unsigned count = (staging.tile_count - blockIdx.x + gridDim.x - 1) / gridDim.x;
+    if (threadIdx.x < STAGES) {
+        full[threadIdx.x].init(1);
+        empty[threadIdx.x].init(readers / WARP);
+        fence_for_bulk_copies();
+    }
+    __syncthreads();
+    if (threadIdx.x < readers) {
+        uint32_t sum = 0;
+        for (unsigned n = 0; n < count; n++) {
+            full[n % STAGES].wait(n / STAGES % 2);
+            sum += sum_of_tile<VECTORS>(tiles + n % STAGES * vectors, readers);
+            __syncwarp();
+            if (threadIdx.x % WARP == 0) {
+                empty[n % STAGES].arrive();
+            }
+        }
+        add_to_checksum(checksum, sum);
+    } else if (threadIdx.x % WARP == 0) {
+        for (unsigned n = (threadIdx.x - readers) / WARP; n < count; n += staging.producers) {
+            const uint4 *source = static_cast<const uint4 *>(staging.memory) +
+                                  size_t{blockIdx.x + n * gridDim.x} * vectors;
+            empty[n % STAGES].wait((n / STAGES + 1) % 2);
+            fence_for_bulk_copies();
+            start_bulk_copy(tiles + n % STAGES * vectors, source, staging.tile_bytes,
+                            full[n % STAGES]);
+        }
+    }
+#endif
+}
+
+// The simpler way to write it: one producer, and a __syncthreads in place of the `empty` barriers.
+template <unsigned VECTORS, unsigned STAGES>
+__global__ void stage_by_synced_bulk_copy(Staging staging, uint32_t *checksum) {
 #if __CUDA_ARCH__ >= 900
     extern __shared__ __align__(128) uint4 tiles[];
     __shared__ Barrier barriers[STAGES];
@@ -137,9 +177,9 @@ using StagingKernel = void (*)(Staging, uint32_t *);
 
 template <unsigned VECTORS, unsigned STAGES> StagingKernel kernel_for(StagingMethod method) {
     if constexpr (VECTORS * STAGES * 256 * sizeof(uint4) <= MOST_STAGED_BYTES) {
-        const StagingKernel kernels[] = {stage_by_registers<VECTORS, STAGES>,
-                                         stage_by_async_copy<VECTORS, STAGES>,
-                                         stage_by_bulk_copy<VECTORS, STAGES>};
+        const StagingKernel kernels[] = {
+            stage_by_registers<VECTORS, STAGES>, stage_by_async_copy<VECTORS, STAGES>,
+            stage_by_bulk_copy<VECTORS, STAGES>, stage_by_synced_bulk_copy<VECTORS, STAGES>};
         return kernels[method];
     } else {
         return nullptr;
@@ -157,7 +197,7 @@ MbKernel launch_staging(Staging staging, StagingMethod method, uint32_t *checksu
     });
     size_t shared_bytes = (method == STAGE_BY_REGISTERS ? 2 : staging.stages) * staging.tile_bytes;
     allow_shared_bytes(kernel, shared_bytes);
-    threads += method == STAGE_BY_BULK_COPY ? WARP : 0;
+    threads += staging.producers * WARP;
     kernel<<<staging.blocks, threads, shared_bytes, stream>>>(staging, checksum);
     return as_kernel(kernel);
 }

@@ -82,8 +82,9 @@ static MbKernel launch(MbCase *c, cudaStream_t stream) {
         cudaMemcpy2DToArrayAsync(state->array, 0, 0, state->on_host, row_bytes, row_bytes,
                                  field.width, cudaMemcpyHostToDevice, stream);
     }
-    return variant == COPY_ALONE ? NULL
-                                 : launch_field_reader(field, mb_shape(c, "shuffles"), stream);
+    return variant == COPY_ALONE
+               ? NULL
+               : launch_field_reader(field, mb_shape(c, "shuffles"), mb_shape(c, "rows"), stream);
 }
 
 static void verify(MbCase *c) {
@@ -111,7 +112,7 @@ static const MbAxis axes[] = {
     {"width", "256,512,1024,2048,4096", .quick = "2048", .min = 1, .max = 32 * MB_KIB},
 };
 
-#define READER "shuffles=0,1"
+#define READER "shuffles=0,1 rows=8,4,16"
 #define PATCHES READER " patch_width=32,16,8"
 
 static const MbVariant variants[] = {
@@ -120,7 +121,7 @@ static const MbVariant variants[] = {
     [TEX2D] = {"tex2D", "a 2D texture on the same pitched memory", READER},
     [ARRAY_COPY] = {"array-copy", "cudaMemcpy2DToArrayAsync into a CUDA array", READER},
     [SURFACE] = {"surface", "surface writes into a CUDA array", PATCHES, .versus = "array-copy"},
-    [HOST] = {"host", "a trip through pinned host memory", READER, .host_bound = true},
+    [HOST] = {"host", "a trip through pinned host memory", "shuffles=1 rows=8", .host_bound = true},
     [KERNEL_COPY] = {"array-copy-kernel", "the same copy by a kernel of our own", PATCHES,
                      .versus = "array-copy"},
     [COPY_ALONE] = {"array-copy-alone", "only cudaMemcpy2DToArrayAsync, with neither kernel",
@@ -132,7 +133,7 @@ static const char analysis[] =
     "  baseline,tie: Nothing beats {a:about}. At {a:x}, they take {a:value} us and the next best, "
     "{b:name}, {b:value}.\n"
     "  winner: By {a:name}, which is {ratio} times as fast as {b:name}.\n"
-    "  varies: The fastest is {leaders}.\n"
+    "  varies: Nothing beats {leaders}.\n"
     "detail duel array-copy global\n"
     "  worse: A copy into a CUDA array is {loss} times slower.\n"
     "detail duel array-copy-kernel array-copy margin 10% where width=2Ki\n"
@@ -146,7 +147,7 @@ static const MbExperiment experiment = {
     .name = "texture/handoff",
     .question = "How should a kernel read the 2D field that the one before it wrote?",
     .advice = "Copy a kernel's output to a CUDA array, and bind a texture to it.",
-    .revision = 3,
+    .revision = 4,
     .quantity = MB_TIME,
     .work_name = "handoffs",
     .value_label = "time for both kernels",

@@ -10,7 +10,7 @@ using namespace membench;
 
 namespace {
 
-constexpr unsigned BLOCK_WIDTH = 128, STRIP_ROWS = 8;
+constexpr unsigned BLOCK_WIDTH = 128, STRIP_ROWS = 8; // the readers tune their strips
 
 // Whole numbers, so that sums are exact in any order.
 __device__ float value_at(const Field &field, unsigned x, unsigned y) {
@@ -65,13 +65,13 @@ template <FieldRead READ> __device__ float read_clamped(const Field &field, int 
                                  : __ldg(field.rows + index);
 }
 
-template <FieldRead READ> __global__ void read_field(Field field) {
-    unsigned x = blockIdx.x * BLOCK_WIDTH + threadIdx.x, first_y = blockIdx.y * STRIP_ROWS;
-    float sums[STRIP_ROWS];
+template <FieldRead READ, unsigned ROWS> __global__ void read_field(Field field) {
+    unsigned x = blockIdx.x * BLOCK_WIDTH + threadIdx.x, first_y = blockIdx.y * ROWS;
+    float sums[ROWS];
     float above = read_clamped<READ>(field, x, static_cast<int>(first_y) - 1);
     float here = read_clamped<READ>(field, x, first_y);
 #pragma unroll
-    for (unsigned row = 0; row < STRIP_ROWS; row++) {
+    for (unsigned row = 0; row < ROWS; row++) {
         int y = first_y + row;
         float below = read_clamped<READ>(field, x, y + 1);
         sums[row] = above + here + below + read_clamped<READ>(field, static_cast<int>(x) - 1, y) +
@@ -80,7 +80,7 @@ template <FieldRead READ> __global__ void read_field(Field field) {
         here = below;
     }
 #pragma unroll
-    for (unsigned row = 0; row < STRIP_ROWS; row++) {
+    for (unsigned row = 0; row < ROWS; row++) {
         if (x < field.width && first_y + row < field.width) {
             field.out[(first_y + row) * field.width + x] = sums[row];
         }
@@ -89,18 +89,18 @@ template <FieldRead READ> __global__ void read_field(Field field) {
 
 // The same sums with a third of the reads. One read gets both columns beside the warp: half of its
 // threads take the rows of the left one, and half those of the right one.
-template <FieldRead READ> __global__ void read_field_shuffling(Field field) {
+template <FieldRead READ, unsigned ROWS> __global__ void read_field_shuffling(Field field) {
     int lane = threadIdx.x % WARP, x = blockIdx.x * BLOCK_WIDTH + threadIdx.x,
-        first_y = blockIdx.y * STRIP_ROWS;
-    float column[STRIP_ROWS + 2];
+        first_y = blockIdx.y * ROWS;
+    float column[ROWS + 2];
 #pragma unroll
-    for (int row = 0; row < STRIP_ROWS + 2; row++) {
+    for (int row = 0; row < ROWS + 2; row++) {
         column[row] = read_clamped<READ>(field, x, first_y + row - 1);
     }
     float beside = read_clamped<READ>(field, x - lane + (lane < WARP / 2 ? -1 : int{WARP}),
-                                      first_y + lane % STRIP_ROWS);
+                                      first_y + lane % ROWS);
 #pragma unroll
-    for (int row = 0; row < STRIP_ROWS; row++) {
+    for (int row = 0; row < ROWS; row++) {
         float left = __shfl_up_sync(WHOLE_WARP, column[row + 1], 1),
               right = __shfl_down_sync(WHOLE_WARP, column[row + 1], 1);
         float edge = __shfl_sync(WHOLE_WARP, beside, row, WARP / 2);
@@ -134,13 +134,17 @@ void launch_copy_to_surface(Field field, cudaSurfaceObject_t surface, unsigned p
     copy_to_surface<<<grid_over(field, block), block, 0, stream>>>(field, surface);
 }
 
-MbKernel launch_field_reader(Field field, bool shuffles, cudaStream_t stream) {
-    void (*const kernels[][3])(Field) = {
-        {read_field<READ_BY_LOAD>, read_field<READ_BY_TEX1D>, read_field<READ_BY_TEX2D>},
-        {read_field_shuffling<READ_BY_LOAD>, read_field_shuffling<READ_BY_TEX1D>,
-         read_field_shuffling<READ_BY_TEX2D>}};
-    auto kernel = kernels[shuffles][field.read];
-    kernel<<<grid_over(field, BLOCK_WIDTH), BLOCK_WIDTH, 0, stream>>>(field);
+MbKernel launch_field_reader(Field field, bool shuffles, unsigned rows, cudaStream_t stream) {
+    auto kernel = with_constant<4, 8, 16>(rows, [&](auto n) {
+        void (*const kernels[][3])(Field) = {
+            {read_field<READ_BY_LOAD, n>, read_field<READ_BY_TEX1D, n>,
+             read_field<READ_BY_TEX2D, n>},
+            {read_field_shuffling<READ_BY_LOAD, n>, read_field_shuffling<READ_BY_TEX1D, n>,
+             read_field_shuffling<READ_BY_TEX2D, n>}};
+        return kernels[shuffles][field.read];
+    });
+    dim3 grid(blocks_for(field.width, BLOCK_WIDTH), blocks_for(field.width, rows));
+    kernel<<<grid, BLOCK_WIDTH, 0, stream>>>(field);
     return as_kernel(kernel);
 }
 

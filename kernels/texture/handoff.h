@@ -22,8 +22,10 @@ MB_EXTERN_C void launch_field_writer(Field field, unsigned patch_width, cudaStre
 MB_EXTERN_C void launch_copy_to_surface(Field field, cudaSurfaceObject_t surface,
                                         unsigned patch_width, cudaStream_t stream);
 
-// With `shuffles`, threads get the values to their left and right from each other.
-MB_EXTERN_C MbKernel launch_field_reader(Field field, bool shuffles, cudaStream_t stream);
+// Each thread sums 4, 8 or 16 `rows`. With `shuffles`, threads get the values to their left and
+// right from each other.
+MB_EXTERN_C MbKernel launch_field_reader(Field field, bool shuffles, unsigned rows,
+                                         cudaStream_t stream);
 MB_EXTERN_C MbMismatches check_field_reader(Field field);
 
 // Whether the texture has what the writer writes.

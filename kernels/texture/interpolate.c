@@ -31,12 +31,22 @@ static void queue_build(MbCase *c, cudaStream_t stream) {
     build_interpolator(mb_state(c), mb_case_state(c), stream);
 }
 
+static bool tunes_its_bins(const MbCase *c) {
+    return mb_variant(c) == INTERPOLATE_HASH_GRID_TUNED ||
+           mb_variant(c) == INTERPOLATE_HASH_GRID_COUNTS;
+}
+
+static HashGrid grid_with(const Job *job, double bins_per_key) {
+    return plan_hash_grid(job,
+                          (uint32_t)ceil(bins_per_key * job->tables.key_count / job->tables.count));
+}
+
 static void set_up_case(MbCase *c) {
     Job *job = mb_state(c);
     Interpolator *own = mb_case_state(c);
     own->method = (InterpolationMethod)mb_variant(c);
-    double bins = BINS_PER_KEY * job->tables.key_count / job->tables.count;
-    own->grid = plan_hash_grid(job, (uint32_t)ceil(bins));
+    // A tuned grid has room for one bin per key.
+    own->grid = grid_with(job, tunes_its_bins(c) ? 1 : BINS_PER_KEY);
     size_t bytes = interpolator_bytes(job, own);
     if (own->method == INTERPOLATE_INDEXED_SORT && mb_axis(c, ORDER) != ORDER_RANDOM) {
         mb_omit(c, "needs queries that are not sorted already");
@@ -53,12 +63,24 @@ static void set_up_case(MbCase *c) {
     }
 }
 
+// The number of bins is part of a tuned grid's shape, so it is built again when that changes.
+static void prepare(MbCase *c, cudaStream_t stream) {
+    Interpolator *own = mb_case_state(c);
+    if (tunes_its_bins(c)) {
+        HashGrid grid = grid_with(mb_state(c), 1.0 / mb_shape(c, "keys_per_bin"));
+        if (grid.bins != own->grid.bins) {
+            own->grid = grid;
+            queue_build(c, stream);
+        }
+    }
+}
+
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
     Interpolator *own = mb_case_state(c);
     own->threads = mb_shape(c, "threads");
     own->sort_bits = own->method == INTERPOLATE_INDEXED_SORT ? mb_shape(c, "bits") : 0;
-    bool reads_pairs =
-        own->method == INTERPOLATE_HASH_GRID_PAIRS || own->method == INTERPOLATE_NO_SEARCH;
+    bool reads_pairs = tunes_its_bins(c) || own->method == INTERPOLATE_HASH_GRID_PAIRS ||
+                       own->method == INTERPOLATE_NO_SEARCH;
     own->kept_share = reads_pairs ? (float)mb_shape(c, "kept") / 100 : 1;
     return launch_interpolation(mb_state(c), own, stream);
 }
@@ -72,6 +94,9 @@ static void verify(MbCase *c) {
     mb_require_error_within(c, largest_interpolation_error(mb_state(c)), 1e-12);
     if (mb_variant(c) == INTERPOLATE_INDEXED_SORT) { // the last call has the shape that was chosen
         mb_set_figure(c, "sort_us", mb_time_us(c, queue_sort));
+    } else if (tunes_its_bins(c)) {
+        mb_set_figure(c, "build_us", mb_time_us(c, queue_build));
+        mb_set_figure(c, "index_bytes", (double)interpolator_bytes(mb_state(c), mb_case_state(c)));
     }
 }
 
@@ -82,6 +107,7 @@ static void expect(MbCase *c) {
     double steps = log2((double)job->tables.key_count / job->tables.count);
     bool is_even = !mb_input(c, "table", NULL) && mb_axis(c, DIST) == DIST_UNIFORM && steps > 11;
     double few_steps = is_even ? 4 : steps + 2, route_reads = is_even ? 0 : 14;
+    double walk = 4; // from a guess
     double most_indexed = 3 + route_reads + few_steps + 2;
     // The sort reads a query twice in each of up to three passes, and a few times around them. Its
     // last tiles cost as much as full ones.
@@ -92,6 +118,8 @@ static void expect(MbCase *c) {
         [INTERPOLATE_TEXTURE] = {2, 2},
         [INTERPOLATE_HASH_GRID] = {2 + 4, 2 + few_steps + 4}, // the bin's edges, search, pairs
         [INTERPOLATE_HASH_GRID_PAIRS] = {2 + 2, 2 + few_steps + 2},
+        [INTERPOLATE_HASH_GRID_TUNED] = {2 + 2, 2 + 2 + walk + few_steps + 2},
+        [INTERPOLATE_HASH_GRID_COUNTS] = {1 + 2, 2 + 2 + walk + few_steps + 2},
         [INTERPOLATE_INDEXED_SEPARATE] = {2 + 1 + 4,
                                           4 + route_reads + few_steps + 4}, // plan, offset
         [INTERPOLATE_INDEXED] = {2 + 2, most_indexed},
@@ -141,6 +169,18 @@ static const MbVariant variants[] = {
          BLOCKS},
     [INTERPOLATE_HASH_GRID_PAIRS] = {"hash-grid-pairs", "the same with each key beside its value",
                                      HINTED, .versus = "hash-grid"},
+    [INTERPOLATE_HASH_GRID_TUNED] =
+        {"hash-grid-tuned",
+         "pairs, the best number of bins, and a walk from a guess within the bin",
+         "threads=256 keys_per_bin=1,2,4,8 kept=100,25,12,6; threads=1024 keys_per_bin=1,2,4 "
+         "kept=100",
+         .versus = "hash-grid-pairs"},
+    [INTERPOLATE_HASH_GRID_COUNTS] =
+        {"hash-grid-counts",
+         "the same with sixteen 2-bit counts of keys in each bin, for a better guess",
+         "threads=256 keys_per_bin=4,8,12,16,24 kept=100,33,25,12,6; threads=1024 "
+         "keys_per_bin=4,8,16 kept=100",
+         .versus = "hash-grid-tuned"},
     [INTERPOLATE_INDEXED_SEPARATE] = {"indexed-separate",
                                       "membench::BucketIndexSet, with separate arrays", BLOCKS},
     [INTERPOLATE_INDEXED] =
@@ -154,50 +194,40 @@ static const MbVariant variants[] = {
                                .role = MB_REFERENCE},
 };
 
-#define USUAL "dist=uniform order=random start=staggered"
-
 static const char analysis[] =
-    "duel indexed global where keys=4M tables=1 " USUAL "\n"
-    "  better: An index, with each key beside its value. In one table of {a:x}, it is {gain} times "
-    "as fast as a bisection.\n"
+    "duel indexed global where keys=4M tables=1 dist=uniform order=random start=staggered\n"
+    "  better: Store each key beside its value, and use an index: {gain} times a bisection's speed "
+    "on {a:x}.\n"
     "  tie,worse: In one table of {a:x}, an index does not beat a bisection: {a:value} against "
     "{b:value} G/s.\n"
     "else duel indexed global\n"
     "  better,mixed,tie,worse: An index, with each key beside its value, has {ratio} times the "
-    "speed of a bisection. At {a:at}, it does {a:value} G/s and the bisection {b:value}[; a hash "
-    "grid does {hash-grid:value}, or {hash-grid-pairs:value} in that layout].\n"
+    "speed of a bisection.\n"
     "else ranking\n"
-    "duel indexed hash-grid where keys=4M tables=355 " USUAL "\n"
-    "  better: In 355 tables, with warps out of step, the index is {gain} times as fast as a hash "
-    "grid[: {a:value} G/s against {b:value}, or against {hash-grid-pairs:value} in the same "
-    "layout].\n"
-    "  tie,worse: In 355 tables, the index does not beat a hash grid: {a:value} against {b:value} "
-    "G/s.\n"
-    "duel indexed-sort indexed where keys=4M tables=355 " USUAL "\n"
-    "  better: There, sorting the queries takes {a:sort_us} us, and gains {gain} times with that "
-    "time included.\n"
-    "  tie,worse: There, sorting the queries takes {a:sort_us} us, and does not pay.\n"
-    "detail values indexed hash-grid-pairs where tables=355 order=sorted\n"
-    "  measured: On queries that come sorted, indexed does {indexed:value} G/s, and "
-    "hash-grid-pairs {hash-grid-pairs:value}.\n"
-    "detail duel indexed-sort indexed where tables=1\n"
-    "  worse,tie: In one table, sorting the queries and putting the results back in order does not "
-    "pay.\n"
-    "  better,mixed: In one table, sorting the queries pays {ahead}.\n"
-    "detail duel indexed hash-grid-pairs where tables=355 dist=clustered\n"
-    "  better,tie,worse: On 355 tables of clustered keys, indexed has {ratio} times the speed of "
-    "hash-grid-pairs.\n"
-    "detail duel indexed hash-grid where start=together\n"
-    "  better,tie,worse: If all warps go through their tables in step, indexed has {ratio} times "
-    "the speed of hash-grid.\n"
-    "detail duel tex1Dfetch global where order=random,file\n"
-    "  better,mixed,tie,worse: tex1Dfetch has {ratio} times the speed of plain loads.";
+    "and ranking hash-grid-counts hash-grid-tuned indexed margin 5% where keys=4M.. dist=uniform "
+    "order=random start=staggered\n"
+    "  tie: On evenly spread keys, a tuned hash grid ties.\n"
+    "  baseline: On evenly spread keys, a hash grid with counts is at least as fast.\n"
+    "  winner: On evenly spread keys, {a:name} has {ratio} times the speed of {b:name}.\n"
+    "  varies: On evenly spread keys, it and tuned hash grids each lead somewhere.\n"
+    "else values indexed hash-grid-tuned hash-grid-counts\n"
+    "  measured: It does {indexed:value} G/s[, a tuned hash grid {hash-grid-tuned:value}][, and "
+    "one with counts {hash-grid-counts:value}].\n"
+    "detail values indexed hash-grid-tuned hash-grid-counts where keys=4M tables=1 dist=clustered\n"
+    "  measured: On clustered keys, the index does {indexed:value} G/s, a tuned grid "
+    "{hash-grid-tuned:value} and one with counts {hash-grid-counts:value}.\n"
+    "detail duel indexed-sort indexed where keys=4M tables=355 dist=uniform order=random "
+    "start=staggered\n"
+    "  better: In 355 tables, sorting the queries gains {gain} times, with its {a:sort_us} us "
+    "included.\n"
+    "  tie,worse: In 355 tables, sorting the queries takes {a:sort_us} us, and does not pay.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "texture/interpolate",
     .question = "What is the fastest way to look a value up and interpolate, in one table or many?",
     .advice = "Speed up the search, with a texture or a hash grid.",
+    .revision = 2,
     .quantity = MB_RATE,
     .work_name = "lookups",
     .value_label = "lookups in one table",
@@ -215,6 +245,8 @@ static const MbExperiment experiment = {
     .case_state_bytes = sizeof(Interpolator),
     .set_up_point = set_up_point,
     .set_up_case = set_up_case,
+    .prepare = prepare,
+    .does_prepare_last = true,
     .launch = launch,
     .verify = verify,
     .expect = expect,

@@ -43,11 +43,14 @@ struct Pairs {
     }
 };
 
-// Between keys i and i + 1. Beyond them, the nearer one's value holds.
-template <typename Layout> __device__ double interpolate_at(Layout layout, uint32_t i, double x) {
-    double2 left = layout.pair(i), right = layout.pair(i + 1);
+// Beyond the two keys, the nearer one's value holds.
+__device__ double interpolate_between(double2 left, double2 right, double x) {
     double share = left.x < x ? (x - left.x) / (right.x - left.x) : 0;
     return x < right.x ? left.y + share * (right.y - left.y) : right.y;
+}
+
+template <typename Layout> __device__ double interpolate_at(Layout layout, uint32_t i, double x) {
+    return interpolate_between(layout.pair(i), layout.pair(i + 1), x);
 }
 
 // The last i from `low` to `high` whose key is not above x, or else `low`.
@@ -79,14 +82,101 @@ template <typename Layout> struct HashGridSearch {
     }
 };
 
+// The interval is one from `low` to `high`, and probably i, whose ends are given. A step from there
+// takes one load, which seldom needs another DRAM access. Where keys are clustered, a bisection
+// takes over.
+__device__ double interpolate_near(Pairs layout, uint32_t i, double2 left, double2 right,
+                                   uint32_t low, uint32_t high, double x) {
+    constexpr int MOST_STEPS = 4;
+    for (int steps = 0;; steps++) {
+        bool is_below = x < left.x && i > low, is_above = x >= right.x && i < high;
+        if (!is_below && !is_above) {
+            return interpolate_between(left, right, x);
+        }
+        if (steps == MOST_STEPS) {
+            return interpolate_at(layout,
+                                  bisect(layout, is_below ? low : i, is_below ? i : high, x), x);
+        }
+        i += is_below ? -1 : 1;
+        double2 next = layout.pair(is_below ? i : i + 1), kept = is_below ? left : right;
+        left = is_below ? next : kept;
+        right = is_below ? kept : next;
+    }
+}
+
+// From 0 to just under 1.
+__device__ float share_of_bin(const HashGrid &grid, double x, uint32_t bin) {
+    return fminf(__saturatef(static_cast<float>(place_in(grid, x) - bin)), 0.999F);
+}
+
+// Fewer bins leave more of L2 for the pairs. The place of x in its bin gives a guess.
+struct GuessingGridSearch {
+    Pairs layout;
+    HashGrid grid;
+    __device__ double operator()(uint32_t table, double x, uint32_t /* lookup */) const {
+        uint32_t bin = bin_of(grid, x);
+        const uint32_t *bounds = grid.starts + size_t{table} * (grid.bins + 1) + bin;
+        uint32_t low = bounds[0], high = bounds[1];
+        uint32_t guess = low + static_cast<uint32_t>(share_of_bin(grid, x, bin) * (high - low + 1));
+        return interpolate_near(layout, guess, layout.pair(guess), layout.pair(guess + 1), low,
+                                high, x);
+    }
+};
+
+constexpr unsigned BIN_PARTS = 16, MOST_COUNT = 3;
+
+// The counts give a better guess, from still fewer bins.
+struct CountingGridSearch {
+    Pairs layout;
+    HashGrid grid;
+    __device__ double operator()(uint32_t table, double x, uint32_t /* lookup */) const {
+        uint32_t bin = bin_of(grid, x);
+        const uint2 *entries =
+            reinterpret_cast<const uint2 *>(grid.starts) + size_t{table} * (grid.bins + 1) + bin;
+        uint2 entry = *entries;
+        float place = share_of_bin(grid, x, bin) * BIN_PARTS;
+        auto part = static_cast<uint32_t>(place);
+        uint32_t before = entry.y & ((1U << 2 * part) - 1), own = entry.y >> 2 * part & MOST_COUNT;
+        uint32_t guess = entry.x + __popc(before) + __popc(before & 0xAAAAAAAA) +
+                         static_cast<uint32_t>((place - part) * (own + 1));
+        // The next entry may lie in another sector, so it is read only if the guess is too low.
+        double2 left = layout.pair(guess), right = layout.pair(guess + 1);
+        return interpolate_near(layout, guess, left, right, entry.x,
+                                x < right.x ? guess : entries[1].x, x);
+    }
+};
+
+// The last interval of the table that starts before this bin, or else its first.
+__device__ uint32_t start_of(const HashGrid &grid, const Tables &tables, size_t table,
+                             uint32_t bin) {
+    return detail::partition_point(
+               tables.offsets[table] + 1, tables.offsets[table + 1] - 1,
+               [&](uint32_t key) { return bin_of(grid, tables.keys[key]) < bin; }) -
+           1;
+}
+
+// What a count cannot hold is added to the next, so that it spoils few guesses.
+__global__ void fill_counting_grid(HashGrid grid, Tables tables) {
+    size_t i = thread_index(), table = i / (grid.bins + 1);
+    if (table < tables.count) {
+        uint32_t bin = i % (grid.bins + 1), start = start_of(grid, tables, table, bin);
+        uint32_t end = start_of(grid, tables, table, bin + 1), counts = 0;
+        for (uint32_t part = 0, key = start + 1; part < BIN_PARTS; part++) {
+            for (uint32_t count = 0;
+                 count < MOST_COUNT && key <= end &&
+                 share_of_bin(grid, tables.keys[key], bin) * BIN_PARTS < part + 1;
+                 count++, key++) {
+                counts += 1U << 2 * part;
+            }
+        }
+        reinterpret_cast<uint2 *>(grid.starts)[i] = {start, counts};
+    }
+}
+
 __global__ void fill_hash_grid(HashGrid grid, Tables tables) {
     size_t i = thread_index(), table = i / (grid.bins + 1);
     if (table < tables.count) {
-        uint32_t bin = i % (grid.bins + 1);
-        grid.starts[i] = detail::partition_point(
-                             tables.offsets[table] + 1, tables.offsets[table + 1] - 1,
-                             [&](uint32_t key) { return bin_of(grid, tables.keys[key]) < bin; }) -
-                         1;
+        grid.starts[i] = start_of(grid, tables, table, i % (grid.bins + 1));
     }
 }
 
@@ -173,7 +263,10 @@ size_t interpolator_bytes(const Job *job, const Interpolator *own) {
     switch (own->method) {
     case INTERPOLATE_HASH_GRID:
     case INTERPOLATE_HASH_GRID_PAIRS:
+    case INTERPOLATE_HASH_GRID_TUNED:
         return sizeof(uint32_t) * tables.count * (own->grid.bins + 1);
+    case INTERPOLATE_HASH_GRID_COUNTS:
+        return sizeof(uint2) * tables.count * (own->grid.bins + 1);
     case INTERPOLATE_INDEXED_SEPARATE:
         return BucketIndexSet<double>::storage_bytes(tables.key_count, tables.count);
     case INTERPOLATE_INDEXED:
@@ -186,10 +279,12 @@ size_t interpolator_bytes(const Job *job, const Interpolator *own) {
 
 void build_interpolator(const Job *job, Interpolator *own, cudaStream_t stream) {
     const Tables &tables = job->tables;
-    if (own->method <= INTERPOLATE_HASH_GRID_PAIRS) {
+    if (own->method <= INTERPOLATE_HASH_GRID_COUNTS) {
         own->grid.starts = static_cast<uint32_t *>(own->storage);
         size_t edges = size_t{tables.count} * (own->grid.bins + 1);
-        fill_hash_grid<<<blocks_for(edges, 256), 256, 0, stream>>>(own->grid, tables);
+        auto fill =
+            own->method == INTERPOLATE_HASH_GRID_COUNTS ? fill_counting_grid : fill_hash_grid;
+        fill<<<blocks_for(edges, 256), 256, 0, stream>>>(own->grid, tables);
     } else if (own->method == INTERPOLATE_INDEXED_SEPARATE) {
         own->index = build_packed<BucketIndexSet<double>>(
             tables.keys, tables.key_count, tables.offsets, tables.count, own->storage, stream);
@@ -216,6 +311,10 @@ MbKernel launch_interpolation(const Job *job, const Interpolator *own, cudaStrea
         return launch(HashGridSearch<SeparateArrays>{separate, own->grid}, *job, *own, stream);
     case INTERPOLATE_HASH_GRID_PAIRS:
         return launch(HashGridSearch<Pairs>{pairs, own->grid}, *job, *own, stream);
+    case INTERPOLATE_HASH_GRID_TUNED:
+        return launch(GuessingGridSearch{pairs, own->grid}, *job, *own, stream);
+    case INTERPOLATE_HASH_GRID_COUNTS:
+        return launch(CountingGridSearch{pairs, own->grid}, *job, *own, stream);
     case INTERPOLATE_INDEXED_SEPARATE:
         return launch(IndexAndSeparateArrays{unpack<BucketIndexSet<double>>(own->index), separate,
                                              tables.offsets},

@@ -10,6 +10,8 @@ typedef enum {
     INTERPOLATE_TEXTURE,
     INTERPOLATE_HASH_GRID,
     INTERPOLATE_HASH_GRID_PAIRS,
+    INTERPOLATE_HASH_GRID_TUNED,
+    INTERPOLATE_HASH_GRID_COUNTS,
     INTERPOLATE_INDEXED_SEPARATE,
     INTERPOLATE_INDEXED,
     INTERPOLATE_INDEXED_SORT,
@@ -40,6 +42,7 @@ typedef struct {
 } Queries;
 
 // Bins of equal width. For each table and each edge of a bin, it has the interval there.
+// With counts, that is followed by sixteen 2-bit counts of the keys in each 16th of the bin.
 typedef struct {
     uint32_t *starts;
     uint32_t bins;
@@ -49,9 +52,13 @@ typedef struct {
 
 #ifdef __CUDACC__
 // The upper half of a double serves as its logarithm, which only has to keep the order.
-__device__ inline uint32_t bin_of(const HashGrid &grid, double x) {
+__device__ inline double place_in(const HashGrid &grid, double x) {
     double along = grid.is_logarithmic ? __double2hiint(x) : x;
-    return min(__double2uint_rz((along - grid.lowest) * grid.bins_per_unit), grid.bins - 1);
+    return (along - grid.lowest) * grid.bins_per_unit;
+}
+
+__device__ inline uint32_t bin_of(const HashGrid &grid, double x) {
+    return min(__double2uint_rz(place_in(grid, x)), grid.bins - 1);
 }
 #endif
 
