@@ -92,31 +92,10 @@ template <typename T> __device__ T load(const T *at) {
     return __ldg(at);
 }
 
-// L2 evicts first what this reads, except at a fixed share of all addresses.
-template <typename Pair>
-__device__ Pair load_keeping(const Pair *at, [[maybe_unused]] float share) {
-#if __CUDA_ARCH__ >= 800
-    if (share >= 1) { // a load with a policy is slower where it hits
-        return load(at);
-    }
-    uint64_t policy;
-    Pair pair;
-    asm("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 %0, %1;"
-        : "=l"(policy)
-        : "f"(share));
-    if constexpr (sizeof pair == 16) {
-        asm volatile("ld.global.nc.L2::cache_hint.v2.f64 {%0, %1}, [%2], %3;"
-                     : "=d"(pair.x), "=d"(pair.y)
-                     : "l"(at), "l"(policy));
-    } else {
-        asm volatile("ld.global.nc.L2::cache_hint.v2.f32 {%0, %1}, [%2], %3;"
-                     : "=f"(pair.x), "=f"(pair.y)
-                     : "l"(at), "l"(policy));
-    }
-    return pair;
-#else
-    return load(at);
-#endif
+// The caches evict first what this reads, except in so many sixteenths of all addresses.
+template <typename Pair> __device__ Pair load_keeping(const Pair *at, uint32_t sixteenths) {
+    auto address = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(at));
+    return (address >> 16 & 15) < sixteenths ? load(at) : __ldcs(at);
 }
 
 // Adds the distances between the four bytes of `a` and those of `b`.
@@ -125,20 +104,12 @@ __device__ inline uint32_t add_distances(uint32_t a, uint32_t b, uint32_t sum) {
     return sum;
 }
 
-__device__ inline uint32_t multiply_high(uint32_t a, uint32_t b) {
-    return __umulhi(a, b);
+__device__ inline uint32_t count_bits(uint32_t word) {
+    return __popc(word);
 }
 
-__device__ inline uint32_t lowest_bit(uint32_t word) { // counted from 1
-    return __ffs(word);
-}
-
-__device__ inline uint32_t saturate(float number) {
-    return __float2uint_rz(number);
-}
-
-__device__ inline uint32_t saturate(double number) {
-    return __double2uint_rz(number);
+template <typename Real> __device__ uint32_t saturate(Real number) {
+    return sizeof number == 4 ? __float2uint_rz(number) : __double2uint_rz(number);
 }
 
 __device__ inline void add_to(uint32_t *sum, uint32_t term) {
@@ -167,7 +138,7 @@ template <typename T> T load(const T *at) {
     return *at;
 }
 
-template <typename Pair> Pair load_keeping(const Pair *at, float) {
+template <typename Pair> Pair load_keeping(const Pair *at, uint32_t) {
     return *at;
 }
 
@@ -178,12 +149,8 @@ inline uint32_t add_distances(uint32_t a, uint32_t b, uint32_t sum) {
     return sum;
 }
 
-inline uint32_t multiply_high(uint32_t a, uint32_t b) {
-    return static_cast<uint32_t>(uint64_t{a} * b >> 32);
-}
-
-inline uint32_t lowest_bit(uint32_t word) {
-    return word ? 1 + std::ilogb(word & -word) : 0;
+inline uint32_t count_bits(uint32_t word) {
+    return word ? 1 + count_bits(word & (word - 1)) : 0;
 }
 
 inline uint32_t saturate(double number) {
@@ -213,7 +180,11 @@ template <typename T> __host__ __device__ T smaller(T a, T b) {
     return a < b ? a : b;
 }
 
-__device__ inline uint32_t bit_width(uint64_t number) {
+__device__ inline uint32_t multiply_high(uint32_t a, uint32_t b) {
+    return static_cast<uint32_t>(uint64_t{a} * b >> 32);
+}
+
+__host__ __device__ inline uint32_t bit_width(uint64_t number) {
     uint32_t width = 0;
     for (; number; number /= 2) {
         width++;
@@ -221,7 +192,7 @@ __device__ inline uint32_t bit_width(uint64_t number) {
     return width;
 }
 
-template <typename To, typename From> __device__ To bit_cast(From from) {
+template <typename To, typename From> __device__ To bit_cast(const From &from) {
     static_assert(sizeof(To) == sizeof(From));
     To to;
     memcpy(&to, &from, sizeof to);
@@ -230,15 +201,10 @@ template <typename To, typename From> __device__ To bit_cast(From from) {
 
 // Reads 32 bytes that are aligned to 16.
 template <typename T> __device__ T load_sector(const void *at) {
-    struct Halves {
-        uint4 first, second;
-    };
     const auto *halves = static_cast<const uint4 *>(at);
-    return bit_cast<T>(Halves{load(halves), load(halves + 1)});
+    const uint4 both[] = {load(halves), load(halves + 1)};
+    return bit_cast<T>(both);
 }
-
-template <typename Key>
-constexpr bool IS_KEY = std::is_arithmetic_v<Key> && (sizeof(Key) == 4 || sizeof(Key) == 8);
 
 template <typename Key> using Bits = std::conditional_t<sizeof(Key) == 4, uint32_t, uint64_t>;
 
@@ -282,16 +248,13 @@ __device__ uint32_t partition_point(uint32_t low, uint32_t high, IsBelow is_belo
 
 // The keys of a table, which are Stride elements apart.
 template <typename Key, uint32_t Stride = 1> struct Keys {
-    static_assert(IS_KEY<Key>, "keys are float, double, or integers of 32 or 64 bits");
+    static_assert(std::is_arithmetic_v<Key> && (sizeof(Key) == 4 || sizeof(Key) == 8),
+                  "keys are float, double, or integers of 32 or 64 bits");
     const Key *first = nullptr;
     uint32_t count = 0;
 
     __device__ Key operator[](uint32_t i) const {
         return load(first + size_t{i} * Stride);
-    }
-
-    __device__ Keys part(uint32_t start, uint32_t length) const {
-        return {first + size_t{start} * Stride, length};
     }
 
     template <Bound Side> __device__ uint32_t bisect(uint32_t low, uint32_t high, Key query) const {
@@ -467,8 +430,18 @@ constexpr uint32_t FEW_KEYS = 512;
 constexpr uint32_t MARKS = 12, NO_KEY = 0xFF, EQUAL_KEYS = 1U << 31;
 constexpr uint32_t KEYS_PER_BUCKET = 8; // fewer than marks, so that few buckets overflow
 
+// An interpolation reads keys anyway, so it can start from a guess. A *sketch* stands for several
+// buckets, and so leaves more of the caches to the keys. It is the position of their first key, and
+// a row of slots, of which each key has taken the nearest free one.
+constexpr uint32_t BUCKETS_PER_SKETCH = 4, SLOTS = 96;
+
 struct Place {
     uint32_t bucket, mark;
+
+    // Its place in a sketch, in halves of a slot.
+    __device__ uint32_t half_slot() const {
+        return (bucket % BUCKETS_PER_SKETCH * 256 + mark) * SLOTS / (BUCKETS_PER_SKETCH * 128);
+    }
 
     __device__ bool operator!=(Place other) const {
         return bucket != other.bucket || mark != other.mark;
@@ -481,9 +454,11 @@ struct alignas(16) Plan {
     uint32_t first, count;    // of its keys
     uint32_t first_cell;
     Route route;
-    uint8_t cell_bits;  // a map has 2^cell_bits cells, and there are so many quantiles
-    uint8_t spare_bits; // the leading zeros of the range
-    bool is_dense;      // so few numbers share a mark that a key's neighbour often has another
+    uint8_t cell_bits;    // a map has 2^cell_bits cells, and there are so many quantiles
+    uint8_t spare_bits;   // the leading zeros of the range
+    uint8_t kept : 5;     // sixteenths of its records: see load_keeping
+    uint8_t is_dense : 1; // so few numbers share a mark that a key's neighbour often has another
+    uint8_t is_sketched : 1;
 };
 
 // The sum of the distances from a bucket's marks to `mark`. As `mark` goes up by one, it rises by
@@ -497,7 +472,7 @@ __device__ inline uint32_t distance_to(uint4 bucket, uint32_t mark) {
 // One table, ready for lookups.
 template <typename Key, uint32_t Stride> struct Table {
     Keys<Key, Stride> keys;
-    const uint4 *buckets; // and one more, to mark the end
+    const uint4 *buckets; // and one more, to mark the end. The sketches follow
     const uint2 *cells; // of a map: where the cell's image starts, and its width. Or the quantiles
     Plan plan;
 
@@ -559,7 +534,8 @@ template <typename Key, uint32_t Stride> struct Table {
         for (int level = 0; level < plan.cell_bits; level++) {
             node = 2 * node + (quantiles[node] <= wanted);
         }
-        uint32_t last_right = node >> lowest_bit(node), last_left = node >> lowest_bit(~node);
+        uint32_t last_right = node >> count_bits(node ^ (node - 1));
+        uint32_t last_left = node >> count_bits(node ^ (node + 1));
         Bits<Key> low = last_right ? quantiles[last_right] : lowest();
         Bits<Key> high = last_left ? quantiles[last_left] : highest();
         uint32_t width = 1U << (32 - plan.cell_bits);
@@ -578,10 +554,8 @@ template <typename Key, uint32_t Stride> struct Table {
     }
 
     __device__ Place place_of(Key key) const {
-        if constexpr (std::is_floating_point_v<Key>) {
-            if (plan.route == STRAIGHT_LINE) {
-                return place_at(fraction_on_line(key));
-            }
+        if (std::is_floating_point_v<Key> && plan.route == STRAIGHT_LINE) {
+            return place_at(fraction_on_line(key));
         }
         return place_at(plan.route == QUANTILES ? fraction_by_quantiles(ordered_bits(key))
                                                 : fraction_by_maps(ordered_bits(key), plan.route));
@@ -591,10 +565,8 @@ template <typename Key, uint32_t Stride> struct Table {
     // would cost more than it saves.
     template <Bound Side> __device__ bool is_at_edge(Key query, Place place) const {
         Bits<Key> next = Side == Bound::lower ? ordered_bits(query) - 1 : ordered_bits(query) + 1;
-        if constexpr (std::is_floating_point_v<Key>) {
-            if (plan.route == STRAIGHT_LINE) {
-                return place_at(fraction_on_line(key_of<Key>(next))) != place;
-            }
+        if (std::is_floating_point_v<Key> && plan.route == STRAIGHT_LINE) {
+            return place_at(fraction_on_line(key_of<Key>(next))) != place;
         }
         return place_at(fraction_by_maps(next, plan.route)) != place;
     }
@@ -634,35 +606,62 @@ template <typename Key, uint32_t Stride> struct Table {
 // A table whose keys are each followed by their values.
 template <typename Real, uint32_t Values> struct Records : Table<Real, Values + 1> {
     static_assert(std::is_floating_point_v<Real> && Values >= 1);
-    float kept_share;
+    using Record = Real[Values + 1];
 
-    __device__ void read(uint32_t i, Real (&record)[Values + 1]) const {
+    __device__ void read(uint32_t i, Record &record) const {
+        using Pair = std::conditional_t<sizeof(Real) == 4, float2, double2>;
         const Real *first = this->keys.first + size_t{i} * (Values + 1);
-        if constexpr (Values % 2 == 1) {
-            using Pair = std::conditional_t<sizeof(Real) == 4, float2, double2>;
-            for (uint32_t at = 0; at <= Values; at += 2) {
-                Pair pair = load_keeping(reinterpret_cast<const Pair *>(first + at), kept_share);
-                record[at] = pair.x;
-                record[at + 1] = pair.y;
-            }
-        } else {
-            for (uint32_t at = 0; at <= Values; at++) {
+        for (uint32_t at = 0; at <= Values; at += 1 + Values % 2) {
+            if constexpr (Values % 2 == 1) {
+                Pair pair =
+                    load_keeping(reinterpret_cast<const Pair *>(first + at), this->plan.kept);
+                memcpy(record + at, &pair, sizeof pair);
+            } else {
                 record[at] = load(first + at);
             }
         }
     }
 
+    // The interval, about four times in five.
+    __device__ uint32_t guess(Real x) const {
+        Place place = this->place_of(x);
+        uint4 sketch =
+            load(this->buckets + this->bucket_count() + 1 + place.bucket / BUCKETS_PER_SKETCH);
+        uint32_t slot = smaller((place.half_slot() + 1) / 2, SLOTS - 1);
+        uint32_t whole =
+            (slot < 32 ? 0 : count_bits(sketch.y)) + (slot < 64 ? 0 : count_bits(sketch.z));
+        uint32_t last = slot < 32 ? sketch.y : slot < 64 ? sketch.z : sketch.w;
+        return interval_below(sketch.x + whole + count_bits(last & ~(~0U << slot % 32)),
+                              this->keys.count);
+    }
+
+    // Reads both ends of the interval, if that lies within a few steps of the guess.
+    __device__ bool walk(Real x, Record &left, Record &right) const {
+        uint32_t i = guess(x);
+        MEMBENCH_PRAGMA(unroll 1)
+        for (int steps = 0; steps < 8; steps++) {
+            read(i, left);
+            read(i + 1, right);
+            bool is_lower = i > 0 && less(x, left[0]);
+            if (!is_lower && (i + 2 == this->keys.count || less(x, right[0]))) {
+                return true;
+            }
+            i = is_lower ? i - 1 : i + 1;
+        }
+        return false;
+    }
+
     __device__ void interpolate(Real x, Real (&values)[Values]) const {
         if (!this->keys.count) {
-            for (Real &value : values) {
-                value = NAN;
-            }
+            memset(values, 0xFF, sizeof values); // NaN
             return;
         }
-        Real left[Values + 1], right[Values + 1];
-        uint32_t i = this->interval(x);
-        read(i, left);
-        read(smaller(i + 1, this->keys.count - 1), right);
+        Record left, right;
+        if (!this->plan.is_sketched || !walk(x, left, right)) {
+            uint32_t i = this->interval(x);
+            read(i, left);
+            read(smaller(i + 1, this->keys.count - 1), right);
+        }
         if (less(left[0], x) || std::isnan(x)) { // on a key, an infinite neighbour must not count
             Real share = (x - left[0]) / (right[0] - left[0]); // fast math can make 0 / 0 of floats
             share = sizeof share == 4 && !std::isnan(x) ? smaller<Real>(share, 1) : share;
@@ -688,6 +687,7 @@ struct Trial {
     uint32_t at_edge;  // see Table::is_at_edge
     uint32_t bisected; // are left to a bisection
     uint32_t steps;    // of those. For NO_BUCKETS, only steps that part different keys
+    uint32_t spaced;   // have the next key at least a 32nd of a bucket away
 };
 
 // Where the parts of an index lie in its storage. All of this is known before the build runs.
@@ -701,11 +701,7 @@ template <typename Key, uint32_t Stride> struct Tables {
     uint2 *cells = nullptr;  // for each table: the small map, the three maps, and the quantiles
 
     __host__ __device__ static int cell_bits_for(size_t key_count, int most) {
-        int bits = 1;
-        while (bits < most && key_count >> bits > 16) {
-            bits++;
-        }
-        return bits;
+        return smaller<int>(bit_width(key_count / 17 | 1), most); // for up to 16 keys per cell
     }
 
     __host__ __device__ static uint32_t cells_per_table(int cell_bits) {
@@ -713,16 +709,18 @@ template <typename Key, uint32_t Stride> struct Tables {
     }
 
     // A table's buckets start where those of the tables before it are sure to have ended.
-    __host__ __device__ static uint32_t buckets_before(uint32_t key, uint32_t table) {
-        return key / KEYS_PER_BUCKET + 2 * table;
+    template <typename Count>
+    __host__ __device__ static Count buckets_before(Count key, size_t table) {
+        Count buckets = key / KEYS_PER_BUCKET, spare = 2 * static_cast<Count>(table);
+        return buckets + spare + (Stride > 1 ? buckets / BUCKETS_PER_SKETCH + spare : 0);
     }
 
     static size_t bytes_for(size_t key_count, size_t count) {
         int cell_bits = cell_bits_for(key_count / (count ? count : 1), MOST_CELL_BITS);
-        size_t bytes = (key_count / KEYS_PER_BUCKET + 2 * count) * sizeof(uint4) +
+        size_t bytes = buckets_before(key_count, count) * sizeof(uint4) +
                        count * (sizeof(Plan) + ROUTES * sizeof(Trial) +
                                 cells_per_table(cell_bits) * sizeof(uint2));
-        return (FAULT_BYTES + bytes + 127) / 128 * 128; // so that whole lines can follow
+        return (FAULT_BYTES + bytes + 255) / 128 * 128; // the cells and the records start on lines
     }
 
     __host__ __device__ static Tables lay_out(Keys<Key, Stride> keys, uint32_t count,
@@ -732,13 +730,16 @@ template <typename Key, uint32_t Stride> struct Tables {
         tables.buckets = reinterpret_cast<uint4 *>(tables.plans + count);
         tables.trials =
             reinterpret_cast<Trial *>(tables.buckets + buckets_before(keys.count, count));
-        tables.cells = reinterpret_cast<uint2 *>(tables.trials + size_t{count} * ROUTES);
+        auto *end = reinterpret_cast<char *>(tables.trials + size_t{count} * ROUTES);
+        tables.cells = reinterpret_cast<uint2 *>(storage + (end - storage + 127) / 128 * 128);
         return tables;
     }
 
     __device__ Table<Key, Stride> by_plan(uint32_t table, const Plan &plan) const {
-        return {keys.part(plan.first, plan.count), buckets + buckets_before(plan.first, table),
-                cells + plan.first_cell, plan};
+        return {{keys.first + size_t{plan.first} * Stride, plan.count},
+                buckets + buckets_before(plan.first, table),
+                cells + plan.first_cell,
+                plan};
     }
 
     __device__ Table<Key, Stride> operator[](uint32_t table) const {
@@ -851,7 +852,7 @@ template <typename Key, uint32_t Stride> struct TryRoutes {
         if (table.plan.route == NO_BUCKETS) {
             uint32_t equal = keys.template bisect<Bound::upper>(i + 1, keys.count, keys[i]) -
                              keys.template bisect<Bound::lower>(0, i, keys[i]);
-            return {0, 0, 1, bit_width(keys.count / equal) - 1};
+            return {0, 0, 1, bit_width(keys.count / equal) - 1, 0};
         }
         Place place = table.place_of(keys[i]);
         uint32_t first = table.start_of(place.bucket, 0, i);
@@ -861,12 +862,12 @@ template <typename Key, uint32_t Stride> struct TryRoutes {
         }
         bool is_at_edge = table.plan.route != QUANTILES &&
                           table.template is_at_edge<Bound::lower>(keys[i], place);
-        bool has_own_mark =
-            i + 1 == end || !less(keys[i], keys[i + 1]) || table.place_of(keys[i + 1]) != place;
+        uint32_t gap = i + 1 == end ? NO_KEY : table.place_of(keys[i + 1]).mark - place.mark;
+        bool has_own_mark = gap || !less(keys[i], keys[i + 1]);
         uint32_t steps = i - first >= MARKS ? bit_width(end - first - MARKS) + 1
                          : has_own_mark     ? 0
                                             : 2;
-        return {1, is_at_edge, steps > 0, steps};
+        return {1, is_at_edge, steps > 0, steps, gap >= 8};
     }
 
     __device__ void operator()(size_t item) const {
@@ -883,12 +884,13 @@ template <typename Key, uint32_t Stride> struct TryRoutes {
         add_to(&tables.trials[slot].at_edge, trial.at_edge);
         add_to(&tables.trials[slot].bisected, trial.bisected);
         add_to(&tables.trials[slot].steps, trial.steps);
+        add_to(&tables.trials[slot].spaced, trial.spaced);
     }
 };
 
 template <typename Key, uint32_t Stride> struct ChooseRoutes {
     Tables<Key, Stride> tables;
-    uint32_t samples;
+    uint32_t samples, kept;
 
     // Roughly the cycles that an SM spends on a warp's lookups. The figures are an H100's.
     __device__ float cost_of(const Plan &plan, Trial trial) const {
@@ -926,11 +928,16 @@ template <typename Key, uint32_t Stride> struct ChooseRoutes {
             Trial trial = tables.trials[item * ROUTES + route];
             Plan plan = tables.by_route(table, static_cast<Route>(route)).plan;
             plan.is_dense = 4 * trial.at_edge > trial.marked;
+            // Guesses pay in large tables whose keys are spread no worse than at random.
+            plan.is_sketched = Stride > 1 && tables.keys.count > 1 << 16 &&
+                               plan.route != QUANTILES && 10 * trial.spaced > 7 * samples &&
+                               4 * trial.steps < samples;
             if (float cost = cost_of(plan, trial); cost < least) {
                 least = cost;
                 best = plan;
             }
         }
+        best.kept = !best.is_sketched ? kept : kept > 2 ? 16 : 0; // sketches need less room
         tables.plans[table] = best;
     }
 };
@@ -958,6 +965,21 @@ template <typename Key, uint32_t Stride> struct FillBuckets {
         return {first, marks[0], marks[1], marks[2]};
     }
 
+    __device__ static uint4 make_sketch(const Table<Key, Stride> &table, uint32_t bucket) {
+        uint32_t first = table.start_of(bucket, 0, table.keys.count);
+        uint32_t end = table.start_of(bucket + BUCKETS_PER_SKETCH, first,
+                                      smaller(first + SLOTS, table.keys.count));
+        uint32_t words[SLOTS / 32] = {};
+        for (uint32_t i = first; i < end; i++) {
+            uint32_t half = table.place_of(table.keys[i]).half_slot(), slot = half / 2;
+            for (uint32_t leap = 1; slot >= SLOTS || words[slot / 32] >> slot % 32 & 1; leap++) {
+                slot += (half + leap) % 2 ? -leap : leap;
+            }
+            words[slot / 32] |= 1U << slot % 32;
+        }
+        return {first, words[0], words[1], words[2]};
+    }
+
     __device__ void operator()(size_t item) const {
         auto start_of = [&](uint32_t i) { return tables.buckets_before(tables.plans[i].first, i); };
         uint32_t number =
@@ -966,6 +988,9 @@ template <typename Key, uint32_t Stride> struct FillBuckets {
         auto bucket = static_cast<uint32_t>(item - start_of(number));
         if (table.plan.route != NO_BUCKETS && bucket <= table.bucket_count()) {
             tables.buckets[item] = make_bucket(table, bucket);
+        } else if (Stride > 1 && table.plan.is_sketched) {
+            tables.buckets[item] =
+                make_sketch(table, (bucket - table.bucket_count() - 1) * BUCKETS_PER_SKETCH);
         }
     }
 };
@@ -1000,18 +1025,19 @@ template <typename Key> struct FillLevel {
 
 // What the indexes with buckets share. With Values, they keep and search a copy of the keys.
 template <typename Key, uint32_t Values> class Bucketed : public Checked {
-  protected:
     static constexpr uint32_t Stride = Values + 1;
     using All = Tables<Key, Stride>;
 
-    static size_t bytes_for(size_t key_count, size_t table_count) {
+  public:
+    static size_t storage_bytes(size_t key_count, size_t table_count) {
         return All::bytes_for(key_count, table_count) +
                (Values ? key_count * Stride * sizeof(Key) : 0);
     }
 
-    template <typename Offset>
-    cudaError_t build_all(const Key *keys, const Key *values, size_t key_count,
-                          const Offset *offsets, size_t count, void *storage, cudaStream_t stream) {
+  protected:
+    template <typename Offset = uint32_t>
+    cudaError_t build_all(const Key *keys, const Key *values, size_t key_count, void *storage,
+                          cudaStream_t stream, const Offset *offsets = nullptr, size_t count = 1) {
         if (!can_build(keys, key_count, count, storage) || (Values && !values)) {
             return cudaErrorInvalidValue;
         }
@@ -1038,20 +1064,16 @@ template <typename Key, uint32_t Values> class Bucketed : public Checked {
             queue.add(count << item_bits, FillCells<Key, Stride>{all, route, item_bits});
         }
         queue.add(count * ROUTES * samples, TryRoutes<Key, Stride>{all, samples});
-        queue.add(count, ChooseRoutes<Key, Stride>{all, samples});
+        // Records that overflow L2 would push their index out of it, so a third of L2 keeps them.
+        size_t bytes = key_count * Stride * sizeof(Key), l2 = Values ? l2_bytes() : bytes;
+        auto kept = static_cast<uint32_t>(bytes <= l2 ? 16 : (16 * l2 / 3 + bytes / 2) / bytes);
+        queue.add(count, ChooseRoutes<Key, Stride>{all, samples, kept});
         queue.add(all.buckets_before(key_count_, table_count_), FillBuckets<Key, Stride>{all});
         return queue.error;
     }
 
     __host__ __device__ All tables(uint32_t count) const {
         return All::lay_out({keys_, key_count_}, count, storage_);
-    }
-
-    // Records that overflow L2 would push their own index out of it, so a third of L2 keeps them.
-    float share_of_records_to_keep() const {
-        size_t bytes = size_t{key_count_} * Stride * sizeof(Key), l2 = l2_bytes();
-        float third = static_cast<float>(l2 / 3) / static_cast<float>(bytes);
-        return bytes <= l2 ? 1 : std::fmax(third, 1.0F / 16);
     }
 
     const Key *keys_ = nullptr;
@@ -1063,7 +1085,7 @@ template <typename Self, typename Key, uint32_t Values>
 class OneTable : public Bucketed<Key, Values> {
   public:
     static size_t storage_bytes(size_t count) {
-        return OneTable::bytes_for(count, 1);
+        return Bucketed<Key, Values>::storage_bytes(count, 1);
     }
 
     // The number of keys below the query, as with std::lower_bound.
@@ -1107,8 +1129,9 @@ class OneTable : public Bucketed<Key, Values> {
         }
         __syncthreads();
         const Plan &plan = own.plan;
-        copy.staged_ = {shared,         own.lowest(),    own.highest(), plan.route,
-                        plan.cell_bits, plan.spare_bits, plan.is_dense, true};
+        copy.staged_ = {
+            shared,          own.lowest(), own.highest(), plan.route,       plan.cell_bits,
+            plan.spare_bits, plan.kept,    plan.is_dense, plan.is_sketched, true};
         return copy;
     }
 #endif
@@ -1127,13 +1150,11 @@ class OneTable : public Bucketed<Key, Values> {
                     tables.buckets,
                     own.cells,
                     {own.lowest, own.highest, 0, 0, 0, own.route, own.cell_bits, own.spare_bits,
-                     own.is_dense}};
+                     own.kept, own.is_dense, own.is_sketched}};
         }
         Plan plan = load_sector<Plan>(tables.plans);
         return {tables.keys, tables.buckets, tables.cells + plan.first_cell, plan};
     }
-
-    static constexpr const uint32_t *NO_OFFSETS = nullptr;
 
   private:
     template <Bound Side, size_t Count>
@@ -1164,8 +1185,8 @@ class OneTable : public Bucketed<Key, Values> {
         const uint2 *cells;
         Bits<Key> lowest, highest;
         Route route;
-        uint8_t cell_bits, spare_bits;
-        bool is_dense, is_valid;
+        uint8_t cell_bits, spare_bits, kept, is_dense, is_sketched;
+        bool is_valid;
     } staged_ = {};
 };
 
@@ -1183,7 +1204,7 @@ class OneTable : public Bucketed<Key, Values> {
 template <typename Key> class BucketIndex : public detail::OneTable<BucketIndex<Key>, Key, 0> {
   public:
     cudaError_t build(const Key *keys, size_t count, void *storage, cudaStream_t stream = nullptr) {
-        return this->build_all(keys, nullptr, count, this->NO_OFFSETS, 1, storage, stream);
+        return this->build_all(keys, nullptr, count, storage, stream);
     }
 };
 
@@ -1196,41 +1217,32 @@ class InterpolatingTable : public detail::OneTable<InterpolatingTable<Real, Valu
     // are not needed once the build has run.
     cudaError_t build(const Real *keys, const Real *values, size_t count, void *storage,
                       cudaStream_t stream = nullptr) {
-        cudaError_t error =
-            this->build_all(keys, values, count, this->NO_OFFSETS, 1, storage, stream);
-        kept_share_ = this->share_of_records_to_keep();
-        return error;
+        return this->build_all(keys, values, count, storage, stream);
     }
 
     // Beyond either end, it gives that end's values. Equal keys make a step, and at the step itself
     // the last of them counts. On a key, it gives exactly that key's values, and for NaN, NaN.
     __device__ void interpolate(Real x, Real (&values)[Values]) const {
-        detail::Records<Real, Values>{this->table(), kept_share_}.interpolate(x, values);
+        detail::Records<Real, Values>{this->table()}.interpolate(x, values);
     }
 
     // The same if Values is 1.
     __device__ Real interpolate(Real x) const {
-        return detail::Records<Real, Values>{this->table(), kept_share_}.interpolate(x);
+        return detail::Records<Real, Values>{this->table()}.interpolate(x);
     }
-
-  private:
-    float kept_share_ = 1;
 };
 
 // Up to 2^24 tables in one array. Table t has the keys from offsets[t] up to offsets[t + 1], and
 // may be empty. The table_count + 1 offsets are on the device, and run from 0 to key_count. They
-// may have any integer type, and are not needed once the build has run.
+// may have any integer type, and are not needed once the build has run. The storage takes
+// storage_bytes(key_count, table_count).
 template <typename Key> class BucketIndexSet : public detail::Bucketed<Key, 0> {
   public:
-    static size_t storage_bytes(size_t key_count, size_t table_count) {
-        return BucketIndexSet::bytes_for(key_count, table_count);
-    }
-
     template <typename Offset>
     cudaError_t build(const Key *keys, size_t key_count, const Offset *offsets, size_t table_count,
                       void *storage, cudaStream_t stream = nullptr) {
-        return this->build_all(offsets ? keys : nullptr, nullptr, key_count, offsets, table_count,
-                               storage, stream);
+        return this->build_all(offsets ? keys : nullptr, nullptr, key_count, storage, stream,
+                               offsets, table_count);
     }
 
     // Has lower_bound, upper_bound and interval, which count from the table's own first key.
@@ -1243,26 +1255,17 @@ template <typename Key> class BucketIndexSet : public detail::Bucketed<Key, 0> {
 template <typename Real, uint32_t Values = 1>
 class InterpolatingTableSet : public detail::Bucketed<Real, Values> {
   public:
-    static size_t storage_bytes(size_t key_count, size_t table_count) {
-        return InterpolatingTableSet::bytes_for(key_count, table_count);
-    }
-
     template <typename Offset>
     cudaError_t build(const Real *keys, const Real *values, size_t key_count, const Offset *offsets,
                       size_t table_count, void *storage, cudaStream_t stream = nullptr) {
-        cudaError_t error = this->build_all(offsets ? keys : nullptr, values, key_count, offsets,
-                                            table_count, storage, stream);
-        kept_share_ = this->share_of_records_to_keep();
-        return error;
+        return this->build_all(offsets ? keys : nullptr, values, key_count, storage, stream,
+                               offsets, table_count);
     }
 
     // Also has interpolate, which gives NaN in an empty table.
     __device__ detail::Records<Real, Values> operator[](uint32_t table) const {
-        return {this->tables(this->table_count_)[table], kept_share_};
+        return {this->tables(this->table_count_)[table]};
     }
-
-  private:
-    float kept_share_ = 1;
 };
 
 // A B+ tree whose nodes are one 32-byte sector each, and whose leaves are the table itself.
@@ -1321,11 +1324,7 @@ template <typename Key> class BTree : public detail::Checked {
     }
 
     static int height_of(size_t count) {
-        int height = 0;
-        while (count > 0 && nodes_on(height, count) > 1) {
-            height++;
-        }
-        return height;
+        return count ? (detail::bit_width((count - 1) | 1) - 1) / FANOUT_BITS : 0;
     }
 
     // The query is never past a node's last key, so that one needs no comparison.

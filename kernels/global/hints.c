@@ -2,16 +2,7 @@
 
 #include <math.h>
 
-enum {
-    PLAIN,
-    STREAMING,
-    EVICT_LAST,
-    WINDOW,
-    WINDOW_LARGEST,
-    WINDOW_TUNED,
-    PLAIN_LARGEST,
-    PLAIN_NONE
-};
+enum { PLAIN, STREAMING, EVICT_LAST, WINDOW, WINDOW_LARGEST, WINDOW_TUNED, PLAIN_LARGEST };
 enum { BYTES, SPAN, STREAM };
 enum { STREAM_COPIED };
 enum { ITEM_BYTES = 16, LARGEST_DRAM_FETCH_BYTES = 64 };
@@ -79,8 +70,6 @@ static void restore(MbCase *c) {
 static size_t set_aside_bytes(MbCase *c) {
     size_t largest_bytes = ((const State *)mb_state(c))->largest_set_aside_bytes;
     switch (mb_variant(c)) {
-    case PLAIN_NONE:
-        return 0;
     case WINDOW:
         return smaller(mb_axis(c, BYTES), largest_bytes);
     case WINDOW_LARGEST:
@@ -107,7 +96,7 @@ static struct cudaAccessPolicyWindow window_of(MbCase *c) {
 
 // Of the table. Where nothing can be set aside, evict_last marks all of it.
 static float marked_share(MbCase *c) {
-    if (!changes_l2(c) || mb_variant(c) >= PLAIN_LARGEST) {
+    if (!changes_l2(c) || mb_variant(c) == PLAIN_LARGEST) {
         return mb_variant(c) == EVICT_LAST ? 1.0F : 0.0F;
     }
     struct cudaAccessPolicyWindow window = window_of(c);
@@ -223,7 +212,7 @@ static const MbAxis axes[] = {
                 .omit_default = true},
 };
 
-#define SHAPES "threads=256 items=1,2,4"
+#define SHAPES "threads=256 items=1,2"
 // The set-aside is tuned as a share of the largest.
 #define SET_ASIDE_SHAPES                                                                           \
     "threads=256 items=1 set_aside_pct=30,40,50,60,70,85; threads=256 items=2 set_aside_pct=30,60"
@@ -242,8 +231,6 @@ static const MbVariant variants[] = {
                       SET_ASIDE_SHAPES, .min_sm_version = 80},
     [PLAIN_LARGEST] = {"plain-largest", "no hints and no window, but the largest set-aside", SHAPES,
                        .role = MB_REFERENCE, .min_sm_version = 80},
-    [PLAIN_NONE] = {"plain-none", "no hints, and no set-aside in place of the default one", SHAPES,
-                    .min_sm_version = 80},
 };
 
 static const char analysis[] =

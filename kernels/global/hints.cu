@@ -96,7 +96,7 @@ template <typename Hints, unsigned ITEMS> __global__ void read_and_look_up(Looku
 }
 
 template <typename Hints> auto kernel_for(Lookups lookups, LookupShape shape) {
-    return with_constant<1, 2, 4>(shape.items, [&](auto items) {
+    return with_constant<1, 2>(shape.items, [&](auto items) {
         return lookups.is_copied ? copy_and_look_up<Hints, items> : read_and_look_up<Hints, items>;
     });
 }

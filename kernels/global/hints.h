@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     unsigned threads;
-    unsigned items; // per thread: 1, 2 or 4
+    unsigned items; // per thread: 1 or 2
 } LookupShape;
 
 // `window` holds for this launch alone, and may be NULL. HINT_PRIORITIES and a window need compute

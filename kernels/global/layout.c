@@ -47,8 +47,8 @@ static void set_up_point(MbCase *c) {
     state->words = mb_allocate_words(c, mb_axis(c, SPAN) + padding_bytes, mb_seed(c));
     state->results = mb_allocate(c, (size_t)record_count(c, LAYOUT_COLUMNS) * FIELD_BYTES);
     mb_set_shapes(c, fields_used(c) < 8    ? "threads=256,128 records=4,1"
-                     : fields_used(c) < 64 ? "threads=256,128,64 records=1"
-                                           : "threads=128,64 records=1");
+                     : fields_used(c) < 64 ? "threads=256,128,64,32 records=1"
+                                           : "threads=128,64,32 records=1");
 }
 
 static void set_up_case(MbCase *c) {
@@ -187,6 +187,7 @@ static const MbExperiment experiment = {
     .name = "global/layout",
     .question = "Should records be an array of structures, or a structure of arrays?",
     .advice = "Always use a structure of arrays.",
+    .revision = 2,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "the fields used and the results",

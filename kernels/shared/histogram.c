@@ -60,8 +60,10 @@ static void shorten_input(const MbCase *c, State *state) {
     }
 }
 
+// Narrow counters have a spare word for each lane.
 static size_t room_bytes(const MbCase *c) {
-    return mb_device(c)->shared_bytes_per_block - HISTOGRAM_STATIC_SHARED_BYTES;
+    size_t spare_bytes = mb_variant(c) == NARROW ? MB_WARP_THREADS * sizeof(uint32_t) : 0;
+    return mb_device(c)->shared_bytes_per_block - HISTOGRAM_STATIC_SHARED_BYTES - spare_bytes;
 }
 
 // How many blocks it takes to hold the bins, in counters of that width.
@@ -96,16 +98,14 @@ static void set_up_large_bins(MbCase *c, State *state) {
         mb_omit(c, "it is for more bins than fit a block's shared memory");
     } else if (mb_variant(c) == CACHED) { // a slot takes 8 bytes, and L1 keeps some room for loads
         size_t slots = room_bytes(c) / 9 / 1024 * 1024;
-        mb_set_shapes(c,
-                      "threads=1024 slots=%zu,%zu dynamic=0,1; threads=1024 slots=2048 dynamic=1",
-                      slots, slots / 2);
+        mb_set_shapes(c, "threads=1024 slots=%zu dynamic=0,1; threads=1024 slots=2048 dynamic=1",
+                      slots);
     } else if (parts > most) {
         mb_skip(c, "the bins would take the shared memory of more than %zu blocks", most);
     } else if (mb_variant(c) == NARROW) {
         set_up_narrow_counters(c, state);
-    } else if (mb_variant(c) == SLICED) { // more slices leave more of L1 for the loads
-        mb_set_shapes(c, "threads=1024 blocks=%zu,%zu dynamic=0", parts,
-                      parts < most ? parts + 1 : parts);
+    } else if (mb_variant(c) == SLICED) {
+        mb_set_shapes(c, "threads=1024 blocks=%zu dynamic=0", parts);
     } else {
         mb_set_shapes(c, "threads=1024 blocks=%zu,%zu dynamic=1", parts, most);
     }

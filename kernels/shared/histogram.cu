@@ -25,14 +25,15 @@ template <typename Key, typename Use> __device__ void for_each_key_in(uint4 vect
     }
 }
 
-// Calls `use` for this thread's keys, where its block is number `reader` of `readers` that share
-// the tiles. Every thread of the block must call it.
+// Calls `use_vector` for this thread's keys in whole tiles, and `use` for those after the last. Its
+// block is number `reader` of `readers` that share the tiles. Every thread of the block must call
+// it.
 //
 // With a fixed stride, the blocks drift apart and some finish early. With `is_dynamic`, they take
 // their tiles from a counter instead, which costs a barrier per tile.
-template <typename Key, typename Use>
-__device__ void for_each_key(Histogram histogram, unsigned reader, unsigned readers,
-                             bool is_dynamic, Use use) {
+template <typename Key, typename UseVector, typename Use>
+__device__ void for_each_vector(Histogram histogram, unsigned reader, unsigned readers,
+                                bool is_dynamic, UseVector use_vector, Use use) {
     __shared__ unsigned next_tile[2]; // used in turn, so that one barrier is enough
     auto *vectors = static_cast<const uint4 *>(histogram.keys);
     uint32_t *tiles_taken = &histogram.counts[histogram.bins];
@@ -49,7 +50,7 @@ __device__ void for_each_key(Histogram histogram, unsigned reader, unsigned read
         }
 #pragma unroll
         for (uint4 vector : loaded) {
-            for_each_key_in<Key>(vector, use);
+            use_vector(vector);
         }
         tile = taken + readers;
         if (is_dynamic) {
@@ -64,6 +65,14 @@ __device__ void for_each_key(Histogram histogram, unsigned reader, unsigned read
          i += readers * blockDim.x) {
         use(static_cast<const Key *>(histogram.keys)[i]);
     }
+}
+
+template <typename Key, typename Use>
+__device__ void for_each_key(Histogram histogram, unsigned reader, unsigned readers,
+                             bool is_dynamic, Use use) {
+    for_each_vector<Key>(
+        histogram, reader, readers, is_dynamic,
+        [&](uint4 vector) { for_each_key_in<Key>(vector, use); }, use);
 }
 
 __device__ void fill(uint32_t *words, unsigned count, uint32_t value) {
@@ -195,10 +204,11 @@ __global__ void __launch_bounds__(1024)
 // A full counter has wrapped to 0, and has carried 1 into the next one of its word, which may have
 // been full too. The global counts make up for both.
 template <unsigned BITS>
-__device__ __noinline__ void make_up_for_carry(uint32_t *counts, uint32_t bins, uint32_t bin,
-                                               uint32_t old_word) {
+__device__ void make_up_for_carry(uint32_t *counts, uint32_t bins, uint32_t bin,
+                                  uint32_t old_word) {
     constexpr uint32_t PER_WORD = 32 / BITS, FULL = (1 << BITS) - 1;
     atomicAdd(&counts[bin], FULL + 1);
+#pragma unroll 1
     for (bin++; bin % PER_WORD != 0 && bin < bins; bin++) {
         bool was_full = (old_word >> bin % PER_WORD * BITS & FULL) == FULL;
         atomicAdd(&counts[bin], was_full ? FULL : 0U - 1);
@@ -219,17 +229,38 @@ __global__ void __launch_bounds__(1024) count_narrowly(Histogram histogram, Hist
     unsigned slice_words = (all_words + shape.parts - 1) / shape.parts;
     unsigned first = min(blockIdx.x % shape.parts * slice_words, all_words);
     unsigned words = min(slice_words, all_words - first), copy = blockIdx.x / shape.parts;
-    fill(packed_counts, words, 0);
+    fill(packed_counts, words + WARP, 0);
     __syncthreads();
-    for_each_key<uint32_t>(
-        histogram, copy, gridDim.x / shape.parts, shape.is_dynamic, [&](uint32_t key) {
-            unsigned word = key / PER_WORD - first, shift = key * BITS % 32;
-            uint32_t old_word = word < words ? atomicAdd(&packed_counts[word], 1U << shift) : 0;
-            if ((~old_word & FULL << shift) == 0) {
-                make_up_for_carry<BITS>(histogram.counts, histogram.bins, key, old_word);
-            }
-        });
+    // A key of another slice adds 0 to a spare word, which is faster than a branch.
+    auto add = [&](uint32_t key) {
+        unsigned word = key / PER_WORD - first;
+        return atomicAdd(&packed_counts[min(word, words + threadIdx.x % WARP)],
+                         word < words ? 1U << key * BITS % 32 : 0);
+    };
+    auto has_wrapped = [](uint32_t key, uint32_t old_word) {
+        return (~old_word >> key * BITS % 32 & FULL) == 0;
+    };
+    auto check = [&](uint32_t key, uint32_t old_word) {
+        if (has_wrapped(key, old_word)) {
+            make_up_for_carry<BITS>(histogram.counts, histogram.bins, key, old_word);
+        }
+    };
+    // Four additions are in flight before the first is checked.
+    auto add_four = [&](uint4 keys) {
+        uint4 old = {add(keys.x), add(keys.y), add(keys.z), add(keys.w)};
+        if (has_wrapped(keys.x, old.x) | has_wrapped(keys.y, old.y) | has_wrapped(keys.z, old.z) |
+            has_wrapped(keys.w, old.w)) {
+            check(keys.x, old.x);
+            check(keys.y, old.y);
+            check(keys.z, old.z);
+            check(keys.w, old.w);
+        }
+        __syncwarp(); // or the next loads may not coalesce
+    };
+    for_each_vector<uint32_t>(histogram, copy, gridDim.x / shape.parts, shape.is_dynamic, add_four,
+                              [&](uint32_t key) { check(key, add(key)); });
     __syncthreads();
+#pragma unroll 8
     for (unsigned word = threadIdx.x; word < words; word += blockDim.x) {
         histogram.copies[copy * all_words + first + word] = packed_counts[word];
     }
@@ -245,7 +276,7 @@ template <unsigned BITS> __global__ void add_copies(Histogram histogram, unsigne
     unsigned all_words = (histogram.bins + PER_WORD - 1) / PER_WORD;
     unsigned word = min(blockIdx.x * ADDING_THREADS + threadIdx.x, all_words - 1);
     uint32_t sums[PER_WORD] = {};
-#pragma unroll 22
+#pragma unroll 44
     for (unsigned copy = 0; copy < copies; copy++) {
         uint32_t packed = __ldcs(&histogram.copies[copy * all_words + word]);
         for (unsigned i = 0; i < PER_WORD; i++) {
@@ -284,6 +315,7 @@ MbKernel launch_histogram(Histogram histogram, BinPlace place, HistogramShape sh
                    : place == BINS_CACHED   ? 2 * shape.slots
                    : place == BINS_PER_LANE ? histogram.bins * WARP
                                             : blocks_for(all_words, shape.parts);
+    words += place == BINS_NARROW ? WARP : 0;
     cudaLaunchConfig_t config = {shape.parts, shape.threads, words * sizeof(uint32_t), stream};
     allow_shared_bytes(kernel, config.dynamicSmemBytes);
     cudaLaunchAttribute cluster_size = {cudaLaunchAttributeClusterDimension};

@@ -1,6 +1,6 @@
 #include "kernels/shared/tensor-copy.h"
 
-enum { ASYNC, TENSOR, MULTICAST, ASYNC_UNSWIZZLED, TENSOR_UNSWIZZLED };
+enum { ASYNC, TENSOR, MULTICAST, ASYNC_UNSWIZZLED, TENSOR_UNSWIZZLED, PACED };
 enum { READERS, SPAN, ROW };
 
 // A small matrix is read in laps, until so much has been read.
@@ -18,6 +18,8 @@ static TileCopyMethod method_of(const MbCase *c) {
         return TILES_BY_ASYNC_COPY;
     case MULTICAST:
         return TILES_BY_MULTICAST;
+    case PACED:
+        return TILES_BY_PACED_COPY;
     default:
         return TILES_BY_TENSOR_COPY;
     }
@@ -40,6 +42,8 @@ static void set_up_point(MbCase *c) {
 static void set_up_case(MbCase *c) {
     if (mb_variant(c) == MULTICAST && mb_device(c)->sm_version / 10 == 12) {
         mb_skip(c, "needs a multicast instruction, which compute capability 12 lacks");
+    } else if (mb_variant(c) == PACED && mb_axis(c, READERS) == 1) {
+        mb_omit(c, "needs several readers");
     }
     if (mb_device(c)->sm_version < 90 || mb_device(c)->code_version < 90) {
         mb_set_shapes(c, "stages=4,3,2 clustered=0");
@@ -118,45 +122,37 @@ static const MbVariant variants[] = {
                           .min_sm_version = 80},
     [TENSOR_UNSWIZZLED] = {"tensor-unswizzled", "a tensor copy into a plain tile", SHAPES, "tensor",
                            .min_sm_version = 90},
+    [PACED] = {"tensor-paced",
+               "separate tensor copies, by blocks that wait for each other as in a multicast",
+               CLUSTER_SHAPES, "tensor", .min_sm_version = 90},
 };
 
 static const char analysis[] =
     "duel tensor cp.async margin 5% where readers=..2 row=128\n"
-    "  tie: With up to 2 readers per tile, either will do: tensor copies give {share} of the speed "
-    "of cp.async.\n"
-    "  mixed: With up to 2 readers per tile, tensor copies are faster {ahead}[, and cp.async "
-    "{behind}].\n"
-    "  better: With up to 2 readers per tile, tensor copies are up to {most_gain} times as "
-    "fast as cp.async: {a:value} against {b:value} GB/s.\n"
-    "  worse: With up to 2 readers per tile, cp.async is up to {most_loss} times as fast as tensor "
-    "copies: {b:value} against {a:value} GB/s.\n"
+    "  tie: With up to 2 readers per tile, either will do.\n"
+    "  mixed: With up to 2 readers, tensor copies are faster {ahead}[, and cp.async {behind}].\n"
+    "  better: With up to 2 readers, use tensor copies, which gain up to {most_gain} times.\n"
+    "  worse: With up to 2 readers, use cp.async, which gains up to {most_loss} times.\n"
     "else duel tensor cp.async margin 5%\n"
     "else values cp.async where row=128\n"
     "  measured: With {a:at}, cp.async gives {a:value} GB/s. Tensor copies, which need compute "
-    "capability 9.0, "
-    "were not run.\n"
+    "capability 9.0, were not run.\n"
     "  missing: Not answered: it takes cp.async, and compute capability 8.0.\n"
-    "and duel tensor-multicast tensor margin 5% where readers=2.. row=128\n"
-    "  better,mixed: Multicast beats separate copies with {a:x}: {a:value} GB/s, against {b:value} "
-    "by separate "
-    "tensor copies[ and {cp.async:value} by cp.async].\n"
-    "  tie,worse: With {a:x}, multicast does not pay: it gives {a:value} GB/s, and separate tensor "
+    "and duel tensor-multicast tensor-paced margin 5% where readers=4 row=128\n"
+    "  better,tie,worse: With 4, multicast gives {a:value} GB/s, separate tensor copies "
+    "{tensor:value}, and those kept in step {b:value}.\n"
+    "else duel tensor-multicast tensor margin 5% where readers=2.. row=128\n"
+    "  better,mixed,tie,worse: With {a:x}, multicast gives {a:value} GB/s, and separate tensor "
     "copies {b:value}.\n"
     "else duel tensor cp.async margin 5% where readers=4.. row=128\n"
     "  better,mixed,tie,worse: Multicast was not run. With {a:x}, tensor copies give {a:value} "
     "GB/s, and cp.async {b:value}.\n"
-    "detail values tensor tensor-multicast where readers=2 span=..16Mi row=128\n"
-    "  measured: With {a:x}, L2 serves {tensor:why} sectors per sector delivered without "
-    "multicast, "
-    "and {tensor-multicast:why} with it.\n"
-    "detail values tensor tensor-multicast where readers=4 span=..16Mi row=128\n"
-    "  measured: With {a:x}, it serves {tensor:why} and {tensor-multicast:why}.\n"
+    "detail values tensor tensor-paced tensor-multicast where readers=4 span=..16Mi row=128\n"
+    "  measured: With {a:x}, L2 serves {tensor:why} sectors per sector delivered by separate "
+    "copies, {tensor-paced:why} if they keep in step, and {tensor-multicast:why} by multicast.\n"
     "detail duel tensor tensor-unswizzled margin 5% where readers=..2\n"
     "  tie,better: Swizzling costs a tensor copy nothing.\n"
-    "  mixed,worse: Swizzling makes a tensor copy up to {most_loss} times slower.\n"
-    "detail values tensor cp.async where row=32 span=..16Mi\n"
-    "  measured: Tiles with rows of 32 B give {tensor:value} GB/s by tensor copies, and "
-    "{cp.async:value} by cp.async.";
+    "  mixed,worse: Swizzling makes a tensor copy up to {most_loss} times slower.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
@@ -173,7 +169,7 @@ static const MbExperiment experiment = {
     .awkward_points = "readers=1,8 span=19272Ki row=32,64",
     .variants = MB_LIST(variants),
     .analysis = analysis,
-    .chart = "bars cp.async tensor tensor-multicast where span=16Mi row=128",
+    .chart = "bars cp.async tensor tensor-paced tensor-multicast where span=16Mi row=128",
     .state_bytes = sizeof(State),
     .set_up_point = set_up_point,
     .set_up_case = set_up_case,

@@ -191,14 +191,12 @@ __global__ void __launch_bounds__(THREADS + WARP)
 #endif
 }
 
-// Each block of a cluster fetches its share of the tile's rows for all. So a stage is free only
-// once every block has read it. Arrivals in other blocks are slow, so the readers report within
-// their block, and a second extra warp passes that on.
-template <unsigned ROW_BYTES, unsigned STAGES>
-__global__ void __launch_bounds__(THREADS + 2 * WARP)
-    tiles_by_multicast(const __grid_constant__ CUtensorMap map, TileCopies copies,
-                       uint32_t *checksum) {
 #if __CUDA_ARCH__ >= 900
+// A stage is free only once every block of the cluster has read it. Arrivals in other blocks are
+// slow, so the readers report within their block, and a second extra warp passes that on.
+template <unsigned ROW_BYTES, unsigned STAGES, typename StartCopy>
+__device__ void read_tiles_in_step(const TileCopies &copies, uint32_t *checksum,
+                                   StartCopy start_copy) {
     extern __shared__ __align__(1024) char memory[];
     __shared__ Barriers<STAGES> barriers;
     __shared__ Barrier read_here[STAGES];
@@ -223,14 +221,12 @@ __global__ void __launch_bounds__(THREADS + 2 * WARP)
         }
         add_to_checksum(checksum, sum << cluster.block_rank());
     } else if (threadIdx.x == THREADS + WARP) {
-        unsigned first_row = cluster.block_rank() * COPIED_TILE_ROWS / copies.readers;
         for (unsigned n = 0; n < walk.count; n++) {
             unsigned stage = n % STAGES;
             uint2 corner = walk.next_corner();
             barriers.empty[stage].wait((n / STAGES + 1) % 2);
             barriers.full[stage].arrive_expecting(sizeof *tiles);
-            start_multicast(row_at(tiles[stage].chunks, ROW_BYTES, first_row), map,
-                            {corner.x, corner.y + first_row}, barriers.full[stage], copies.readers);
+            start_copy(tiles[stage].chunks, corner, barriers.full[stage]);
         }
     } else if (threadIdx.x - THREADS < copies.readers) {
         for (unsigned n = 0; n < walk.count; n++) {
@@ -240,6 +236,36 @@ __global__ void __launch_bounds__(THREADS + 2 * WARP)
         }
     }
     cluster.sync(); // others may still arrive at this block's barriers
+}
+#endif
+
+// Each block of a cluster fetches its share of the tile's rows for all.
+template <unsigned ROW_BYTES, unsigned STAGES>
+__global__ void __launch_bounds__(THREADS + 2 * WARP)
+    tiles_by_multicast(const __grid_constant__ CUtensorMap map, TileCopies copies,
+                       uint32_t *checksum) {
+#if __CUDA_ARCH__ >= 900
+    unsigned first_row = blockIdx.x % copies.readers * COPIED_TILE_ROWS / copies.readers;
+    read_tiles_in_step<ROW_BYTES, STAGES>(
+        copies, checksum, [&](uint4 *tile, uint2 corner, Barrier &full) {
+            start_multicast(row_at(tile, ROW_BYTES, first_row), map,
+                            {corner.x, corner.y + first_row}, full, copies.readers);
+        });
+#endif
+}
+
+// Each block fetches the whole tile, but at the same time as the others. Reads of one line that
+// meet are merged before L2, and blocks that are left to themselves can drift too far apart for
+// that.
+template <unsigned ROW_BYTES, unsigned STAGES>
+__global__ void __launch_bounds__(THREADS + 2 * WARP)
+    tiles_by_paced_copy(const __grid_constant__ CUtensorMap map, TileCopies copies,
+                        uint32_t *checksum) {
+#if __CUDA_ARCH__ >= 900
+    read_tiles_in_step<ROW_BYTES, STAGES>(copies, checksum,
+                                          [&](uint4 *tile, uint2 corner, Barrier &full) {
+                                              start_tensor_copy(tile, map, corner, full);
+                                          });
 #endif
 }
 
@@ -293,10 +319,13 @@ MbKernel launch_method(const TileCopies &copies, TileCopyMethod method, uint32_t
     if (!make_tensor_map(&map, copies, COPIED_TILE_ROWS / (is_multicast ? copies.readers : 1))) {
         return nullptr;
     }
+    if (method == TILES_BY_TENSOR_COPY) {
+        return launch_resident(tiles_by_tensor_copy<ROW_BYTES, STAGES>, copies, THREADS + WARP,
+                               stream, map, copies, checksum);
+    }
     return launch_resident(is_multicast ? tiles_by_multicast<ROW_BYTES, STAGES>
-                                        : tiles_by_tensor_copy<ROW_BYTES, STAGES>,
-                           copies, THREADS + (is_multicast ? 2 : 1) * WARP, stream, map, copies,
-                           checksum);
+                                        : tiles_by_paced_copy<ROW_BYTES, STAGES>,
+                           copies, THREADS + 2 * WARP, stream, map, copies, checksum);
 }
 
 } // namespace

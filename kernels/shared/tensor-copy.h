@@ -3,7 +3,12 @@
 #include <membench/random.h>
 #include <membench/resources.h>
 
-typedef enum { TILES_BY_ASYNC_COPY, TILES_BY_TENSOR_COPY, TILES_BY_MULTICAST } TileCopyMethod;
+typedef enum {
+    TILES_BY_ASYNC_COPY,
+    TILES_BY_TENSOR_COPY,
+    TILES_BY_MULTICAST,
+    TILES_BY_PACED_COPY
+} TileCopyMethod;
 
 enum {
     COPIED_MATRIX_ROW_BYTES = 8192,
@@ -21,7 +26,7 @@ typedef struct {
     unsigned laps;
     bool is_swizzled;
     unsigned stages;   // tiles that a block has room for: 2, 3 or 4
-    bool is_clustered; // a tile's readers form a cluster, as they must for multicast
+    bool is_clustered; // a tile's readers form a cluster, as they must for multicast and pacing
 } TileCopies;
 
 // Launches as many blocks as the GPU can hold. NULL if the driver refuses the tensor map.

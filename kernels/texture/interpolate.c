@@ -45,8 +45,8 @@ static void set_up_case(MbCase *c) {
     Job *job = mb_state(c);
     Interpolator *own = mb_case_state(c);
     own->method = (InterpolationMethod)mb_variant(c);
-    // A tuned grid has room for one bin per key.
-    own->grid = grid_with(job, tunes_its_bins(c) ? 1 : BINS_PER_KEY);
+    // A tuned grid has room for the most bins that it tries.
+    own->grid = grid_with(job, tunes_its_bins(c) ? 2 : BINS_PER_KEY);
     size_t bytes = interpolator_bytes(job, own);
     if (own->method == INTERPOLATE_INDEXED_SORT && mb_axis(c, ORDER) != ORDER_RANDOM) {
         mb_omit(c, "needs queries that are not sorted already");
@@ -67,7 +67,7 @@ static void set_up_case(MbCase *c) {
 static void prepare(MbCase *c, cudaStream_t stream) {
     Interpolator *own = mb_case_state(c);
     if (tunes_its_bins(c)) {
-        HashGrid grid = grid_with(mb_state(c), 1.0 / mb_shape(c, "keys_per_bin"));
+        HashGrid grid = grid_with(mb_state(c), mb_shape(c, "bins_pct") / 100.0);
         if (grid.bins != own->grid.bins) {
             own->grid = grid;
             queue_build(c, stream);
@@ -81,7 +81,7 @@ static MbKernel launch(MbCase *c, cudaStream_t stream) {
     own->sort_bits = own->method == INTERPOLATE_INDEXED_SORT ? mb_shape(c, "bits") : 0;
     bool reads_pairs = tunes_its_bins(c) || own->method == INTERPOLATE_HASH_GRID_PAIRS ||
                        own->method == INTERPOLATE_NO_SEARCH;
-    own->kept_share = reads_pairs ? (float)mb_shape(c, "kept") / 100 : 1;
+    own->kept = reads_pairs ? mb_shape(c, "kept_16ths") : 16;
     return launch_interpolation(mb_state(c), own, stream);
 }
 
@@ -108,7 +108,7 @@ static void expect(MbCase *c) {
     bool is_even = !mb_input(c, "table", NULL) && mb_axis(c, DIST) == DIST_UNIFORM && steps > 11;
     double few_steps = is_even ? 4 : steps + 2, route_reads = is_even ? 0 : 14;
     double walk = 4; // from a guess
-    double most_indexed = 3 + route_reads + few_steps + 2;
+    double most_indexed = 3 + route_reads + few_steps + 2 + 2 * walk;
     // The sort reads a query twice in each of up to three passes, and a few times around them. Its
     // last tiles cost as much as full ones.
     double least_sort = 4.0 / job->queries.visits;
@@ -157,7 +157,8 @@ static const MbAxis axes[] = {
 };
 
 #define BLOCKS "threads=256,1024"
-#define HINTED "threads=256,1024 kept=100; threads=256 kept=25"
+#define HINTED "threads=256,1024 kept_16ths=16,4,0"
+#define TUNED_BLOCKS "threads=256,640,1024"
 
 static const MbVariant variants[] = {
     [INTERPOLATE_GLOBAL] = {"global",
@@ -172,20 +173,20 @@ static const MbVariant variants[] = {
     [INTERPOLATE_HASH_GRID_TUNED] =
         {"hash-grid-tuned",
          "pairs, the best number of bins, and a walk from a guess within the bin",
-         "threads=256 keys_per_bin=1,2,4,8 kept=100,25,12,6; threads=1024 keys_per_bin=1,2,4 "
-         "kept=100",
+         TUNED_BLOCKS " bins_pct=25,50,12 kept_16ths=16,4,0; threads=256,1024 bins_pct=100,200 "
+                      "kept_16ths=16; threads=256 bins_pct=100 kept_16ths=4",
          .versus = "hash-grid-pairs"},
     [INTERPOLATE_HASH_GRID_COUNTS] =
         {"hash-grid-counts",
          "the same with sixteen 2-bit counts of keys in each bin, for a better guess",
-         "threads=256 keys_per_bin=4,8,12,16,24 kept=100,33,25,12,6; threads=1024 "
-         "keys_per_bin=4,8,16 kept=100",
+         TUNED_BLOCKS
+         " bins_pct=8,12,5 kept_16ths=16,4,0; threads=256,1024 bins_pct=25,100 kept_16ths=16",
          .versus = "hash-grid-tuned"},
     [INTERPOLATE_INDEXED_SEPARATE] = {"indexed-separate",
                                       "membench::BucketIndexSet, with separate arrays", BLOCKS},
     [INTERPOLATE_INDEXED] =
         {"indexed", "membench::InterpolatingTableSet: that index, with each key beside its value",
-         BLOCKS, .versus = "hash-grid"},
+         TUNED_BLOCKS, .versus = "hash-grid-counts"},
     [INTERPOLATE_INDEXED_SORT] = {"indexed-sort",
                                   "a radix sort of the queries and then indexed, timed together",
                                   "threads=256 bits=8,16,24", .versus = "indexed"},

@@ -34,12 +34,12 @@ struct SeparateTextures {
 
 struct Pairs {
     const double2 *pairs;
-    float kept_share; // in L2
+    uint32_t kept; // sixteenths, in L2
     __device__ double key(uint32_t i) const {
         return pairs[i].x;
     }
     __device__ double2 pair(uint32_t i) const {
-        return detail::load_keeping(pairs + i, kept_share);
+        return detail::load_keeping(pairs + i, kept);
     }
 };
 
@@ -298,7 +298,7 @@ void build_interpolator(const Job *job, Interpolator *own, cudaStream_t stream) 
 MbKernel launch_interpolation(const Job *job, const Interpolator *own, cudaStream_t stream) {
     const Tables &tables = job->tables;
     SeparateArrays separate = {tables.keys, tables.values};
-    Pairs pairs = {tables.pairs, own->kept_share};
+    Pairs pairs = {tables.pairs, own->kept};
     const uint32_t *order = nullptr;
     switch (own->method) {
     case INTERPOLATE_GLOBAL:

@@ -79,7 +79,7 @@ typedef struct {
     void *storage, *sort_scratch;
     PackedIndex index;
     unsigned threads, sort_bits;
-    float kept_share; // of the pairs, which L2 is not told to evict first
+    unsigned kept; // sixteenths of the pairs, which L2 is not told to evict first
 } Interpolator;
 
 // interpolate_inputs.cu. These allocate what they fill.

@@ -68,6 +68,10 @@ class Hints(unittest.TestCase):
         kernel = only("copy_and_look_up<StreamingHints, 1u>")
         self.assertEqual(counts(kernel, *self.PATTERNS), [1, 1, 0])
 
+    def test_a_stream_that_is_only_read_stores_nothing(self) -> None:
+        kernel = only("read_and_look_up<StreamingHints, 1u>")
+        self.assertEqual(counts(kernel, r"ld\.global\.cs", STORE), [1, 0])
+
     @unittest.skipIf(ARCH < 80, "built for older GPUs only")
     def test_the_table_is_evicted_last(self) -> None:
         kernel = only("copy_and_look_up<EvictionPriorities, 1u>")

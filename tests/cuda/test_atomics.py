@@ -12,7 +12,7 @@ if not (shutil.which("cuobjdump") and shutil.which("nvdisasm")):
     sys.exit(77)
 
 BENCH = Path(sys.argv[1])
-HISTOGRAMS = ["count_in_[gs]*", "count_per_lane<*", "count_with_cache"]
+HISTOGRAMS = ["count_in_[gs]*", "count_per_lane<*", "count_with_cache", "count_narrowly<*"]
 KERNELS = read_sass(
     BENCH, read_ptx(BENCH), "add_to_global<*", "add_to_shared<*", *HISTOGRAMS, "sum_tiles<*, 8u>"
 )
@@ -67,6 +67,9 @@ class Atomics(unittest.TestCase):
     def test_histograms_load_16_bytes_and_do_not_spill(self) -> None:
         for glob in HISTOGRAMS:
             self.check(glob, r"LDG\.E\.128", "STL")
+
+    def test_narrow_counters_need_no_loop(self) -> None:
+        self.check("count_narrowly<*", r"ATOMS\.ADD", SHARED_SWAP)
 
     def test_sums_differ_in_how_a_block_adds_up(self) -> None:
         self.check(f"sum_tiles<*, {TREE}, 8u>", "LDS", f"SHFL|REDUX|{ANY_ATOMIC}")

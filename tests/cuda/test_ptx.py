@@ -68,7 +68,7 @@ class Ptx(unittest.TestCase):
         self.assert_has("interpolate_in_*", r"ld\.global\.cs", r"st\.global\.cs")
 
     def test_interpolations_read_a_key_and_its_value_at_once(self) -> None:
-        for kernel in named(KERNELS, "interpolate_in_*Pairs*"):
+        for kernel in named(KERNELS, "interpolate_in_*Pairs*") + named(KERNELS, "*ingGridSearch*"):
             self.assertGreaterEqual(len(kernel.having(r"ld\.global\.nc\S*\.v2\.f64")), 2)
 
     def test_indexes_read_whole_vectors(self) -> None:
@@ -159,8 +159,12 @@ class Ptx(unittest.TestCase):
 
     @unittest.skipIf(ARCH < 90, "built for older GPUs only")
     def test_bulk_staging(self) -> None:
-        self.assert_reads_only("stage_by_bulk_copy<*", BULK_COPY, SHARED)
-        self.assert_has("stage_by_bulk_copy<*", r"mbarrier\.try_wait")
+        self.assert_reads_only("stage_by_*bulk_copy<*", BULK_COPY, SHARED)
+        self.assert_has("stage_by_*bulk_copy<*", r"mbarrier\.try_wait", r"fence\.proxy\.async")
+        for kernel in named(KERNELS, "stage_by_bulk_copy<*"):  # only once the barriers are ready
+            self.assertEqual(len(kernel.having(r"bar\.sync")), 1, kernel.name)
+        for kernel in named(KERNELS, "stage_by_synced_bulk_copy<*"):
+            self.assertGreater(len(kernel.having(r"bar\.sync")), 1, kernel.name)
 
     @unittest.skipIf(ARCH < 90, "built for older GPUs only")
     def test_only_reads_of_another_block_map_its_memory(self) -> None:
@@ -174,7 +178,10 @@ class Ptx(unittest.TestCase):
         self.assert_reads_only("read_table<false, *", PLAIN)
         self.assert_reads_only("read_uniformly<*", CONSTANT)
         self.assert_reads_only("read_fixed<*", CONSTANT)
-        for kernel in ("read_uniformly<{}>", "read_table<true, 1u, {}>"):
+        self.assert_width("read_table<true, *", CONSTANT, 4)
+        self.assert_width("read_vectors<uint2, *", CONSTANT, 8)
+        self.assert_width("read_vectors<uint4, *", CONSTANT, 16)
+        for kernel in ("read_uniformly<{}>", "read_table<true, 1u, {}>", "read_vectors<uint2, {}>"):
             self.assert_has(kernel.format("true"), r"bar\.sync")
             self.assert_lacks(kernel.format("false"), r"bar\.sync")
 
@@ -199,9 +206,9 @@ class Ptx(unittest.TestCase):
     def test_handoff_paths(self) -> None:
         self.assert_has("write_field<true>", r"sust\.")
         self.assert_lacks("write_field<false>", r"sust\.")
-        self.assert_reads_only("read_field<(FieldRead)0>", READ_ONLY)
-        self.assert_reads_only("read_field<(FieldRead)1>", TEXTURE_1D)
-        self.assert_reads_only("read_field<(FieldRead)2>", TEXTURE_2D)
+        self.assert_reads_only("read_field*<(FieldRead)0, *", READ_ONLY)
+        self.assert_reads_only("read_field*<(FieldRead)1, *", TEXTURE_1D)
+        self.assert_reads_only("read_field*<(FieldRead)2, *", TEXTURE_2D)
 
     @unittest.skipIf(ARCH < 90, "built for older GPUs only")
     def test_only_dependent_steps_control_the_next_launch(self) -> None:

@@ -40,8 +40,8 @@ class Tiles(unittest.TestCase):
                 self.assertEqual(kernel.having(f"{PLAIN_LOAD}|STS|{TENSOR_COPY}"), [])
 
     def test_a_tile_takes_one_tensor_copy(self) -> None:
-        for kernel in assembled("tiles_by_tensor_copy<128u, 4u>", 90):
-            with self.subTest(arch=kernel.arch):
+        for kernel in assembled("tiles_by_[tp]*_copy<128u, 4u>", 90):
+            with self.subTest(kernel=kernel.name, arch=kernel.arch):
                 self.assertEqual(len(kernel.having(TENSOR_COPY)), 1)
                 self.assertEqual(kernel.having(f"{PLAIN_LOAD}|LDGSTS|{MULTICAST}"), [])
 
@@ -51,7 +51,7 @@ class Tiles(unittest.TestCase):
                 self.assertEqual(len(kernel.having(MULTICAST)), 1, kernel.arch)
 
     def test_reads_are_fenced_before_a_tensor_copy_may_overwrite_them(self) -> None:
-        for glob in ["tiles_by_tensor_copy<*", "tiles_by_multicast<*"]:
+        for glob in ["tiles_by_tensor_copy<*", "tiles_by_paced_copy<*", "tiles_by_multicast<*"]:
             for kernel in named(KERNELS, glob) if KERNELS[0].arch >= 90 else []:
                 fences = kernel.having(r"fence\.proxy\.async")  # the first is for the new barriers
                 self.assertGreaterEqual(len(fences), 2, kernel.name)

@@ -239,7 +239,7 @@ template <typename Real, uint32_t VALUES> void test_interpolation() {
                   sizeof(Real));
     using Values = Result<Real, VALUES>;
     using Tables = Packed<Real, int>;
-    Tables packed(LOGARITHMIC + 1);
+    Tables packed(EXTREMES);                             // every kind whose keys are finite
     for (size_t i = 4; i < packed.keys.size(); i += 5) { // steps
         packed.keys[i] = packed.keys[i - 1] < packed.keys[i] &&
                                  !std::count(packed.offsets.begin(), packed.offsets.end(), i)
@@ -393,6 +393,65 @@ template <typename Index> void test_bad_keys() {
     REQUIRE(fault_in(sorted).first == KeyFault::NOTHING_WRONG);
 }
 
+// In a table with sketches, a crowd of keys defeats the guesses, and so do queries beyond the ends.
+template <typename Real, uint32_t VALUES> void test_sketches(Kind kind) {
+    std::snprintf(current_case, sizeof current_case, "sketches of %zu-byte keys, %s", sizeof(Real),
+                  KIND_NAMES[kind]);
+    Random random(7);
+    std::vector<Real> keys = draw_table<Real>(kind, 100'003, random);
+    for (size_t crowd : {3, 20, 200}) {
+        for (size_t i = 400 * crowd; i < 401 * crowd; i++) {
+            keys[i] = i % 3 ? keys[i - 1] : neighbour(keys[i - 1], keys[i]);
+        }
+    }
+    std::vector<Real> queries = draw_queries(keys, kind, QUERIES, random);
+    for (size_t i : {0, 1200, 8000, 8020, 80'000, 80'100, 80'200, 100'002}) {
+        queries.insert(queries.end(), {keys[i], neighbour(keys[i], Real{0})});
+    }
+    std::vector<Real> values(keys.size() * VALUES);
+    std::generate(values.begin(), values.end(), [&] { return draw_key<Real>(UNIFORM, 1, random); });
+    Array<Real> given_keys(keys), given_values(values), asked(queries);
+    Array<int> offsets(std::vector<int>{0, 7, static_cast<int>(keys.size())});
+    InterpolatingTableSet<Real, VALUES> set;
+    Array<char> storage(set.storage_bytes(keys.size(), 2));
+    REQUIRE(set.build(given_keys.at, given_values.at, keys.size(), offsets.at, 2, storage.at) ==
+            cudaSuccess);
+    auto table =
+        on_device<detail::Records<Real, VALUES>>(1, [=] __device__(size_t) { return set[1]; })[0];
+    REQUIRE(table.plan.is_sketched);
+    auto found = interpolate_all<Result<Real, VALUES>>(table, asked);
+    for (size_t i = 0; i < queries.size() * VALUES; i++) {
+        REQUIRE(is_interpolated(found[i / VALUES].at[i % VALUES], &keys[7],
+                                &values[7 * VALUES + i % VALUES], VALUES, keys.size() - 7,
+                                queries[i / VALUES]));
+    }
+    // Wrong guesses would cost only time, so they are counted too.
+    const Real *at = given_keys.at;
+    auto hits = on_device<int>(
+        5000, [=] __device__(size_t i) { return table.guess((at[i + 7] + at[i + 8]) / 2) == i; });
+    REQUIRE(std::accumulate(hits.begin(), hits.end(), 0) > 3800);
+    REQUIRE(std::isnan(
+        interpolate_all<Result<Real, VALUES>>(table, Array<Real>(std::vector<Real>{NAN}))[0]
+            .at[0]));
+}
+
+// Array gives the storage its exact size, so a sanitizer sees a read past the records.
+template <typename Real> void test_interpolation_in_bad_keys() {
+    std::snprintf(current_case, sizeof current_case, "an interpolation in shuffled keys");
+    Random random(6);
+    std::vector<Real> keys = draw_table<Real>(UNIFORM, 70'001, random);
+    Array<Real> queries(draw_queries(keys, UNIFORM, QUERIES, random));
+    std::shuffle(keys.begin() + 69'000, keys.end() - 1, random);
+    Array<Real> shuffled(keys), values(std::vector<Real>(keys.size(), 7));
+    InterpolatingTable<Real> table;
+    Array<char> storage(table.storage_bytes(keys.size()));
+    REQUIRE(table.build(shuffled.at, values.at, keys.size(), storage.at) == cudaSuccess);
+    REQUIRE(fault_of(table).kind == KeyFault::OUT_OF_ORDER);
+    for (auto found : interpolate_all<Result<Real, 1>>(table, queries)) {
+        REQUIRE(found.at[0] == 7);
+    }
+}
+
 template <typename Index> void test_bad_arguments() {
     std::snprintf(current_case, sizeof current_case, "bad arguments");
     Array<float> keys(std::vector<float>{1, 2, 3});
@@ -473,6 +532,7 @@ int main() {
     test_set<long long, int64_t>();
     test_interpolation<double, 1>();
     test_interpolation<float, 1>();
+    test_interpolation<float, 2>();
     test_interpolation<double, 2>();
     test_interpolation<float, 5>();
     for (uint32_t count : {6, 3000}) {
@@ -483,6 +543,11 @@ int main() {
     test_far_apart_tables();
     test_bad_keys<BucketIndex<double>>();
     test_bad_keys<BTree<double>>();
+    test_sketches<double, 1>(UNIFORM);
+    test_sketches<float, 1>(LOGARITHMIC);
+    test_sketches<double, 2>(LOGARITHMIC);
+    test_interpolation_in_bad_keys<float>();
+    test_interpolation_in_bad_keys<double>();
     test_bad_arguments<BucketIndex<float>>();
     test_bad_arguments<BTree<float>>();
     std::puts("All answers are right.");
