@@ -95,7 +95,7 @@ template <typename T> __device__ T load(const T *at) {
 // The caches evict first what this reads, except in so many sixteenths of all addresses.
 template <typename Pair> __device__ Pair load_keeping(const Pair *at, uint32_t sixteenths) {
     auto address = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(at));
-    return (address >> 16 & 15) < sixteenths ? load(at) : __ldcs(at);
+    return address % (16 << 21) < (sixteenths << 21) ? load(at) : __ldcs(at);
 }
 
 // Adds the distances between the four bytes of `a` and those of `b`.
@@ -420,7 +420,8 @@ enum Route : uint8_t {
     FEW_QUANTILES,
     ROUTES
 };
-constexpr int MAPS = 3, SMALL_CELL_BITS = 5, MOST_CELL_BITS = 11;
+constexpr int MAPS = 3, SMALL_CELL_BITS = 5, SMALL_CELLS = 1 << SMALL_CELL_BITS,
+              MOST_CELL_BITS = 11;
 
 // So small a table is bisected, and its lookups need not even read its plan.
 constexpr uint32_t FEW_KEYS = 512;
@@ -606,15 +607,16 @@ template <typename Key, uint32_t Stride> struct Table {
 // A table whose keys are each followed by their values.
 template <typename Real, uint32_t Values> struct Records : Table<Real, Values + 1> {
     static_assert(std::is_floating_point_v<Real> && Values >= 1);
+    using Base = Table<Real, Values + 1>;
+    using Base::keys, Base::buckets, Base::plan;
     using Record = Real[Values + 1];
 
     __device__ void read(uint32_t i, Record &record) const {
         using Pair = std::conditional_t<sizeof(Real) == 4, float2, double2>;
-        const Real *first = this->keys.first + size_t{i} * (Values + 1);
+        const Real *first = keys.first + size_t{i} * (Values + 1);
         for (uint32_t at = 0; at <= Values; at += 1 + Values % 2) {
             if constexpr (Values % 2 == 1) {
-                Pair pair =
-                    load_keeping(reinterpret_cast<const Pair *>(first + at), this->plan.kept);
+                Pair pair = load_keeping(reinterpret_cast<const Pair *>(first + at), plan.kept);
                 memcpy(record + at, &pair, sizeof pair);
             } else {
                 record[at] = load(first + at);
@@ -625,42 +627,43 @@ template <typename Real, uint32_t Values> struct Records : Table<Real, Values + 
     // The interval, about four times in five.
     __device__ uint32_t guess(Real x) const {
         Place place = this->place_of(x);
-        uint4 sketch =
-            load(this->buckets + this->bucket_count() + 1 + place.bucket / BUCKETS_PER_SKETCH);
+        uint4 held = load(buckets + this->bucket_count() + 1 + place.bucket / BUCKETS_PER_SKETCH);
         uint32_t slot = smaller((place.half_slot() + 1) / 2, SLOTS - 1);
-        uint32_t whole =
-            (slot < 32 ? 0 : count_bits(sketch.y)) + (slot < 64 ? 0 : count_bits(sketch.z));
-        uint32_t last = slot < 32 ? sketch.y : slot < 64 ? sketch.z : sketch.w;
-        return interval_below(sketch.x + whole + count_bits(last & ~(~0U << slot % 32)),
-                              this->keys.count);
+        uint32_t sum = (slot < 32 ? 0 : count_bits(held.y)) + (slot < 64 ? 0 : count_bits(held.z));
+        uint32_t last = slot < 32 ? held.y : slot < 64 ? held.z : held.w;
+        return interval_below(held.x + sum + count_bits(last & ~(~0U << slot % 32)), keys.count);
     }
 
     // Reads both ends of the interval, if that lies within a few steps of the guess.
     __device__ bool walk(Real x, Record &left, Record &right) const {
         uint32_t i = guess(x);
+        read(i, left);
+        read(i + 1, right);
         MEMBENCH_PRAGMA(unroll 1)
         for (int steps = 0; steps < 8; steps++) {
-            read(i, left);
-            read(i + 1, right);
-            bool is_lower = i > 0 && less(x, left[0]);
-            if (!is_lower && (i + 2 == this->keys.count || less(x, right[0]))) {
+            if (i > 0 && less(x, left[0])) {
+                memcpy(right, left, sizeof left);
+                read(--i, left);
+            } else if (i + 2 < keys.count && !less(x, right[0])) {
+                memcpy(left, right, sizeof left);
+                read(++i + 1, right);
+            } else {
                 return true;
             }
-            i = is_lower ? i - 1 : i + 1;
         }
         return false;
     }
 
     __device__ void interpolate(Real x, Real (&values)[Values]) const {
-        if (!this->keys.count) {
+        if (!keys.count) {
             memset(values, 0xFF, sizeof values); // NaN
             return;
         }
         Record left, right;
-        if (!this->plan.is_sketched || !walk(x, left, right)) {
+        if (!plan.is_sketched || !walk(x, left, right)) {
             uint32_t i = this->interval(x);
             read(i, left);
-            read(smaller(i + 1, this->keys.count - 1), right);
+            read(smaller(i + 1, keys.count - 1), right);
         }
         if (less(left[0], x) || std::isnan(x)) { // on a key, an infinite neighbour must not count
             Real share = (x - left[0]) / (right[0] - left[0]); // fast math can make 0 / 0 of floats
@@ -698,48 +701,34 @@ template <typename Key, uint32_t Stride> struct Tables {
     Plan *plans = nullptr;
     uint4 *buckets = nullptr;
     Trial *trials = nullptr; // of each route of each table
-    uint2 *cells = nullptr;  // for each table: the small map, the three maps, and the quantiles
+    uint2 *cells = nullptr;  // the storage, from whose start Plan::first_cell counts
 
     __host__ __device__ static int cell_bits_for(size_t key_count, int most) {
         return smaller<int>(bit_width(key_count / 17 | 1), most); // for up to 16 keys per cell
     }
 
+    // The small map, the three maps, and the quantiles.
     __host__ __device__ static uint32_t cells_per_table(int cell_bits) {
-        return (1 << SMALL_CELL_BITS) + ((MAPS + 2) << cell_bits);
+        return SMALL_CELLS + ((MAPS + 2) << cell_bits);
     }
 
-    // A table's buckets start where those of the tables before it are sure to have ended.
-    template <typename Count>
-    __host__ __device__ static Count buckets_before(Count key, size_t table) {
-        Count buckets = key / KEYS_PER_BUCKET, spare = 2 * static_cast<Count>(table);
-        return buckets + spare + (Stride > 1 ? buckets / BUCKETS_PER_SKETCH + spare : 0);
+    // A table's buckets and sketches start where those of earlier tables are sure to have ended.
+    __host__ __device__ static uint32_t buckets_before(uint32_t key, uint32_t table) {
+        uint32_t whole = key / KEYS_PER_BUCKET, spare = 2 * table;
+        return whole + spare + (Stride > 1 ? whole / BUCKETS_PER_SKETCH + spare : 0);
     }
 
     static size_t bytes_for(size_t key_count, size_t count) {
         int cell_bits = cell_bits_for(key_count / (count ? count : 1), MOST_CELL_BITS);
-        size_t bytes = buckets_before(key_count, count) * sizeof(uint4) +
+        size_t bytes = buckets_before(uint32_t(key_count), uint32_t(count)) * sizeof(uint4) +
                        count * (sizeof(Plan) + ROUTES * sizeof(Trial) +
                                 cells_per_table(cell_bits) * sizeof(uint2));
         return (FAULT_BYTES + bytes + 255) / 128 * 128; // the cells and the records start on lines
     }
 
-    __host__ __device__ static Tables lay_out(Keys<Key, Stride> keys, uint32_t count,
-                                              char *storage) {
-        Tables tables = {keys, count};
-        tables.plans = reinterpret_cast<Plan *>(storage + FAULT_BYTES);
-        tables.buckets = reinterpret_cast<uint4 *>(tables.plans + count);
-        tables.trials =
-            reinterpret_cast<Trial *>(tables.buckets + buckets_before(keys.count, count));
-        auto *end = reinterpret_cast<char *>(tables.trials + size_t{count} * ROUTES);
-        tables.cells = reinterpret_cast<uint2 *>(storage + (end - storage + 127) / 128 * 128);
-        return tables;
-    }
-
     __device__ Table<Key, Stride> by_plan(uint32_t table, const Plan &plan) const {
-        return {{keys.first + size_t{plan.first} * Stride, plan.count},
-                buckets + buckets_before(plan.first, table),
-                cells + plan.first_cell,
-                plan};
+        Keys<Key, Stride> own = {keys.first + size_t{plan.first} * Stride, plan.count};
+        return {own, buckets + buckets_before(plan.first, table), cells + plan.first_cell, plan};
     }
 
     __device__ Table<Key, Stride> operator[](uint32_t table) const {
@@ -751,7 +740,7 @@ template <typename Key, uint32_t Stride> struct Tables {
         Plan plan = plans[table];
         plan.route = route == SMALL_MAP ? ONE_MAP : route == FEW_QUANTILES ? QUANTILES : route;
         if (route == SMALL_MAP) {
-            plan.first_cell -= 1 << SMALL_CELL_BITS;
+            plan.first_cell -= SMALL_CELLS;
             plan.cell_bits = SMALL_CELL_BITS;
         } else if (plan.route == QUANTILES) { // they fill two maps' worth of cells
             plan.first_cell += MAPS << cell_bits;
@@ -795,7 +784,9 @@ template <typename Key, uint32_t Stride, typename Offset> struct MakePlans {
         auto range = static_cast<Bits<Key>>(plan.highest - plan.lowest) | 1;
         plan.spare_bits = static_cast<uint8_t>(8 * sizeof range - bit_width(range));
         plan.cell_bits = static_cast<uint8_t>(tables.cell_bits_for(plan.count, tables.cell_bits));
-        plan.first_cell = table * tables.cells_per_table(tables.cell_bits) + (1 << SMALL_CELL_BITS);
+        auto *end = reinterpret_cast<uint2 *>(tables.trials + size_t{tables.count} * ROUTES);
+        plan.first_cell = static_cast<uint32_t>(end - tables.cells + 15) / 16 * 16; // starts a line
+        plan.first_cell += table * tables.cells_per_table(tables.cell_bits) + SMALL_CELLS;
         tables.plans[table] = plan;
         for (int route = 0; route < ROUTES; route++) {
             tables.trials[item * ROUTES + route] = {};
@@ -922,7 +913,8 @@ template <typename Key, uint32_t Stride> struct ChooseRoutes {
     __device__ void operator()(size_t item) const {
         auto table = static_cast<uint32_t>(item);
         Plan best = tables.by_route(table, NO_BUCKETS).plan;
-        float least = cost_of(best, tables.trials[item * ROUTES + NO_BUCKETS]);
+        Trial whole = tables.trials[item * ROUTES + NO_BUCKETS];
+        float least = cost_of(best, whole);
         for (int route = !std::is_floating_point_v<Key>; best.count > FEW_KEYS && route < ROUTES;
              route++) {
             Trial trial = tables.trials[item * ROUTES + route];
@@ -937,7 +929,10 @@ template <typename Key, uint32_t Stride> struct ChooseRoutes {
                 best = plan;
             }
         }
-        best.kept = !best.is_sketched ? kept : kept > 2 ? 16 : 0; // sketches need less room
+        // A few different keys stay in L1. Sketches leave more of L2 to the records.
+        bool are_few = whole.steps / samples + bit_width(tables.count) < 11;
+        uint32_t beside_sketches = kept <= 2 ? 0 : tables.count == 1 ? 16 : smaller(2 * kept, 16U);
+        best.kept = best.is_sketched ? beside_sketches : are_few ? 16 : kept;
         tables.plans[table] = best;
     }
 };
@@ -1073,7 +1068,12 @@ template <typename Key, uint32_t Values> class Bucketed : public Checked {
     }
 
     __host__ __device__ All tables(uint32_t count) const {
-        return All::lay_out({keys_, key_count_}, count, storage_);
+        All all = {{keys_, key_count_}, count};
+        all.plans = reinterpret_cast<Plan *>(storage_ + FAULT_BYTES);
+        all.buckets = reinterpret_cast<uint4 *>(all.plans + count);
+        all.trials = reinterpret_cast<Trial *>(all.buckets + all.buckets_before(key_count_, count));
+        all.cells = reinterpret_cast<uint2 *>(storage_);
+        return all;
     }
 
     const Key *keys_ = nullptr;
@@ -1137,9 +1137,8 @@ class OneTable : public Bucketed<Key, Values> {
 #endif
 
     size_t shared_bytes() const {
-        size_t cells = size_t{MAPS}
-                       << this->tables(1).cell_bits_for(this->key_count_, MOST_CELL_BITS);
-        return sizeof(uint2) * (cells >> SMALL_CELL_BITS ? cells : 1 << SMALL_CELL_BITS);
+        int cells = MAPS << this->tables(1).cell_bits_for(this->key_count_, MOST_CELL_BITS);
+        return sizeof(uint2) * (cells < SMALL_CELLS ? SMALL_CELLS : cells);
     }
 
   protected:
@@ -1185,8 +1184,7 @@ class OneTable : public Bucketed<Key, Values> {
         const uint2 *cells;
         Bits<Key> lowest, highest;
         Route route;
-        uint8_t cell_bits, spare_bits, kept, is_dense, is_sketched;
-        bool is_valid;
+        uint8_t cell_bits, spare_bits, kept, is_dense, is_sketched, is_valid;
     } staged_ = {};
 };
 

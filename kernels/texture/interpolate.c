@@ -107,8 +107,9 @@ static void expect(MbCase *c) {
     double steps = log2((double)job->tables.key_count / job->tables.count);
     bool is_even = !mb_input(c, "table", NULL) && mb_axis(c, DIST) == DIST_UNIFORM && steps > 11;
     double few_steps = is_even ? 4 : steps + 2, route_reads = is_even ? 0 : 14;
-    double walk = 4; // from a guess
-    double most_indexed = 3 + route_reads + few_steps + 2 + 2 * walk;
+    // A read of a pair takes two loads if only some lanes have a hint.
+    double pairs = 2 * 2, walk = 5 * (pairs + 1) + pairs; // five steps, either way
+    double most_indexed = 3 + route_reads + few_steps + pairs + walk;
     // The sort reads a query twice in each of up to three passes, and a few times around them. Its
     // last tiles cost as much as full ones.
     double least_sort = 4.0 / job->queries.visits;
@@ -117,14 +118,14 @@ static void expect(MbCase *c) {
         [INTERPOLATE_GLOBAL] = {2 + steps - 2 + 4, 2 + steps + 2 + 4}, // offsets, search, pairs
         [INTERPOLATE_TEXTURE] = {2, 2},
         [INTERPOLATE_HASH_GRID] = {2 + 4, 2 + few_steps + 4}, // the bin's edges, search, pairs
-        [INTERPOLATE_HASH_GRID_PAIRS] = {2 + 2, 2 + few_steps + 2},
-        [INTERPOLATE_HASH_GRID_TUNED] = {2 + 2, 2 + 2 + walk + few_steps + 2},
-        [INTERPOLATE_HASH_GRID_COUNTS] = {1 + 2, 2 + 2 + walk + few_steps + 2},
+        [INTERPOLATE_HASH_GRID_PAIRS] = {2 + 2, 2 + few_steps + pairs},
+        [INTERPOLATE_HASH_GRID_TUNED] = {2 + 2, 2 + few_steps + pairs + walk},
+        [INTERPOLATE_HASH_GRID_COUNTS] = {1 + 2, 2 + few_steps + pairs + walk},
         [INTERPOLATE_INDEXED_SEPARATE] = {2 + 1 + 4,
                                           4 + route_reads + few_steps + 4}, // plan, offset
         [INTERPOLATE_INDEXED] = {2 + 2, most_indexed},
         [INTERPOLATE_INDEXED_SORT] = {2 + 2 + least_sort, most_indexed + most_sort},
-        [INTERPOLATE_NO_SEARCH] = {2, 1 + 2}, // it needs no table's number
+        [INTERPOLATE_NO_SEARCH] = {2, 1 + pairs}, // it needs no table's number
     };
     // Besides those, a lookup loads its query or its table's number.
     const double *expected = loads[mb_variant(c)];
@@ -157,8 +158,12 @@ static const MbAxis axes[] = {
 };
 
 #define BLOCKS "threads=256,1024"
-#define HINTED "threads=256,1024 kept_16ths=16,4,0"
+#define HINTED "threads=256,1024 kept_16ths=16,8,4,0"
 #define TUNED_BLOCKS "threads=256,640,1024"
+// The bins are a percentage of the keys. Clustered keys need many.
+#define GRID_SHAPES(bins, many_bins)                                                               \
+    "threads=256,640 bins_pct=" bins " kept_16ths=16,8,4,0; threads=1024 bins_pct=" bins           \
+    " kept_16ths=0; threads=256 bins_pct=" many_bins " kept_16ths=16,4"
 
 static const MbVariant variants[] = {
     [INTERPOLATE_GLOBAL] = {"global",
@@ -173,15 +178,11 @@ static const MbVariant variants[] = {
     [INTERPOLATE_HASH_GRID_TUNED] =
         {"hash-grid-tuned",
          "pairs, the best number of bins, and a walk from a guess within the bin",
-         TUNED_BLOCKS " bins_pct=25,50,12 kept_16ths=16,4,0; threads=256,1024 bins_pct=100,200 "
-                      "kept_16ths=16; threads=256 bins_pct=100 kept_16ths=4",
-         .versus = "hash-grid-pairs"},
+         GRID_SHAPES("25,50,12", "100,200"), .versus = "hash-grid-pairs"},
     [INTERPOLATE_HASH_GRID_COUNTS] =
         {"hash-grid-counts",
          "the same with sixteen 2-bit counts of keys in each bin, for a better guess",
-         TUNED_BLOCKS
-         " bins_pct=8,12,5 kept_16ths=16,4,0; threads=256,1024 bins_pct=25,100 kept_16ths=16",
-         .versus = "hash-grid-tuned"},
+         GRID_SHAPES("8,12,5", "25,100"), .versus = "hash-grid-tuned"},
     [INTERPOLATE_INDEXED_SEPARATE] = {"indexed-separate",
                                       "membench::BucketIndexSet, with separate arrays", BLOCKS},
     [INTERPOLATE_INDEXED] =
@@ -197,26 +198,27 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel indexed global where keys=4M tables=1 dist=uniform order=random start=staggered\n"
-    "  better: Store each key beside its value, and use an index: {gain} times a bisection's speed "
-    "on {a:x}.\n"
+    "  better: Store each key beside its value, and use an index: {gain} times a bisection's "
+    "speed.\n"
     "  tie,worse: In one table of {a:x}, an index does not beat a bisection: {a:value} against "
     "{b:value} G/s.\n"
     "else duel indexed global\n"
-    "  better,mixed,tie,worse: An index, with each key beside its value, has {ratio} times the "
-    "speed of a bisection.\n"
+    "  better,mixed,tie,worse: An index, with each key beside its value, has {ratio} times a "
+    "bisection's speed.\n"
     "else ranking\n"
-    "and ranking hash-grid-counts hash-grid-tuned indexed margin 5% where keys=4M.. dist=uniform "
-    "order=random start=staggered\n"
-    "  tie: On evenly spread keys, a tuned hash grid ties.\n"
-    "  baseline: On evenly spread keys, a hash grid with counts is at least as fast.\n"
-    "  winner: On evenly spread keys, {a:name} has {ratio} times the speed of {b:name}.\n"
-    "  varies: On evenly spread keys, it and tuned hash grids each lead somewhere.\n"
-    "else values indexed hash-grid-tuned hash-grid-counts\n"
-    "  measured: It does {indexed:value} G/s[, a tuned hash grid {hash-grid-tuned:value}][, and "
-    "one with counts {hash-grid-counts:value}].\n"
-    "detail values indexed hash-grid-tuned hash-grid-counts where keys=4M tables=1 dist=clustered\n"
-    "  measured: On clustered keys, the index does {indexed:value} G/s, a tuned grid "
-    "{hash-grid-tuned:value} and one with counts {hash-grid-counts:value}.\n"
+    "and duel indexed hash-grid-counts margin 5% where keys=4M.. dist=uniform order=random "
+    "start=staggered\n"
+    "  tie: On large, uniform tables, a tuned hash grid ties.\n"
+    "  better,mixed,worse: On large, uniform tables, it has {ratio} times the best hash grid's.\n"
+    "else duel indexed hash-grid-tuned margin 5%\n"
+    "  tie: A tuned hash grid ties.\n"
+    "  better,mixed,worse: It has {ratio} times a tuned hash grid's.\n"
+    "detail duel indexed hash-grid-counts margin 5% where keys=..1M dist=uniform order=random\n"
+    "  mixed,worse: On small tables, a hash grid with counts is up to {most_loss} times as fast as "
+    "the index.\n"
+    "detail duel indexed hash-grid-tuned margin 5% where dist=clustered\n"
+    "  better,mixed,tie,worse: On clustered keys, the index has {ratio} times the speed of a tuned "
+    "hash grid.\n"
     "detail duel indexed-sort indexed where keys=4M tables=355 dist=uniform order=random "
     "start=staggered\n"
     "  better: In 355 tables, sorting the queries gains {gain} times, with its {a:sort_us} us "

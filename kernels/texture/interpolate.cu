@@ -82,26 +82,26 @@ template <typename Layout> struct HashGridSearch {
     }
 };
 
-// The interval is one from `low` to `high`, and probably i, whose ends are given. A step from there
-// takes one load, which seldom needs another DRAM access. Where keys are clustered, a bisection
-// takes over.
-__device__ double interpolate_near(Pairs layout, uint32_t i, double2 left, double2 right,
-                                   uint32_t low, uint32_t high, double x) {
-    constexpr int MOST_STEPS = 4;
-    for (int steps = 0;; steps++) {
-        bool is_below = x < left.x && i > low, is_above = x >= right.x && i < high;
-        if (!is_below && !is_above) {
+// The interval is one from `low` to high(), and probably i. A step from there takes one load, which
+// seldom needs another DRAM access. Where keys are clustered, a bisection takes over.
+template <typename High>
+__device__ double interpolate_near(Pairs layout, uint32_t i, uint32_t low, High high, double x) {
+    constexpr int MOST_STEPS = 5;
+    double2 left = layout.pair(i), right = layout.pair(i + 1);
+#pragma unroll 1
+    for (int steps = 0; steps < MOST_STEPS; steps++) {
+        if (x < left.x && i > low) {
+            right = left;
+            left = layout.pair(--i);
+        } else if (x >= right.x && i < high()) {
+            left = right;
+            right = layout.pair(++i + 1);
+        } else {
             return interpolate_between(left, right, x);
         }
-        if (steps == MOST_STEPS) {
-            return interpolate_at(layout,
-                                  bisect(layout, is_below ? low : i, is_below ? i : high, x), x);
-        }
-        i += is_below ? -1 : 1;
-        double2 next = layout.pair(is_below ? i : i + 1), kept = is_below ? left : right;
-        left = is_below ? next : kept;
-        right = is_below ? kept : next;
     }
+    return interpolate_at(layout, bisect(layout, x < left.x ? low : i, x < right.x ? i : high(), x),
+                          x);
 }
 
 // From 0 to just under 1.
@@ -118,14 +118,15 @@ struct GuessingGridSearch {
         const uint32_t *bounds = grid.starts + size_t{table} * (grid.bins + 1) + bin;
         uint32_t low = bounds[0], high = bounds[1];
         uint32_t guess = low + static_cast<uint32_t>(share_of_bin(grid, x, bin) * (high - low + 1));
-        return interpolate_near(layout, guess, layout.pair(guess), layout.pair(guess + 1), low,
-                                high, x);
+        return interpolate_near(
+            layout, guess, low, [&] { return high; }, x);
     }
 };
 
 constexpr unsigned BIN_PARTS = 16, MOST_COUNT = 3;
 
-// The counts give a better guess, from still fewer bins.
+// The counts give a better guess, from still fewer bins. The next bin's entry is read only if the
+// guess is too low.
 struct CountingGridSearch {
     Pairs layout;
     HashGrid grid;
@@ -139,10 +140,8 @@ struct CountingGridSearch {
         uint32_t before = entry.y & ((1U << 2 * part) - 1), own = entry.y >> 2 * part & MOST_COUNT;
         uint32_t guess = entry.x + __popc(before) + __popc(before & 0xAAAAAAAA) +
                          static_cast<uint32_t>((place - part) * (own + 1));
-        // The next entry may lie in another sector, so it is read only if the guess is too low.
-        double2 left = layout.pair(guess), right = layout.pair(guess + 1);
-        return interpolate_near(layout, guess, left, right, entry.x,
-                                x < right.x ? guess : entries[1].x, x);
+        return interpolate_near(
+            layout, guess, entry.x, [&] { return entries[1].x; }, x);
     }
 };
 
