@@ -117,7 +117,7 @@ __global__ void stage_by_bulk_copy(Staging staging, uint32_t *checksum) {
         for (unsigned n = 0; n < count; n++) {
             full[n % STAGES].wait(n / STAGES % 2);
             sum += sum_of_tile<VECTORS>(tiles + n % STAGES * vectors, readers);
-            __syncwarp();
+            __syncwarp(); // lets one lane report for all, which racecheck does not follow
             if (threadIdx.x % WARP == 0) {
                 empty[n % STAGES].arrive();
             }
