@@ -47,8 +47,8 @@ static void set_up_point(MbCase *c) {
     state->words = mb_allocate_words(c, mb_axis(c, SPAN) + padding_bytes, mb_seed(c));
     state->results = mb_allocate(c, (size_t)record_count(c, LAYOUT_COLUMNS) * FIELD_BYTES);
     mb_set_shapes(c, fields_used(c) < 8    ? "threads=256,128 records=4,1"
-                     : fields_used(c) < 64 ? "threads=256,128,64 records=1"
-                                           : "threads=128,64 records=1");
+                     : fields_used(c) < 64 ? "threads=256,128,64,32 records=1"
+                                           : "threads=128,64,32 records=1");
 }
 
 static void set_up_case(MbCase *c) {
@@ -159,17 +159,15 @@ static const MbVariant variants[] = {
 static const char analysis[] =
     "duel columns records margin 5% where used=all\n"
     "  tie: If all fields are read, the layout does not matter.\n"
-    "  better,mixed: If all fields are read, columns beat plain records {ahead}, by up to "
-    "{most_gain} times.\n"
+    "  better,mixed: If all fields are read, columns beat plain records {ahead}.\n"
     "  worse: If all fields are read, records are up to {most_loss} times as fast as columns.\n"
-    "and duel records-staged columns margin 5% where used=all fields=16..\n"
-    "  tie,better: Staging in shared memory makes wide records as fast as columns.\n"
-    "  worse,mixed: Staged in shared memory, wide records reach {share} of the speed of columns.\n"
     "and duel columns records-staged margin 5% where used=one\n"
-    "  better,mixed: If one field is read, columns are {gain} times as fast even as staged "
-    "records.\n"
+    "  better,mixed: If one field is read, columns are {gain} times as fast as staged records.\n"
     "  tie,worse: Even if only one field is read, columns gain nothing.\n"
     "else ranking margin 5%\n"
+    "detail duel records-staged columns margin 5% where used=all fields=16..\n"
+    "  tie,better: Staging in shared memory makes wide records as fast as columns.\n"
+    "  worse,mixed: Staged in shared memory, wide records reach {share} of the speed of columns.\n"
     "detail duel records-aligned columns margin 5% where used=all fields=16..\n"
     "  tie,better: Aligning wide records to 16 bytes is enough to match columns.\n"
     "  worse,mixed: Aligned to 16 bytes and not staged, wide records reach {share} of the speed of "
@@ -189,6 +187,7 @@ static const MbExperiment experiment = {
     .name = "global/layout",
     .question = "Should records be an array of structures, or a structure of arrays?",
     .advice = "Always use a structure of arrays.",
+    .revision = 2,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "the fields used and the results",

@@ -31,12 +31,22 @@ static void queue_build(MbCase *c, cudaStream_t stream) {
     build_interpolator(mb_state(c), mb_case_state(c), stream);
 }
 
+static bool tunes_its_bins(const MbCase *c) {
+    return mb_variant(c) == INTERPOLATE_HASH_GRID_TUNED ||
+           mb_variant(c) == INTERPOLATE_HASH_GRID_COUNTS;
+}
+
+static HashGrid grid_with(const Job *job, double bins_per_key) {
+    return plan_hash_grid(job,
+                          (uint32_t)ceil(bins_per_key * job->tables.key_count / job->tables.count));
+}
+
 static void set_up_case(MbCase *c) {
     Job *job = mb_state(c);
     Interpolator *own = mb_case_state(c);
     own->method = (InterpolationMethod)mb_variant(c);
-    double bins = BINS_PER_KEY * job->tables.key_count / job->tables.count;
-    own->grid = plan_hash_grid(job, (uint32_t)ceil(bins));
+    // A tuned grid has room for the most bins that it tries.
+    own->grid = grid_with(job, tunes_its_bins(c) ? 2 : BINS_PER_KEY);
     size_t bytes = interpolator_bytes(job, own);
     if (own->method == INTERPOLATE_INDEXED_SORT && mb_axis(c, ORDER) != ORDER_RANDOM) {
         mb_omit(c, "needs queries that are not sorted already");
@@ -53,13 +63,25 @@ static void set_up_case(MbCase *c) {
     }
 }
 
+// The number of bins is part of a tuned grid's shape, so it is built again when that changes.
+static void prepare(MbCase *c, cudaStream_t stream) {
+    Interpolator *own = mb_case_state(c);
+    if (tunes_its_bins(c)) {
+        HashGrid grid = grid_with(mb_state(c), mb_shape(c, "bins_pct") / 100.0);
+        if (grid.bins != own->grid.bins) {
+            own->grid = grid;
+            queue_build(c, stream);
+        }
+    }
+}
+
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
     Interpolator *own = mb_case_state(c);
     own->threads = mb_shape(c, "threads");
     own->sort_bits = own->method == INTERPOLATE_INDEXED_SORT ? mb_shape(c, "bits") : 0;
-    bool reads_pairs =
-        own->method == INTERPOLATE_HASH_GRID_PAIRS || own->method == INTERPOLATE_NO_SEARCH;
-    own->kept_share = reads_pairs ? (float)mb_shape(c, "kept") / 100 : 1;
+    bool reads_pairs = tunes_its_bins(c) || own->method == INTERPOLATE_HASH_GRID_PAIRS ||
+                       own->method == INTERPOLATE_NO_SEARCH;
+    own->kept = reads_pairs ? mb_shape(c, "kept_16ths") : 16;
     return launch_interpolation(mb_state(c), own, stream);
 }
 
@@ -72,6 +94,9 @@ static void verify(MbCase *c) {
     mb_require_error_within(c, largest_interpolation_error(mb_state(c)), 1e-12);
     if (mb_variant(c) == INTERPOLATE_INDEXED_SORT) { // the last call has the shape that was chosen
         mb_set_figure(c, "sort_us", mb_time_us(c, queue_sort));
+    } else if (tunes_its_bins(c)) {
+        mb_set_figure(c, "build_us", mb_time_us(c, queue_build));
+        mb_set_figure(c, "index_bytes", (double)interpolator_bytes(mb_state(c), mb_case_state(c)));
     }
 }
 
@@ -82,7 +107,9 @@ static void expect(MbCase *c) {
     double steps = log2((double)job->tables.key_count / job->tables.count);
     bool is_even = !mb_input(c, "table", NULL) && mb_axis(c, DIST) == DIST_UNIFORM && steps > 11;
     double few_steps = is_even ? 4 : steps + 2, route_reads = is_even ? 0 : 14;
-    double most_indexed = 3 + route_reads + few_steps + 2;
+    // A read of a pair takes two loads if only some lanes have a hint.
+    double pairs = 2 * 2, walk = 5 * (pairs + 1) + pairs; // five steps, either way
+    double most_indexed = 3 + route_reads + few_steps + pairs + walk;
     // The sort reads a query twice in each of up to three passes, and a few times around them. Its
     // last tiles cost as much as full ones.
     double least_sort = 4.0 / job->queries.visits;
@@ -91,12 +118,14 @@ static void expect(MbCase *c) {
         [INTERPOLATE_GLOBAL] = {2 + steps - 2 + 4, 2 + steps + 2 + 4}, // offsets, search, pairs
         [INTERPOLATE_TEXTURE] = {2, 2},
         [INTERPOLATE_HASH_GRID] = {2 + 4, 2 + few_steps + 4}, // the bin's edges, search, pairs
-        [INTERPOLATE_HASH_GRID_PAIRS] = {2 + 2, 2 + few_steps + 2},
+        [INTERPOLATE_HASH_GRID_PAIRS] = {2 + 2, 2 + few_steps + pairs},
+        [INTERPOLATE_HASH_GRID_TUNED] = {2 + 2, 2 + few_steps + pairs + walk},
+        [INTERPOLATE_HASH_GRID_COUNTS] = {1 + 2, 2 + few_steps + pairs + walk},
         [INTERPOLATE_INDEXED_SEPARATE] = {2 + 1 + 4,
                                           4 + route_reads + few_steps + 4}, // plan, offset
         [INTERPOLATE_INDEXED] = {2 + 2, most_indexed},
         [INTERPOLATE_INDEXED_SORT] = {2 + 2 + least_sort, most_indexed + most_sort},
-        [INTERPOLATE_NO_SEARCH] = {2, 1 + 2}, // it needs no table's number
+        [INTERPOLATE_NO_SEARCH] = {2, 1 + pairs}, // it needs no table's number
     };
     // Besides those, a lookup loads its query or its table's number.
     const double *expected = loads[mb_variant(c)];
@@ -129,7 +158,12 @@ static const MbAxis axes[] = {
 };
 
 #define BLOCKS "threads=256,1024"
-#define HINTED "threads=256,1024 kept=100; threads=256 kept=25"
+#define HINTED "threads=256,1024 kept_16ths=16,8,4,0"
+#define TUNED_BLOCKS "threads=256,640,1024"
+// The bins are a percentage of the keys. Clustered keys need many.
+#define GRID_SHAPES(bins, many_bins)                                                               \
+    "threads=256,640 bins_pct=" bins " kept_16ths=16,8,4,0; threads=1024 bins_pct=" bins           \
+    " kept_16ths=0; threads=256 bins_pct=" many_bins " kept_16ths=16,4"
 
 static const MbVariant variants[] = {
     [INTERPOLATE_GLOBAL] = {"global",
@@ -141,11 +175,19 @@ static const MbVariant variants[] = {
          BLOCKS},
     [INTERPOLATE_HASH_GRID_PAIRS] = {"hash-grid-pairs", "the same with each key beside its value",
                                      HINTED, .versus = "hash-grid"},
+    [INTERPOLATE_HASH_GRID_TUNED] =
+        {"hash-grid-tuned",
+         "pairs, the best number of bins, and a walk from a guess within the bin",
+         GRID_SHAPES("25,50,12", "100,200"), .versus = "hash-grid-pairs"},
+    [INTERPOLATE_HASH_GRID_COUNTS] =
+        {"hash-grid-counts",
+         "the same with sixteen 2-bit counts of keys in each bin, for a better guess",
+         GRID_SHAPES("8,12,5", "25,100"), .versus = "hash-grid-tuned"},
     [INTERPOLATE_INDEXED_SEPARATE] = {"indexed-separate",
                                       "membench::BucketIndexSet, with separate arrays", BLOCKS},
     [INTERPOLATE_INDEXED] =
         {"indexed", "membench::InterpolatingTableSet: that index, with each key beside its value",
-         BLOCKS, .versus = "hash-grid"},
+         TUNED_BLOCKS, .versus = "hash-grid-counts"},
     [INTERPOLATE_INDEXED_SORT] = {"indexed-sort",
                                   "a radix sort of the queries and then indexed, timed together",
                                   "threads=256 bits=8,16,24", .versus = "indexed"},
@@ -154,50 +196,41 @@ static const MbVariant variants[] = {
                                .role = MB_REFERENCE},
 };
 
-#define USUAL "dist=uniform order=random start=staggered"
-
 static const char analysis[] =
-    "duel indexed global where keys=4M tables=1 " USUAL "\n"
-    "  better: An index, with each key beside its value. In one table of {a:x}, it is {gain} times "
-    "as fast as a bisection.\n"
+    "duel indexed global where keys=4M tables=1 dist=uniform order=random start=staggered\n"
+    "  better: Store each key beside its value, and use an index: {gain} times a bisection's "
+    "speed.\n"
     "  tie,worse: In one table of {a:x}, an index does not beat a bisection: {a:value} against "
     "{b:value} G/s.\n"
     "else duel indexed global\n"
-    "  better,mixed,tie,worse: An index, with each key beside its value, has {ratio} times the "
-    "speed of a bisection. At {a:at}, it does {a:value} G/s and the bisection {b:value}[; a hash "
-    "grid does {hash-grid:value}, or {hash-grid-pairs:value} in that layout].\n"
+    "  better,mixed,tie,worse: An index, with each key beside its value, has {ratio} times a "
+    "bisection's speed.\n"
     "else ranking\n"
-    "duel indexed hash-grid where keys=4M tables=355 " USUAL "\n"
-    "  better: In 355 tables, with warps out of step, the index is {gain} times as fast as a hash "
-    "grid[: {a:value} G/s against {b:value}, or against {hash-grid-pairs:value} in the same "
-    "layout].\n"
-    "  tie,worse: In 355 tables, the index does not beat a hash grid: {a:value} against {b:value} "
-    "G/s.\n"
-    "duel indexed-sort indexed where keys=4M tables=355 " USUAL "\n"
-    "  better: There, sorting the queries takes {a:sort_us} us, and gains {gain} times with that "
-    "time included.\n"
-    "  tie,worse: There, sorting the queries takes {a:sort_us} us, and does not pay.\n"
-    "detail values indexed hash-grid-pairs where tables=355 order=sorted\n"
-    "  measured: On queries that come sorted, indexed does {indexed:value} G/s, and "
-    "hash-grid-pairs {hash-grid-pairs:value}.\n"
-    "detail duel indexed-sort indexed where tables=1\n"
-    "  worse,tie: In one table, sorting the queries and putting the results back in order does not "
-    "pay.\n"
-    "  better,mixed: In one table, sorting the queries pays {ahead}.\n"
-    "detail duel indexed hash-grid-pairs where tables=355 dist=clustered\n"
-    "  better,tie,worse: On 355 tables of clustered keys, indexed has {ratio} times the speed of "
-    "hash-grid-pairs.\n"
-    "detail duel indexed hash-grid where start=together\n"
-    "  better,tie,worse: If all warps go through their tables in step, indexed has {ratio} times "
-    "the speed of hash-grid.\n"
-    "detail duel tex1Dfetch global where order=random,file\n"
-    "  better,mixed,tie,worse: tex1Dfetch has {ratio} times the speed of plain loads.";
+    "and duel indexed hash-grid-counts margin 5% where keys=4M.. dist=uniform order=random "
+    "start=staggered\n"
+    "  tie: On large, uniform tables, a tuned hash grid ties.\n"
+    "  better,mixed,worse: On large, uniform tables, it has {ratio} times a tuned grid's speed.\n"
+    "else duel indexed hash-grid-tuned margin 5%\n"
+    "  tie: A tuned hash grid ties.\n"
+    "  better,mixed,worse: It has {ratio} times a tuned hash grid's speed.\n"
+    "detail duel indexed hash-grid-counts margin 5% where keys=..1M dist=uniform order=random\n"
+    "  mixed,worse: On small tables, a hash grid with counts is up to {most_loss} times as fast as "
+    "the index.\n"
+    "detail duel indexed hash-grid-tuned margin 5% where dist=clustered\n"
+    "  better,mixed,tie,worse: On clustered keys, the index has {ratio} times the speed of a tuned "
+    "hash grid.\n"
+    "detail duel indexed-sort indexed where keys=4M tables=355 dist=uniform order=random "
+    "start=staggered\n"
+    "  better: In 355 tables, sorting the queries gains {gain} times, with its {a:sort_us} us "
+    "included.\n"
+    "  tie,worse: In 355 tables, sorting the queries takes {a:sort_us} us, and does not pay.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "texture/interpolate",
     .question = "What is the fastest way to look a value up and interpolate, in one table or many?",
     .advice = "Speed up the search, with a texture or a hash grid.",
+    .revision = 2,
     .quantity = MB_RATE,
     .work_name = "lookups",
     .value_label = "lookups in one table",
@@ -215,6 +248,8 @@ static const MbExperiment experiment = {
     .case_state_bytes = sizeof(Interpolator),
     .set_up_point = set_up_point,
     .set_up_case = set_up_case,
+    .prepare = prepare,
+    .does_prepare_last = true,
     .launch = launch,
     .verify = verify,
     .expect = expect,
