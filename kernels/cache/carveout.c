@@ -52,6 +52,9 @@ static const char analysis[] =
     "detail duel texture load margin 5%\n"
     "  tie: The texture path gets as much.\n"
     "  better,mixed,worse: The texture path gets {figures}.\n"
+    "advice cost load margin 10%\n"
+    "  costs: holds\n"
+    "  flat: no-longer\n"
     "map size load of resolution_bytes where carveout=8Ki as l1.bytes_beside_8_kib\n"
     "map size load of resolution_bytes where carveout=16Ki as l1.bytes_beside_16_kib\n"
     "map size load of resolution_bytes where carveout=32Ki as l1.bytes_beside_32_kib\n"
@@ -67,7 +70,7 @@ static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "cache/carveout",
     .question = "How much of L1 is left beside shared memory?",
-    .advice = "Choose between 16 and 48 KiB of L1.",
+    .advice = "Shared memory is taken from L1.",
     .unit = "KiB",
     .value_label = "largest working set that fits L1",
     .axes = MB_LIST(axes),

@@ -111,8 +111,10 @@ static const char analysis[] =
     "else values\n"
     "detail drop l2-store margin 30% as l2.sector_bytes\n"
     "  found: L2 can hold a stored {size} without reading the rest of the line.\n"
-    "detail step constant margin 50% where offset=..128 as constant.l1.fetch_bytes\n"
-    "  found: The constant L1 fetches {size}.\n"
+    "advice step l1 margin 50% where offset=..64\n"
+    "  found: no-longer\n"
+    "  flat: holds\n"
+    "map step constant margin 50% where offset=..128 as constant.l1.fetch_bytes\n"
     "map step constant margin 50% where offset=64.. as constant.l1_5.fetch_bytes\n"
     "map step texture margin 50% as texture.l1.sector_bytes";
 

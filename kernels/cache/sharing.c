@@ -61,15 +61,21 @@ static const char analysis[] =
     "duel after-loads undisturbed margin 25% where path=load\n"
     "  tie,better: Do not trust what follows: the loads did not even evict other plain loads.\n"
     "duel after-loads undisturbed margin 25% where path=texture as texture.shares_l1\n"
-    "  worse: Textures share L1 with plain loads, which evict their data: a fetch then takes "
-    "{a:value} cycles instead of {b:value}.\n"
+    "  worse: Expect no second cache from textures: plain loads evict their data, and a fetch then "
+    "takes {a:value} cycles instead of {b:value}.\n"
     "  tie: Textures have a cache of their own.\n"
     "duel after-loads undisturbed margin 25% where path=ldg as ldg.shares_l1\n"
     "  worse: __ldg uses L1.\n"
     "  tie: __ldg has a cache of its own.\n"
-    "duel after-loads undisturbed margin 25% where path=constant as constant.shares_l1\n"
+    "detail duel after-loads undisturbed margin 25% where path=constant as constant.shares_l1\n"
     "  worse: Constant memory uses L1.\n"
-    "  tie: Constant memory has a cache of its own.";
+    "  tie: Constant memory has a cache of its own.\n"
+    "advice duel after-loads undisturbed margin 25% where path=texture\n"
+    "  worse: no-longer\n"
+    "  tie: holds\n"
+    "advice duel after-loads undisturbed margin 25% where path=ldg\n"
+    "  worse: no-longer\n"
+    "  tie: holds";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -34,10 +34,12 @@ static const MbAxis axes[] = {
 
 static const MbVariant variants[] = {{"chase", "dependent loads that hit in L2"}};
 
-static const char analysis[] =
-    "size of resolution_bytes as tlb.reach_bytes\n"
-    "  found: Up to {size}. Loads that span more are slower, even when they hit in L2.\n"
-    "  missing: No limit was measured.";
+static const char analysis[] = "size of resolution_bytes as tlb.reach_bytes\n"
+                               "  found: Keep random reads within {size}. Loads that span more are "
+                               "slower, even when they hit in L2.\n"
+                               "  missing: No limit was measured.\n"
+                               "advice size of resolution_bytes\n"
+                               "  found: depends";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

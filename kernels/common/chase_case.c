@@ -84,9 +84,3 @@ const MbAxis chase_through_dram[1] = {
      "28Mi,36Mi,44Mi,52Mi,64Mi,80Mi,96Mi,112Mi,128Mi,160Mi,256Mi,512Mi",
      "working set", MB_BYTES, .quick = "16Ki,1Mi,8Mi,512Mi", .min = 256, .max = 2 * MB_GIB,
      .multiple_of = CHASE_LINE_BYTES}};
-
-const char chase_analysis[] =
-    "plateaus\n"
-    "else values\n"
-    "detail plateaus\n"
-    "  measured: At the sizes of this sweep, one SM gets the latency of {sizes}.";

@@ -4,7 +4,15 @@
 #include "kernels/common/chase.h"
 
 extern const MbAxis chase_through_dram[1];
-extern const char chase_analysis[];
+// The old advice holds if the latency is the same for all working sets of `sizes`.
+#define CHASE_ANALYSIS(sizes)                                                                      \
+    "plateaus\n"                                                                                   \
+    "else values\n"                                                                                \
+    "detail plateaus\n"                                                                            \
+    "  measured: At the sizes of this sweep, one SM gets the latency of {sizes}.\n"                \
+    "advice cost margin 50% where bytes=" sizes "\n"                                               \
+    "  costs: no-longer\n"                                                                         \
+    "  flat: holds"
 
 Chain *set_up_chain(MbCase *c, ChaseSpace space, size_t line_bytes);
 void prepare_chase_case(MbCase *c, cudaStream_t stream);

@@ -61,20 +61,19 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel broadcast-8-byte broadcast margin 10% where bytes=..2Ki\n"
-    "  better,mixed: If the compiler cannot see a uniform index, read 8 bytes at a time: {a:value} "
-    "GB/s, against {b:value} with 4.\n"
-    "  tie,worse: If the compiler cannot see a uniform index, it gives {b:value} GB/s, and wider "
-    "reads gain nothing.\n"
+    "  better,mixed: If the compiler cannot see that all lanes use one index, read 8 bytes at a "
+    "time: {a:value} GB/s, against {b:value} with single words.\n"
+    "  tie,worse: If the compiler cannot see that all lanes use one index, expect {b:value} GB/s. "
+    "Wider reads gain nothing.\n"
+    "else levels broadcast\n"
+    "  measured: If the compiler cannot see that all lanes use one index, words come at {rates}.\n"
     "else values\n"
-    "and values broadcast-uniform where bytes=..512\n"
-    "  measured: If it can, the rate is at least {a:value}.\n"
-    "detail duel broadcast-8-byte-synced broadcast-8-byte margin 10% where bytes=16Ki..\n"
-    "  better,mixed: A large table needs a barrier now and then, which takes 8-byte reads from "
-    "{b:value} to {a:value} GB/s at {a:x}.\n"
-    "  tie,worse: In a large table, a barrier gains 8-byte reads nothing.\n"
-    "detail values broadcast-16-byte broadcast-fixed where bytes=..512\n"
-    "  measured: 16-byte reads give {broadcast-16-byte:value} GB/s[, and fixed addresses "
-    "{broadcast-fixed:value} with their arithmetic included].";
+    "detail values broadcast-uniform broadcast-fixed where bytes=..512\n"
+    "  measured: If it can, the rate is at least {a:value} GB/s[, and {broadcast-fixed:value} with "
+    "fixed addresses].\n"
+    "advice duel broadcast broadcast-fixed margin 10% where bytes=..512\n"
+    "  tie,better: holds\n"
+    "  worse: depends";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

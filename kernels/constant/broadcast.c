@@ -18,19 +18,19 @@ static const MbVariant variants[] = {
 };
 
 static const char analysis[] =
-    "cost constant\n"
-    "  costs: It slows down: {a:x} per warp take {ratio} times as long as {b:number}.\n"
+    "cost constant margin 10%\n"
+    "  costs: Use it only if a warp reads one address: {a:x} take {ratio} times as long.\n"
     "  flat: It does not slow down.\n"
-    "and cost global\n"
-    "  flat: Plain loads within one 128-byte line do not slow down.\n"
+    "and cost global margin 10%\n"
+    "  flat: Plain loads within one line do not slow down.\n"
     "  costs: Plain loads are up to {ratio} times slower.\n"
     "else values\n"
     "detail values constant global where addresses=1\n"
-    "  measured: With one address that the compiler cannot see, 4-byte reads give {constant:value} "
-    "G/s and plain "
-    "loads {global:value}.\n"
-    "detail cost constant\n"
-    "  costs: A warp's read takes {a:why} requests at {a:x}, and {b:why} at {b:number}.";
+    "  measured: With one address that the compiler cannot see, single words come at "
+    "{constant:value} G/s, and by plain loads at {global:value}.\n"
+    "advice cost constant margin 10%\n"
+    "  costs: depends\n"
+    "  flat: holds";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

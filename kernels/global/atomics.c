@@ -176,29 +176,20 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "cost f32 margin 10% where addresses=..1Mi\n"
-    "  costs: Spread the additions: floats are {ratio} times slower in a table of {a:number} than "
-    "in one of {b:number}.\n"
+    "  costs: Spread the additions over many addresses: contention makes floats up to {ratio} "
+    "times slower.\n"
     "  flat: Floats give {b:value} G/s on every table that was measured.\n"
     "else values\n"
     "and duel f32-combined f32 margin 20%\n"
     "  better,mixed: Combining within the warp pays {ahead}.\n"
     "  tie,worse: Combining within the warp does not pay.\n"
-    "detail onset bf16 of " SWAPS "\n"
-    "  earlier: A single bf16 is a compare-and-swap loop.\n"
-    "  never: Even a single bf16 needs no compare-and-swap loop.\n"
-    "detail values u32 u64 f32 f64 half2 bf16 float4 where addresses=1\n"
-    "  measured: On one address, in G/s: u32 {u32:value}, u64 {u64:value}, f32 {f32:value}, f64 "
-    "{f64:value}, half2 {half2:value}[, bf16 {bf16:value}][, float4 {float4:value}].\n"
-    "detail values u32 u64 f32 f64 half2 bf16 float4 where addresses=1Mi\n"
-    "  measured: On {a:x}: u32 {u32:value}, u64 {u64:value}, f32 {f32:value}, f64 {f64:value}, "
-    "half2 {half2:value} ({half2-red:value} by red)[, bf16 {bf16:value}][ ({bf16-paired:value} "
-    "paired)][, float4 {float4:value}].[ The table of u32 is in {u32:level}, and that of f64 in "
-    "{f64:level}.]\n"
     "detail duel f32-padded f32 margin 20%\n"
     "  better,mixed: Neighbours contend too: with a line for each float, {a:x} give {a:value} G/s "
     "instead of {b:value}.\n"
-    "detail cost f32 margin 20% where addresses=1Mi..\n"
-    "  costs: On {a:x}, floats give only {a:value} G/s[, from {a:level}].";
+    "advice duel f32-combined f32 margin 20%\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

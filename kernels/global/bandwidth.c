@@ -18,9 +18,9 @@ static const char analysis[] =
     "else values\n"
     "detail duel 4-byte 16-byte margin 5%\n"
     "  worse: 4-byte loads are up to {most_loss} times slower than 16-byte ones, at {a:x}.\n"
-    "detail duel ldg 16-byte margin 5%\n"
-    "  tie: __ldg makes no difference.\n"
-    "  better,mixed,worse: __ldg gives {ratio} times the speed of plain loads.";
+    "advice cost 16-byte margin 50%\n"
+    "  costs: no-longer\n"
+    "  flat: holds";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

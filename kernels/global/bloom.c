@@ -160,13 +160,14 @@ static const char analysis[] =
     "else ranking\n"
     "and duel texture global\n"
     "  tie: A texture gains nothing over plain loads.\n"
-    "  worse: A texture never beats plain loads, and is up to {most_loss} times slower.\n"
-    "  better,mixed: A texture is {gain} times as fast as plain loads {ahead}.\n"
+    "  worse: A texture never beats them, and is up to {most_loss} times slower.\n"
+    "  better,mixed: A texture gains up to {most_gain} times over plain loads.\n"
     "detail cost global margin 50%\n"
     "  costs: Plain loads fall from {b:value} G/s at {b:x} to {a:value} at {a:x}.\n"
-    "detail values insert where bits=256Ki\n"
-    "  measured: Inserts into {a:x} give {a:low} to {a:high} G/s, by how the table's address "
-    "spreads it over L2's slices.";
+    "advice duel texture global margin 5%\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

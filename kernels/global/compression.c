@@ -103,8 +103,7 @@ static const char analysis[] =
     "duel compressible plain margin 5% where data=zeros,integers access=read,copy\n"
     "  better: Use it for zeros or small integers: reads and copies are {ratio} times as fast.\n"
     "  mixed: Sometimes, for zeros or small integers: it is up to {most_gain} times as fast.\n"
-    "  tie,worse: No. Even for zeros or small integers, it gives {share} of the speed of plain "
-    "memory.\n"
+    "  tie,worse: No. Even zeros or small integers gain nothing.\n"
     "else duel compressible plain margin 5%\n"
     "and duel compressible plain margin 5% where data=floats access=read,copy\n"
     "  tie: Ordinary floats gain nothing.\n"
@@ -112,7 +111,11 @@ static const char analysis[] =
     "  worse: Ordinary floats are up to {most_loss} times slower.\n"
     "detail duel compressible plain margin 10% where access=scattered\n"
     "  worse,mixed: Avoid it for random reads {behind}: they are up to {most_loss} times slower.\n"
-    "  tie: Random reads are no slower.";
+    "  tie: Random reads are no slower.\n"
+    "advice duel compressible plain margin 10% where access=read\n"
+    "  better: no-longer\n"
+    "  mixed: depends\n"
+    "  tie,worse: holds";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

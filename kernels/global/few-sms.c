@@ -103,7 +103,7 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "knee margin 10%\n"
-    "  found: Use {a:x}: they read {a:value} GB/s, within 10% of the best.\n"
+    "  found: Use {a:x}: they read {a:value} GB/s, nine tenths of the best or more.\n"
     "  rising: It takes most of the GPU: reads are still getting faster at {a:x}.\n"
     "  flat: No more than {a:x}, which read {a:value} GB/s.\n"
     "else values\n"
@@ -115,7 +115,10 @@ static const char analysis[] =
     "detail knee copy-bulk margin 10%\n"
     "  found: A copy needs {a:x}, for {a:value} GB/s read plus written.\n"
     "else knee copy margin 10%\n"
-    "  found: A copy needs {a:x}, for {a:value} GB/s read plus written.";
+    "  found: A copy needs {a:x}, for {a:value} GB/s read plus written.\n"
+    "advice knee margin 10%\n"
+    "  found,flat: no-longer\n"
+    "  rising: holds";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -101,29 +101,24 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "knee vectors margin 10% where access=gather\n"
-    "  found: A gather is within 10% of its best from rows of {a:x}: {a:value} against {b:value} "
-    "GB/s.\n"
-    "  flat: A gather is within 10% of its best even with rows of {a:x}: {a:value} GB/s.\n"
-    "  rising: A gather still gains from wider rows at {a:x}, where it gives {a:value} GB/s.\n"
+    "  found: Gather rows of {a:x} or more: they give {a:value} GB/s, nine tenths of the best or "
+    "more.\n"
+    "  flat: Even rows of {a:x} are gathered at nearly the best rate: {a:value} GB/s.\n"
+    "  rising: Gather the widest rows that you can: the rate still rises at {a:x}, where it is "
+    "{a:value} GB/s.\n"
     "else values where access=gather\n"
     "and knee vectors margin 10% where access=scatter\n"
-    "  found: A scatter is within 10% of its best from {a:x}, at {a:value} GB/s.\n"
-    "  flat: A scatter is near its best even with rows of {a:x}: {a:value} GB/s.\n"
-    "  rising: A scatter still gains from wider rows at {a:x}, where it gives {a:value} GB/s.\n"
+    "  found: A scatter needs {a:x}.\n"
+    "  flat: A scatter needs no more than {a:x}.\n"
+    "  rising: A scatter still gains at {a:x}.\n"
     "else values where access=scatter\n"
     "detail cost vectors margin 10% where access=gather span=1Gi..\n"
     "  costs: Gathering rows of {a:x} is {ratio} times slower than the best[, and DRAM moves "
     "{a:why} times their bytes].\n"
-    "detail cost vectors margin 10% where access=scatter span=1Gi..\n"
-    "  costs: Scattering rows of {a:x} is {ratio} times slower than the best[, and DRAM moves "
-    "{a:why} times their bytes].\n"
-    "detail duel vectors words margin 5%\n"
-    "  better,mixed: One word per thread is up to {most_gain} times slower: {b:value} GB/s at "
-    "{b:x}[, or {words-tuned:value} with several words].\n"
-    "  tie,worse: One word per thread is as fast as 16-byte accesses.\n"
-    "detail duel vectors thrust\n"
-    "  tie: Thrust is as fast, if its elements are 16-byte pieces of the rows.\n"
-    "  better,mixed,worse: The kernel has {ratio} times the speed of Thrust.";
+    "advice knee vectors margin 10% where access=gather\n"
+    "  found: depends\n"
+    "  flat: no-longer\n"
+    "  rising: holds";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -240,16 +240,19 @@ static const char analysis[] =
     "else ranking margin 5%\n"
     "and duel plain window-largest margin 5% where stream=copy\n"
     "  better,mixed: Avoid the largest set-aside if the stream writes: it is up to {most_gain} "
-    "times slower than no hint.\n"
+    "times slower.\n"
     "  tie,worse: The largest set-aside does no harm, even though the stream writes.\n"
     "detail duel window-largest plain margin 10% where stream=read\n"
     "  better,mixed,tie,worse: If the stream is only read, the largest set-aside gives {ratio} "
     "times the speed of no hint.\n"
-    "detail duel window-tuned streaming margin 5% where stream=copy\n"
-    "  better,mixed: On top of streaming hints, a window gains up to {most_gain} times, at {a:x} "
-    "with {a:set_aside_bytes} set aside.[ The default set-aside is {b:set_aside_bytes}.]\n"
-    "  tie,worse: On top of streaming hints, a window adds nothing.[ The default set-aside is "
-    "{b:set_aside_bytes}.]";
+    "advice duel window-largest plain margin 5% where stream=copy\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer\n"
+    "advice duel window-largest plain margin 5% where stream=read\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

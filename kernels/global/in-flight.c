@@ -121,18 +121,16 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "knee margin 5% as dram.bytes_in_flight\n"
-    "  found: Keep {a:x} per SM in flight: that gives {a:value} GB/s, within 5% of the best[, and "
-    "{a:peak_pct} of DRAM's limit].\n"
+    "  found: Keep {a:x} per SM in flight: that gives {a:value} GB/s, within 5% of the best.\n"
     "  rising: At least {a:x} per SM: the rate is still rising there, at {a:value} GB/s.\n"
     "  flat: No more than {a:x} per SM, which give {a:value} GB/s.\n"
     "else values\n"
     "detail duel ordered threads where bytes=24Ki\n"
     "  better: With {a:x}, blocks that take tiles from a queue get {a:value} GB/s, and blocks with "
     "fixed shares {b:value}.\n"
-    "detail duel loads threads margin 5%\n"
-    "  tie: At these sizes, it does not matter whether they come from more threads or from more "
-    "loads per thread.\n"
-    "  better,mixed,worse: More loads per thread give {ratio} times the rate of more threads.";
+    "advice duel loads threads margin 10%\n"
+    "  better,mixed,tie: no-longer\n"
+    "  worse: holds";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

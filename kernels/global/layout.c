@@ -157,30 +157,21 @@ static const MbVariant variants[] = {
 };
 
 static const char analysis[] =
-    "duel columns records margin 5% where used=all\n"
-    "  tie: If all fields are read, the layout does not matter.\n"
-    "  better,mixed: If all fields are read, columns beat plain records {ahead}.\n"
-    "  worse: If all fields are read, records are up to {most_loss} times as fast as columns.\n"
-    "and duel columns records-staged margin 5% where used=one\n"
-    "  better,mixed: If one field is read, columns are {gain} times as fast as staged records.\n"
-    "  tie,worse: Even if only one field is read, columns gain nothing.\n"
+    "duel columns records margin 5% where used=one\n"
+    "  better,mixed: Use a structure of arrays if kernels read few fields: it is up to {most_gain} "
+    "times as fast.\n"
+    "  tie,worse: Even if only one field is read, a structure of arrays gains nothing.\n"
     "else ranking margin 5%\n"
-    "detail duel records-staged columns margin 5% where used=all fields=16..\n"
-    "  tie,better: Staging in shared memory makes wide records as fast as columns.\n"
-    "  worse,mixed: Staged in shared memory, wide records reach {share} of the speed of columns.\n"
-    "detail duel records-aligned columns margin 5% where used=all fields=16..\n"
-    "  tie,better: Aligning wide records to 16 bytes is enough to match columns.\n"
-    "  worse,mixed: Aligned to 16 bytes and not staged, wide records reach {share} of the speed of "
-    "columns.\n"
+    "and duel records-staged columns margin 5% where used=all\n"
+    "  tie,better,mixed: For whole records, staging in shared memory does as well.\n"
+    "  worse: For whole records, it gains up to {most_loss} times.\n"
     "detail duel columns records margin 5% where used=all\n"
-    "  better,mixed: At {b:x}, a load from plain records takes {b:why} L1 wavefronts, and one from "
-    "a column {a:why}.\n"
-    "detail duel columns records-staged margin 5% where used=quarter\n"
-    "  better,mixed: If a quarter of the fields is read, columns are {gain} times as fast as "
-    "staged records.\n"
-    "detail duel columns records margin 5% where used=one span=512Mi..\n"
-    "  better,mixed: To read one of {b:x} in records, DRAM moves {b:why} times the bytes that are "
-    "used.";
+    "  better,mixed: Whole records that are not staged are slower {ahead}, by up to {most_gain} "
+    "times.\n"
+    "advice duel columns records-staged margin 5%\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

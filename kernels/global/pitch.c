@@ -97,19 +97,20 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel pitched-tuned linear-tuned margin 5% where access=copy\n"
-    "  tie,worse: Not for a tuned row copy: pitch gives {ratio} times its speed.\n"
-    "  better,mixed: Yes: even a tuned row copy gains {gain} times {ahead}.\n"
+    "  tie,worse: Not if you align the stores: a tuned row copy gains nothing from the pitch.\n"
+    "  better,mixed: Use it: even a tuned row copy gains up to {most_gain} times.\n"
     "and duel pitched linear margin 5%\n"
-    "  better,mixed: Untuned kernels gain up to {most_gain} times from it, at {a:at}.\n"
-    "  tie,worse: Nor do untuned kernels gain from it.\n"
+    "  better,mixed: Untuned kernels gain up to {most_gain} times, at {a:x}.\n"
+    "  tie,worse: Untuned kernels gain nothing from it.\n"
     "detail duel linear-loads linear-stores margin 5%\n"
-    "  better,mixed: Misalignment costs only where stores have it. At {a:at}, pitched rows give "
-    "{pitched:value} GB/s, packed input {a:value}, packed output {b:value}, and both "
-    "{linear:value}.\n"
-    "detail duel pitched-tuned linear-tuned margin 5% where access=column,stencil\n"
-    "  better,mixed: Tuned kernels that walk down columns, with unaligned stores, gain up to "
-    "{most_gain} times.\n"
-    "  tie,worse: Tuned kernels that walk down columns gain nothing.";
+    "  better,mixed: Misaligned stores cost more than loads. At {a:at}, pitched rows give "
+    "{pitched:value} GB/s, packed input {a:value}, and packed output {b:value}.\n"
+    "headline duel pitched-tuned linear-tuned margin 5% where access=copy\n"
+    "  better,mixed: holds\n"
+    "  tie,worse: no-longer\n"
+    "headline duel pitched linear margin 5%\n"
+    "  better,mixed: holds\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

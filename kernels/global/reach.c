@@ -52,14 +52,17 @@ static const MbVariant variants[] = {
                   "windows=2,3,4"},
 };
 
-static const char analysis[] =
-    "drop direct margin 15% where bytes=2Gi..\n"
-    "  found: Yes. They run at {b:value} G/s on a table of {b:x}, and at {a:value} on {a:x}.\n"
-    "  flat: Not up to {a:x}, where they run at {a:value} G/s.\n"
-    "else values\n"
-    "duel windowed direct margin 15%\n"
-    "  better,mixed: Passes through one window at a time are up to {most_gain} times as fast: "
-    "{figures}.";
+static const char analysis[] = "drop direct margin 15% where bytes=2Gi..\n"
+                               "  found: Keep tables within {b:x}: beyond that, random reads fall "
+                               "from {b:value} to {a:value} G/s.\n"
+                               "  flat: Not up to {a:x}, where they run at {a:value} G/s.\n"
+                               "else values\n"
+                               "detail duel windowed direct margin 15%\n"
+                               "  better,mixed: Passes through one window at a time are up to "
+                               "{most_gain} times as fast: {figures}.\n"
+                               "advice drop direct margin 15% where bytes=2Gi..\n"
+                               "  found: depends\n"
+                               "  flat: holds";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

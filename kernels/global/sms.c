@@ -55,16 +55,18 @@ static const MbAxis axes[] = {
 
 static const MbVariant variants[] = {{"load", "dependent loads that hit in L2"}};
 
-static const char analysis[] =
-    "chip as l2.latency_cycles\n"
-    "  measured: A hit in L2 takes from {a:value} to {b:value} cycles, depending on the SM, with a "
-    "median of {median}.[ Partitions of L2 divide the SMs into {partitions}.]\n"
-    "  partial: On the SMs that were measured, a hit in L2 takes from {a:value} to {b:value} "
-    "cycles.\n"
-    "detail chip of near_atomic_cycles as l2.near_atomic_cycles\n"
-    "  measured,partial: An atomic takes {median} cycles in the SM's own partition.\n"
-    "detail chip of far_atomic_cycles as l2.far_atomic_cycles\n"
-    "  measured,partial: In another partition, it takes {median}.";
+static const char analysis[] = "chip as l2.latency_cycles\n"
+                               "  measured: A hit in L2 takes from {a:value} to {b:value} cycles, "
+                               "depending on the SM, with a median of {median}.\n"
+                               "  partial: On the SMs that were measured, a hit in L2 takes from "
+                               "{a:value} to {b:value} cycles.\n"
+                               "detail chip\n"
+                               "  measured: Partitions of L2 divide the SMs into {partitions}.\n"
+                               "advice spread margin 5%\n"
+                               "  even: holds\n"
+                               "  uneven: no-longer\n"
+                               "map chip of near_atomic_cycles as l2.near_atomic_cycles\n"
+                               "map chip of far_atomic_cycles as l2.far_atomic_cycles";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -99,21 +99,22 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "values read write copy where bytes=16Mi..\n"
-    "  measured: Reads get {read:peak_pct} of the limit, writes {write:peak_pct} and a copy "
-    "{copy:peak_pct}: {read:value}, {write:value} and {copy:value} GB/s.\n"
+    "  measured: Expect {read:peak_pct} of the limit for reads, {write:peak_pct} for writes and "
+    "{copy:peak_pct} for a copy.\n"
     "else values\n"
-    "detail values triad where bytes=16Mi..\n"
-    "  measured: A triad gets {a:peak_pct} of the limit, or {a:value} GB/s, on arrays of {a:x}.\n"
-    "detail duel copy memcpy where bytes=1Gi..\n"
-    "  tie: On large arrays, the copy kernel ties with cudaMemcpy.\n"
-    "  better,mixed,worse: On large arrays, the copy kernel has {ratio} times the speed of "
-    "cudaMemcpy.";
+    "detail values read write copy where bytes=16Mi..\n"
+    "  measured: On arrays of {a:x}, that is {read:value}, {write:value} and {copy:value} GB/s.[ "
+    "cudaMemcpy gives {memcpy:value}.]\n"
+    "advice duel copy memcpy where bytes=1Gi..\n"
+    "  better,tie: no-longer\n"
+    "  mixed: depends\n"
+    "  worse: holds";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "global/stream",
     .question = "How much of the DRAM's bandwidth can a kernel get?",
-    .advice = "Expect 70% to 80% of the bandwidth on the data sheet.",
+    .advice = "No kernel copies as fast as cudaMemcpy.",
     .revision = 3,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",

@@ -61,15 +61,18 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "cost aligned\n"
-    "  costs: Skipping words makes reads up to {ratio} times slower: {a:value} GB/s at {a:x}, "
-    "against {b:value} at {b:x}.\n"
+    "  costs: Let neighbouring threads read neighbouring words: skipping words is up to {ratio} "
+    "times slower.\n"
     "  flat: Skipping words costs nothing.\n"
     "and duel misaligned aligned margin 5%\n"
     "  tie,better: Starting one word late costs next to nothing.\n"
     "  worse,mixed: Starting one word late is up to {most_loss} times slower.\n"
     "detail cost aligned where stride=1,2\n"
     "  costs: A stride of 2 is already {ratio} times slower[, with {a:why} sectors per request "
-    "instead of {b:why}].";
+    "instead of {b:why}].\n"
+    "advice duel misaligned aligned margin 50%\n"
+    "  tie,better: no-longer\n"
+    "  mixed,worse: holds";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -97,19 +97,20 @@ static const MbVariant variants[] = {
 };
 
 static const char analysis[] =
-    "duel divergent uniform-tuned margin 10% where bytes=128\n"
-    "  worse: At {a:x}, local memory gives {b:value} GB/s if a warp shares its index, and "
-    "{a:value} if not.\n"
-    "  tie,better: At {a:x}, local memory gives {b:value} GB/s, however it is indexed.\n"
+    "duel shared divergent margin 10% where bytes=128\n"
+    "  better: If lanes use different indices, put the array in shared memory: {a:value} GB/s, "
+    "against {b:value} in local memory.\n"
+    "  tie,worse: Leave it in local memory: even with different indices per lane, shared memory is "
+    "no faster.\n"
     "else duel divergent uniform-tuned\n"
-    "and duel shared divergent margin 10% where bytes=128\n"
-    "  better: Shared memory then gives {a:value}.\n"
-    "detail duel divergent-4 divergent margin 10% where bytes=128\n"
-    "  better: Distinct lines cost, and not sectors: 4 lines with 16 sectors give {a:value} GB/s[, "
-    "at {a:why} wavefronts per read against {b:why}].\n"
+    "and values uniform-tuned where bytes=128\n"
+    "  measured: With one index per warp, local memory gives {a:value}.\n"
     "detail duel uniform-tuned uniform margin 10%\n"
     "  better,mixed: Arrays that overflow L1 are slow: at {a:x}, {b:value} GB/s at full occupancy "
-    "and {a:value} with fewer threads.";
+    "and {a:value} with fewer threads.\n"
+    "advice duel uniform shared margin 100%\n"
+    "  better,mixed,tie: no-longer\n"
+    "  worse: depends";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -32,7 +32,7 @@ static const MbExperiment experiment = {
     .awkward_points = "bytes=68Ki",
     .counters = "local_sectors",
     .variants = MB_LIST(variants),
-    .analysis = chase_analysis,
+    .analysis = CHASE_ANALYSIS("..2Gi"),
     .set_up_case = set_up_case,
     .expect = expect,
     CHASE_FIELDS(MB_CACHES_WARM), // only a launch can bring its local memory into L2

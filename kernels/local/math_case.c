@@ -112,16 +112,18 @@ const MbAxis angles[1] = {{"magnitude", "1,3,10,100,1K,10K,100K,250K,1M,1G", "ar
 
 const char function_analysis[] =
     "ranking where magnitude=..3\n"
-    "  winner: {a:name} is {ratio} times as fast for small arguments, with an error of "
+    "  winner: For small arguments, use {a:name}: it is {ratio} times as fast, with an error of "
     "{a:max_error} instead of {b:max_error}.\n"
-    "  baseline,tie: It is no faster for small arguments: {a:name} gives {a:value} G/s, and "
-    "{b:name} {b:value}.\n"
+    "  baseline,tie: Keep {a:name}: for small arguments it gives {a:value} G/s, and {b:name} "
+    "{b:value}.\n"
     "else ranking\n"
-    "detail values where magnitude=1K\n"
-    "  measured: At arguments up to 1000, the error of {b:name} is {b:max_error}, and that of "
-    "{a:name} {a:max_error}.\n"
     "detail values where magnitude=1M\n"
-    "  measured: At a million, the error of {b:name} is {b:max_error}.\n"
-    "detail cost margin 50%\n"
-    "  costs: Large arguments slow {a:name} down {ratio} times[: {a:why} instructions per "
-    "evaluation instead of {b:why}].";
+    "  measured: At a million, the error of {b:name} is {b:max_error}, and that of {a:name} "
+    "{a:max_error}.\n"
+    "else values\n"
+    "  measured: At {a:x}, the error of {b:name} is {b:max_error}, and that of {a:name} "
+    "{a:max_error}.\n"
+    "advice ranking margin 20% where magnitude=..3\n"
+    "  winner: holds\n"
+    "  varies: depends\n"
+    "  baseline,tie: no-longer";

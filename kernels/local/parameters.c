@@ -49,7 +49,10 @@ static const char analysis[] =
     "detail duel inlined grid-constant margin 5%\n"
     "  better,mixed: Inlining the function is faster still {ahead}[, but slower {behind}].\n"
     "  tie: Inlining the function does as well.\n"
-    "  worse: Inlining the function is slower {behind}.";
+    "  worse: Inlining the function is slower {behind}.\n"
+    "advice duel grid-constant reference margin 5%\n"
+    "  better,mixed: depends\n"
+    "  tie,worse: holds";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

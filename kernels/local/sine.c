@@ -29,28 +29,29 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel __sinf sinf where magnitude=..3\n"
-    "  better: For small arguments, use __sinf: it is {ratio} times as fast.\n"
-    "  mixed,tie,worse: For small arguments, keep sinf: __sinf has {share} of its speed.\n"
+    "  better: For small arguments, use __sinf: it is {most_gain} times as fast.\n"
+    "  mixed,tie,worse: For small arguments, keep sinf: __sinf is no faster.\n"
     "else duel __sinf sinf\n"
     "and duel __sinf-reduced sinf where magnitude=1M\n"
-    "  better: Reduce large ones first: at a million, that is {ratio} times as fast, with an error "
-    "of {a:max_error}.\n"
+    "  better: Reduce large ones first: that is {ratio} times as fast, with an error of "
+    "{a:max_error}.\n"
     "  tie,worse: For large ones, a reduction before __sinf gains nothing.\n"
-    "detail values sinf __sinf where magnitude=..3\n"
+    "detail values __sinf-reduced __sinf where magnitude=1M\n"
+    "  measured: With the reduction, the error is under 1e-6 for every float up to "
+    "{a:accurate_up_to}.[ Without, it is {__sinf:max_error} at a million.]\n"
+    "else values sinf __sinf where magnitude=..3\n"
     "  measured: For small arguments, the error of __sinf is {b:max_error}, and that of sinf "
     "{a:max_error}.\n"
-    "detail values __sinf-reduced __sinf where magnitude=1M\n"
-    "  measured: With the reduction, it is under 1e-6 for every float up to {a:accurate_up_to}.[ "
-    "Without, it is {__sinf:max_error} at a million.]\n"
-    "detail cost sinf margin 50%\n"
-    "  costs: Large arguments slow sinf down {ratio} times[: {a:why} instructions per evaluation "
-    "instead of {b:why}].";
+    "advice duel __sinf sinf margin 20% where magnitude=..3\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "local/sine",
     .question = "How much faster is __sinf than sinf, and at what error?",
-    .advice = "Use __sinf: it is much faster, and good enough.",
+    .advice = "Use __sinf: it is much faster.",
     .revision = 2,
     .axes = MB_LIST(angles),
     .awkward_points = "magnitude=105615,150K",

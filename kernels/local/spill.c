@@ -67,16 +67,21 @@ static const char analysis[] =
     "  same,later,never: Probably not: no counters were read, but the stack frame of sinf does not "
     "grow first.\n"
     "and duel __sinf-shared __sinf margin 10% where magnitude=..100K live=48\n"
-    "  better: Spill to shared memory: at {a:x}, __sinf is then {ratio} times as fast.\n"
+    "  better: Spill to shared memory instead: __sinf is then {ratio} times as fast.\n"
     "  tie,worse: Spilling to shared memory gains nothing.\n"
     "else duel __sinf-uncapped __sinf margin 10% where magnitude=..100K live=48\n"
-    "  better: Lift the cap: at {a:x}, __sinf is then {ratio} times as fast.\n"
+    "  better: Lift the cap: __sinf is then {ratio} times as fast.\n"
     "detail values __sinf-uncapped sinf-uncapped where magnitude=..100K live=48\n"
-    "  measured: With no cap, __sinf gives {a:value} G/s instead of {__sinf:value}, and sinf "
-    "{b:value} instead of {sinf:value}.\n"
-    "detail onset sinf of local_sectors where magnitude=250K.. live=..8\n"
-    "  earlier: With large arguments, sinf uses local memory from {a:x}, to reduce them.\n"
-    "  never: It reduces large arguments without local memory.";
+    "  measured: At {a:x} and with no cap, __sinf gives {a:value} G/s instead of {__sinf:value}, "
+    "and sinf {b:value} instead of {sinf:value}.\n"
+    "headline onset sinf of local_sectors where magnitude=..100K live=..8\n"
+    "  earlier: holds\n"
+    "else onset sinf of local_sectors where magnitude=..100K\n"
+    "  earlier: depends\n"
+    "  never: no-longer\n"
+    "else rise sinf of local_bytes where magnitude=..100K\n"
+    "  earlier: depends\n"
+    "  never: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

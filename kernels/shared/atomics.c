@@ -131,30 +131,21 @@ static const MbVariant variants[] = {
 };
 
 static const char analysis[] =
-    "cost u32 margin 10%\n"
-    "  costs: Contention makes u32 up to {ratio} times slower.\n"
-    "  flat: u32 gives {b:value} G/s on every table that was measured.\n"
+    "duel f32 u32 margin 10%\n"
+    "  worse: Add integers where you can: floats are up to {most_loss} times slower.\n"
+    "  tie: Floats are as fast as integers.\n"
+    "  better,mixed: Floats are up to {most_gain} times as fast as integers.\n"
+    "and cost u32 margin 10%\n"
+    "  costs: Contention makes integers up to {ratio} times slower.\n"
+    "  flat: Integers give {b:value} G/s on every table that was measured.\n"
     "else values\n"
-    "and duel f32 u32 margin 10%\n"
-    "  worse: Floats are {loss} times slower than u32.\n"
-    "  tie: Floats are as fast.\n"
-    "  better,mixed: Floats have {ratio} times that speed.\n"
     "detail duel f32-combined f32 margin 10%\n"
     "  better,mixed: Combining floats within the warp pays {ahead}[, and is up to {most_loss} "
     "times slower elsewhere].\n"
     "  tie,worse: Combining floats within the warp does not pay.\n"
-    "detail values u32 u64 f32 f64 half2 bf16\n"
-    "  measured: Compare-and-swaps per warp on {a:x}, where 0 means no loop: u32 {u32:why}, u64 "
-    "{u64:why}, f32 {f32:why}, f64 {f64:why}, half2 {half2:why}[, bf16 {bf16:why}].\n"
-    "detail duel u32-increment u32 margin 10%\n"
-    "  better,mixed: Adding the constant 1 is up to {most_gain} times as fast as adding a "
-    "variable.\n"
-    "detail duel u32-combined u32 margin 10%\n"
-    "  better,mixed: Combining integers gains at most {most_gain} times[, and is up to {most_loss} "
-    "times slower elsewhere].\n"
-    "  tie,worse: Combining integers does not pay.\n"
-    "detail duel u64-halves u64 margin 10%\n"
-    "  better: Two 32-bit atomics with a carry are {gain} times as fast as one on u64.";
+    "advice duel f32 u32 margin 50%\n"
+    "  tie,better: holds\n"
+    "  mixed,worse: depends";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

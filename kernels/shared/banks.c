@@ -77,18 +77,16 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "cost 4-byte\n"
-    "  costs: They make 4-byte reads up to {ratio} times slower: {a:value} GB/s at {a:x}, against "
-    "{b:value} at {b:x}.\n"
+    "  costs: Keep a warp's lanes in different banks: conflicts make reads up to {ratio} times "
+    "slower, at {a:x}.\n"
     "  flat: Nothing: 4-byte reads give {b:value} GB/s at every stride.\n"
     "else values\n"
-    "detail cost 4-byte where stride=1,2\n"
-    "  costs: A stride of 2 is already {ratio} times slower[, with {a:why} wavefronts per request "
-    "instead of {b:why}].\n"
     "detail cost 4-byte where stride=32,33\n"
     "  costs: One word of padding, from stride {a:number} to {b:number}, is {ratio} times as "
-    "fast.\n"
-    "detail cost 16-byte\n"
-    "  costs: 16-byte reads are at most {ratio} times slower, from {a:x}.";
+    "fast[, with {b:why} wavefronts per request instead of {a:why}].\n"
+    "advice step 4-byte margin 10% where stride=32,33\n"
+    "  found: holds\n"
+    "  flat: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

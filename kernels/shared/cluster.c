@@ -52,13 +52,19 @@ static const MbVariant variants[] = {
 };
 
 static const char analysis[] =
-    "duel other-block own-block\n"
-    "  worse,mixed: At {share} of the speed of its own: {a:value} against {b:value} GB/s in "
-    "clusters of {a:number}.\n"
+    "duel other-block own-block where blocks=2\n"
+    "  worse: Keep what you read often in your own block. Within a pair, the other block's memory "
+    "gives {a:value} GB/s, and your own {b:value}.\n"
+    "  tie,better: As fast as its own: {a:value} against {b:value} GB/s.\n"
+    "else duel other-block own-block\n"
+    "  worse,mixed: In clusters of {a:number}, it gives {a:value} GB/s, against {b:value} from its "
+    "own.\n"
     "  tie,better: As fast as its own: {a:value} against {b:value} GB/s.\n"
     "  missing: Not answered: it takes both variants, and compute capability 9.0.\n"
     "detail cost other-block margin 10%\n"
-    "  costs: Clusters of {b:number} are {ratio} times as fast as clusters of {a:number}.";
+    "  costs: Clusters of {a:number} are {ratio} times slower than clusters of {b:number}.\n"
+    "advice values other-block\n"
+    "  measured: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -276,10 +276,10 @@ static const char analysis[] =
     "else ranking margin 3% where dist=uniform\n"
     "and ranking global-cached shared-narrow shared-sliced cluster global cub margin 3% where "
     "dist=skewed bins=64Ki..\n"
-    "  baseline: For skewed keys, cache the frequent bins: {a:value} GB/s at {a:x}.\n"
-    "  winner: For skewed keys, use the {a:name} variant: {a:value} GB/s at {a:x}.\n"
+    "  baseline: For skewed keys, cache the frequent bins.\n"
+    "  winner: For skewed keys, use the {a:name} variant.\n"
     "  varies: For skewed keys, nothing beats {leaders}.\n"
-    "  tie: For skewed keys, the methods tie, at {a:value} GB/s.\n"
+    "  tie: For skewed keys, the methods tie.\n"
     "else ranking margin 3% where dist=skewed\n"
     "else ranking margin 3% where dist=equal bins=64Ki..\n"
     "detail duel shared-lanes shared margin 5% where bins=..256\n"
@@ -287,8 +287,10 @@ static const char analysis[] =
     "{b:value} with a copy per block[ and {cub:value} by CUB].\n"
     "  tie,worse: For bytes, a copy of the bins per block is enough: {b:value} GB/s[, against "
     "{cub:value} by CUB].\n"
-    "detail duel shared-narrow global-cached margin 10% where dist=skewed\n"
-    "  worse: On skewed keys, narrow counters are {loss} times slower than the cache.";
+    "advice duel shared global margin 10%\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -25,7 +25,6 @@ static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "shared/latency",
     .question = "How long does one load from shared memory take?",
-    .advice = "Shared memory is as fast as registers.",
     .revision = 1,
     .axes = MB_LIST(axes),
     .awkward_points = "bytes=640",

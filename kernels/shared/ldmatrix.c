@@ -79,25 +79,21 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel swizzled padded margin 3%\n"
-    "  tie: Padded and swizzled tiles do equally well: {b:value} and {a:value} GB/s[, which is "
-    "{a:peak_pct} of shared memory's limit].\n"
-    "  better: A swizzled tile, which is {ratio} times as fast as a padded one: {figures}.\n"
-    "  mixed: A swizzled tile beats a padded one {ahead}[, and loses {behind}]: {figures}.\n"
-    "  worse: A padded tile, which is up to {most_loss} times as fast as a swizzled one: {b:value} "
-    "against {a:value} GB/s.\n"
+    "  tie: Pad or swizzle: both give about {a:value} GB/s.\n"
+    "  better: Swizzle: that is up to {most_gain} times as fast as padding.\n"
+    "  mixed: Swizzling beats padding {ahead}[, and loses {behind}].\n"
+    "  worse: Pad: that is up to {most_loss} times as fast as swizzling.\n"
     "and duel swizzled plain margin 3%\n"
-    "  better,mixed: A plain tile is up to {most_gain} times slower, at rows of {a:x}[, with "
-    "{b:why} wavefronts per ldmatrix instead of {a:why}].\n"
-    "  tie,worse: A plain tile is no slower: {b:value} GB/s.\n"
+    "  better,mixed: A plain tile is up to {most_gain} times slower, with rows of {a:x}.\n"
+    "  tie,worse: A plain tile is no slower.\n"
     "else values\n"
     "detail values padded swizzled where row=64\n"
     "  measured: With rows of {a:x}, a padded tile takes {padded:tile_bytes}, and a swizzled one "
     "{swizzled:tile_bytes}.\n"
-    "detail cost plain\n"
-    "  costs: At best, a plain tile gives {b:value} GB/s, with rows of {b:x}.\n"
-    "detail values swizzled plain where form=transposed row=128\n"
-    "  measured: With .trans and rows of {a:x}, a swizzled tile gives {swizzled:value} GB/s, and a "
-    "plain one {plain:value}.";
+    "advice duel swizzled plain margin 3% where row=64,128,256\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

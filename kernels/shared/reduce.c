@@ -133,22 +133,19 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "ranking tree shuffle redux atomic where bytes=256Mi.. type=u32 words=many\n"
-    "  tie: On a large array it does not matter, if each thread first sums many words: all give "
-    "about {a:value} GB/s for integers.\n"
-    "  baseline: On a large array, nothing beats the tree, at {a:value} GB/s for integers.\n"
-    "  winner,varies: On a large array of integers, {a:name} is fastest: {a:value} against "
-    "{b:value} GB/s for {b:name}.\n"
+    "  tie: Let each thread first sum many words. On a large array of integers, every method then "
+    "gives about {a:value} GB/s.\n"
+    "  baseline: On a large array of integers, nothing beats the tree, at {a:value} GB/s.\n"
+    "  winner,varies: On a large array of integers, use the {a:name} variant: {a:value} GB/s, "
+    "against {b:value} for the {b:name} variant.\n"
     "else ranking\n"
-    "and duel atomic shuffle margin 10% where type=f32 words=many\n"
-    "  worse: For floats, an atomic by each thread is {loss} times slower than shuffles {behind}.\n"
     "detail values tree shuffle redux atomic where type=u32 words=one\n"
     "  measured: With one integer per thread, the tree gives {tree:value} GB/s, shuffles "
     "{shuffle:value}[, redux {redux:value}] and atomics {atomic:value}.\n"
-    "detail duel shuffle-atomic cub margin 1% where bytes=1Gi.. words=many\n"
-    "  better,mixed,tie,worse: On {a:x}, shuffles with one global atomic per block have {ratio} "
-    "times the speed of CUB: {a:value} against {b:value} GB/s.\n"
-    "detail ranking tree shuffle redux atomic margin 5% where bytes=..16Mi type=u32 words=many\n"
-    "  winner,varies: On small arrays of integers, {a:name} is {ratio} times as fast as {b:name}.";
+    "advice duel shuffle tree margin 5% where type=u32\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -77,30 +77,32 @@ static const MbVariant variants[] = {
 };
 
 static const char analysis[] =
-    "ranking registers cp.async bulk margin 5% where tile=32Ki.. stages=2\n"
-    "  tie: Keep two large tiles in flight, by any method: {a:value} GB/s.\n"
-    "  baseline: With two tiles of 32 KiB or more, nothing beats plain loads: {a:value} GB/s.\n"
-    "  winner,varies: With two tiles of {a:x}, use {a:name}: {a:value} GB/s.\n"
-    "and duel cp.async registers margin 5% where tile=4Ki stages=8\n"
-    "  better: With 8 tiles of {a:x}, use cp.async, which is {gain} times as fast as loads.\n"
-    "  tie,worse: With 8 tiles of {a:x}, cp.async does not beat loads.\n"
+    "duel cp.async registers margin 5% where tile=4Ki stages=8\n"
+    "  better: With many small tiles in flight, use cp.async: it is {gain} times as fast as "
+    "loads.\n"
+    "  tie,worse: Even with many small tiles in flight, cp.async does not beat loads.\n"
     "else values registers where tile=4Ki stages=8\n"
     "  measured: With 8 tiles of {a:x} in flight, loads give {a:value} GB/s.\n"
     "else ranking margin 5%\n"
+    "and ranking registers cp.async bulk margin 5% where tile=32Ki.. stages=2\n"
+    "  tie: With two large tiles, any method gives {a:value} GB/s.\n"
+    "  baseline: With two large tiles, nothing beats loads: {a:value} GB/s.\n"
+    "  winner,varies: With two large tiles, use {a:name}: {a:value} GB/s.\n"
     "detail duel bulk cp.async margin 3% where tile=4Ki stages=8..\n"
     "  tie: Bulk copies tie with cp.async: {a:value} against {b:value} GB/s[, or "
     "{bulk-synced:value} with a __syncthreads per tile].\n"
     "  better,mixed,worse: Bulk copies give {a:value} GB/s and cp.async {b:value}[; with a "
     "__syncthreads per tile, bulk copies give {bulk-synced:value}].\n"
-    "detail values registers cp.async where tile=4Ki stages=2\n"
-    "  measured: With only 2 tiles of {a:x} in flight, loads give {registers:value} GB/s[ and "
-    "cp.async {cp.async:value}].";
+    "advice duel cp.async registers margin 5%\n"
+    "  better: no-longer\n"
+    "  mixed: depends\n"
+    "  tie,worse: holds";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "shared/staging",
     .question = "What is the best way to bring tiles into shared memory, with one block per SM?",
-    .advice = "Load a tile, synchronise, and compute on it.",
+    .advice = "Bring tiles into shared memory with plain loads.",
     .revision = 3,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",

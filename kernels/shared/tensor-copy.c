@@ -129,17 +129,17 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel tensor cp.async margin 5% where readers=..2 row=128\n"
-    "  tie: With up to 2 readers per tile, either will do.\n"
-    "  mixed: With up to 2 readers, tensor copies are faster {ahead}[, and cp.async {behind}].\n"
-    "  better: With up to 2 readers, use tensor copies, which gain up to {most_gain} times.\n"
-    "  worse: With up to 2 readers, use cp.async, which gains up to {most_loss} times.\n"
+    "  tie: With one or two readers per tile, either will do.\n"
+    "  mixed: With one or two readers, tensor copies are faster {ahead}.\n"
+    "  better: With one or two readers, use tensor copies, which gain up to {most_gain} times.\n"
+    "  worse: With one or two readers, use cp.async, which gains up to {most_loss} times.\n"
     "else duel tensor cp.async margin 5%\n"
     "else values cp.async where row=128\n"
     "  measured: With {a:at}, cp.async gives {a:value} GB/s. Tensor copies, which need compute "
     "capability 9.0, were not run.\n"
     "  missing: Not answered: it takes cp.async, and compute capability 8.0.\n"
     "and duel tensor-multicast tensor-paced margin 5% where readers=4 row=128\n"
-    "  better,tie,worse: With 4, multicast gives {a:value} GB/s, separate tensor copies "
+    "  better,mixed,tie,worse: With four, multicast gives {a:value} GB/s, separate tensor copies "
     "{tensor:value}, and those kept in step {b:value}.\n"
     "else duel tensor-multicast tensor margin 5% where readers=2.. row=128\n"
     "  better,mixed,tie,worse: With {a:x}, multicast gives {a:value} GB/s, and separate tensor "
@@ -150,9 +150,10 @@ static const char analysis[] =
     "detail values tensor tensor-paced tensor-multicast where readers=4 span=..16Mi row=128\n"
     "  measured: With {a:x}, L2 serves {tensor:why} sectors per sector delivered by separate "
     "copies, {tensor-paced:why} if they keep in step, and {tensor-multicast:why} by multicast.\n"
-    "detail duel tensor tensor-unswizzled margin 5% where readers=..2\n"
-    "  tie,better: Swizzling costs a tensor copy nothing.\n"
-    "  mixed,worse: Swizzling makes a tensor copy up to {most_loss} times slower.";
+    "advice duel tensor-multicast cp.async margin 5% where readers=2.. row=128\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

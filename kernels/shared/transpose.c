@@ -80,22 +80,21 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel padded copy margin 10% where width=4Ki..\n"
-    "  tie,better,mixed: Yes, within 10%: a padded tile reaches {share} of a copy's speed on large "
-    "arrays.\n"
-    "  worse: No. A padded tile reaches {share} of a copy's speed on large arrays.\n"
+    "  tie,better,mixed: Yes, use a padded tile: it gives {a:value} GB/s on a large array, and a "
+    "copy {b:value}.\n"
+    "  worse: No. A padded tile gives {a:value} GB/s on a large array, and a copy {b:value}.\n"
     "else duel padded copy\n"
     "  better,mixed,tie,worse: A padded tile reaches {share} of a copy's speed.\n"
-    "and duel naive-vector copy where width=4Ki..\n"
-    "  better,mixed,tie,worse: Without shared memory, vectors reach {share}.\n"
-    "detail duel padded naive-reads where width=4Ki..\n"
-    "  better,mixed: At {a:x}, the tile gives {a:value} GB/s, scattered reads {b:value}[ and "
-    "scattered writes {naive:value}].\n"
+    "and duel naive-vector padded margin 5% where width=4Ki..\n"
+    "  better,mixed,tie: Vectors without shared memory do as well.\n"
+    "  worse: Vectors without shared memory are up to {most_loss} times slower.\n"
     "detail duel padded tile\n"
     "  better,mixed: Padding alone gains {gain} times[, with {a:why} wavefronts per load instead "
     "of {b:why}].\n"
-    "detail duel swizzled padded margin 5%\n"
-    "  tie: Swizzling is as good as padding.\n"
-    "  better,mixed,worse: Swizzling gives {ratio} times the speed of padding.";
+    "advice duel padded naive-vector margin 5%\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

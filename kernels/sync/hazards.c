@@ -117,16 +117,16 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "errors no-sync\n"
-    "  wrong: Without the barrier, up to {share} of the elements are wrong.\n"
-    "  lucky: Without the barrier none was wrong this time, which proves nothing.\n"
+    "  wrong: Keep the barrier: without it, up to {share} of the elements are wrong.\n"
+    "  lucky: Keep the barrier, although none was wrong without it this time.\n"
     "and errors texture-same-kernel\n"
     "  wrong: A fetch in the kernel that wrote is stale for up to {share}.\n"
     "  lucky: No fetch was stale this time, which proves nothing.\n"
     "detail errors grid-sync texture-next-kernel\n"
     "  right: With a grid-wide barrier, or a fetch in the next kernel, none is wrong.\n"
     "  wrong: {a:name} should be right, but gets up to {share} wrong.\n"
-    "detail errors no-sync texture-same-kernel\n"
-    "  wrong,lucky: Both are undefined behaviour, even at a size where nothing goes wrong.";
+    "advice errors no-sync\n"
+    "  wrong: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

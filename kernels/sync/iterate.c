@@ -249,6 +249,11 @@ static const char analysis[] =
     "us per step of {a:x}, against {b:value} in a graph.\n"
     "  tie,worse: Use a CUDA graph: {b:value} us per step of {a:x}. One kernel with tagged edges "
     "takes {a:value}.\n"
+    "else duel graph grid-sync margin 5% where elements=64Ki\n"
+    "  better: Use a CUDA graph: {a:value} us per step of {a:x}, against {b:value} with "
+    "grid.sync().\n"
+    "  tie,worse: Use one kernel with grid.sync(): {b:value} us per step of {a:x}, against "
+    "{a:value} in a graph.\n"
     "else ranking margin 5%\n"
     "detail duel cluster tagged margin 5% where elements=64Ki\n"
     "  better: If it fits one cluster, that takes {a:value} us.[ With the state in memory, "
@@ -257,15 +262,19 @@ static const char analysis[] =
     "else duel neighbours grid-sync where elements=64Ki\n"
     "  better,tie,worse: With the state in memory, neighbours' flags take {a:value} us, and "
     "grid.sync() {b:value}.\n"
-    "detail duel graph-blocked graph where elements=64Ki\n"
-    "  better: If blocks need to exchange only every 32 steps, a step takes {a:value} us in a "
-    "graph[ and {resident:value} in one kernel].";
+    "headline duel tagged graph margin 5% where elements=64Ki\n"
+    "  better: no-longer\n"
+    "  tie,worse: holds\n"
+    "headline duel grid-sync graph margin 5%\n"
+    "  better: no-longer\n"
+    "  mixed: depends\n"
+    "  tie,worse: holds";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "sync/iterate",
     .question = "How should a stencil's blocks wait for their neighbours' last step?",
-    .advice = "End the kernel: that is the only global barrier.",
+    .advice = "To let blocks wait for each other, end the kernel.",
     .revision = 3,
     .quantity = MB_TIME,
     .work_name = "steps",

@@ -41,22 +41,24 @@ static const MbVariant variants[] = {
                    .min_sm_version = 90},
 };
 
-static const char analysis[] =
-    "values global-atomic as l2.atomic_cycles\n"
-    "  measured: An atomic takes {a:value} cycles in global memory[, where a load from L2 takes "
-    "{l2-load:value}].\n"
-    "values shared-atomic as shared.atomic_cycles\n"
-    "  measured: In shared memory it takes {a:value}[, and a load {shared-load:value}].\n"
-    "values cluster-load as shared.cluster.latency_cycles\n"
-    "  measured: A load from another block takes {a:value}.\n"
-    "values bulk-copy as l2.bulk_copy_cycles\n"
-    "  measured: A bulk copy takes {a:value}.";
+static const char analysis[] = "values global-atomic as l2.atomic_cycles\n"
+                               "  measured: An atomic takes {a:value} cycles in global memory[, "
+                               "where a load from L2 takes {l2-load:value}].\n"
+                               "values cluster-load as shared.cluster.latency_cycles\n"
+                               "  measured: A load from another block takes {a:value}.\n"
+                               "detail values bulk-copy as l2.bulk_copy_cycles\n"
+                               "  measured: A bulk copy takes {a:value} cycles[, and an atomic in "
+                               "shared memory {shared-atomic:value}].\n"
+                               "advice duel global-atomic l2-load margin 100%\n"
+                               "  tie,better: no-longer\n"
+                               "  worse: holds\n"
+                               "map values shared-atomic as shared.atomic_cycles";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "sync/latency",
     .question = "How long do an atomic, a load from another block and a bulk copy take?",
-    .advice = "An atomic takes thousands of cycles.",
+    .advice = "An atomic takes many times as long as a load.",
     .quantity = MB_LATENCY,
     .work_name = "operations",
     .value_label = "latency per operation",

@@ -154,13 +154,15 @@ static const char analysis[] =
     "to {a:max_error}.\n"
     "else ranking\n"
     "and ranking shared shared-tensor global global-transposed where detector=768 format=f32x2\n"
-    "  baseline,winner,tie: The fastest exact way, {a:name} with two floats, gives {a:value}.\n"
+    "  baseline,tie: The fastest exact way, through shared memory, gives {a:value}.\n"
+    "  winner: The fastest exact way, the {a:name} variant, gives {a:value}.\n"
     "detail duel layered shared-tensor-half where detector=768 format=f16x4\n"
     "  better,tie: With the same halves, the best loads give {b:value}, with errors up to "
     "{b:max_error}.\n"
-    "detail values shared layered where detector=768 format=f32\n"
-    "  measured: Without packing, shared memory gives {a:value}, a layered texture {b:value}[ and "
-    "tex3D {tex3D:value}].";
+    "advice duel tex3D layered margin 5%\n"
+    "  better,tie: holds\n"
+    "  mixed: depends\n"
+    "  worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

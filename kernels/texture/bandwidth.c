@@ -15,8 +15,6 @@ static const char analysis[] =
     "levels\n"
     "  measured: Fetches reach {rates}.\n"
     "else values\n"
-    "detail levels where bytes=..128Ki\n"
-    "  measured: From {a:level}, that is {a:peak_pct} of the limit.\n"
     "detail duel float4 float margin 10%\n"
     "  better,mixed: 16-byte texels are up to {most_gain} times as fast as 4-byte ones, at {a:x}.";
 
@@ -24,7 +22,6 @@ static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
     .name = "texture/bandwidth",
     .question = "How fast is tex1Dfetch from L1, L2 and DRAM?",
-    .advice = "Textures have more bandwidth, because they are cached.",
     .revision = 2,
     .counters = "texture_sectors",
     .variants = MB_LIST(variants),

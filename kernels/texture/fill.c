@@ -183,19 +183,20 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel surface memcpy3D margin 5% where shape=cube\n"
-    "  better: Fill it with surface writes of 16 bytes: they are up to {most_gain} times as fast "
-    "as cudaMemcpy3D.\n"
+    "  better: Use surface writes of 16 bytes: they are up to {most_gain} times as fast as "
+    "cudaMemcpy3D.\n"
     "  mixed: Surface writes of 16 bytes beat cudaMemcpy3D only {ahead}.\n"
     "  tie,worse: Fill it with cudaMemcpy3D: surface writes are no faster.\n"
     "else ranking\n"
     "and values surface where format=f32 shape=cube\n"
-    "  measured: On oblique rays, tex3D repays surface writes by the end of pass {a:passes}.\n"
+    "  measured: On oblique rays, tex3D repays them by the end of pass {a:passes}.\n"
     "  measured: On oblique rays, tex3D does not repay the fill.\n"
-    "detail duel surface linear where shape=cube\n"
-    "  better,mixed,tie,worse: Surface writes have {share} of the speed of a copy into plain "
-    "memory.\n"
     "detail values surface where shape=slab\n"
-    "  measured: With 17 slices, an array takes {a:padding_pct} more memory than its texels.";
+    "  measured: With 17 slices, an array takes {a:padding_pct} more memory than its texels.\n"
+    "advice duel surface memcpy3D margin 5%\n"
+    "  better: no-longer\n"
+    "  mixed: depends\n"
+    "  tie,worse: holds";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

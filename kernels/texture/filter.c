@@ -64,18 +64,21 @@ static const char analysis[] =
     "duel hardware by-hand where width=..1Ki places=8Ki\n"
     "  better,mixed: When magnifying single floats, it is up to {most_gain} times as fast, with an "
     "error of {a:max_error}.\n"
-    "  tie: When magnifying single floats, it is no faster, and has an error of {a:max_error}.\n"
-    "  worse: When magnifying single floats, it is up to {most_loss} times slower, and has an "
+    "  tie: When magnifying single floats, filter by hand: the hardware is no faster, and has an "
     "error of {a:max_error}.\n"
+    "  worse: When magnifying single floats, filter by hand: the hardware is up to {most_loss} "
+    "times slower, and errs by {a:max_error}.\n"
     "else duel hardware by-hand\n"
     "and duel hardware by-hand where width=1Ki.. places=512\n"
-    "  better,mixed: When shrinking, it is up to {most_gain} times as fast.\n"
+    "  better,mixed: When shrinking, it gains up to {most_gain} times.\n"
     "  tie,worse: When shrinking, it is no faster.\n"
     "detail duel hardware hardware-nearest where width=..1Ki places=8Ki\n"
     "  tie,better: When magnifying single floats, the filter adds nothing to the cost of a fetch.\n"
     "  worse,mixed: When magnifying, the filter makes a fetch up to {most_loss} times slower.\n"
-    "detail duel by-hand-nearest hardware-nearest where width=..1Ki places=8Ki\n"
-    "  better: Unfiltered, a plain load is then {gain} times as fast as a fetch.";
+    "advice duel hardware-nearest hardware margin 10%\n"
+    "  better: no-longer\n"
+    "  mixed: depends\n"
+    "  tie,worse: holds";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -130,17 +130,16 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "ranking\n"
-    "  baseline,tie: Nothing beats {a:about}. At {a:x}, they take {a:value} us and the next best, "
-    "{b:name}, {b:value}.\n"
-    "  winner: By {a:name}, which is {ratio} times as fast as {b:name}.\n"
+    "  baseline,tie: Use {a:about}: at {a:x}, they take {a:value} us, and the next best way "
+    "{b:value}.\n"
+    "  winner: Use the {a:name} variant, which is {ratio} times as fast as {b:name}.\n"
     "  varies: Nothing beats {leaders}.\n"
     "detail duel array-copy global\n"
     "  worse: A copy into a CUDA array is {loss} times slower.\n"
-    "detail duel array-copy-kernel array-copy margin 10% where width=2Ki\n"
-    "  better: The copy call is the cause: at {a:x}, it takes {array-copy-alone:value} of "
-    "{b:value} us. With a kernel in its place, all takes {a:value}.\n"
-    "detail duel host global\n"
-    "  worse: A trip through the host is {loss} times slower.";
+    "advice duel array-copy global margin 5%\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -216,14 +216,14 @@ static const char analysis[] =
     "detail duel indexed hash-grid-counts margin 5% where keys=..1M dist=uniform order=random\n"
     "  mixed,worse: On small tables, a hash grid with counts is up to {most_loss} times as fast as "
     "the index.\n"
-    "detail duel indexed hash-grid-tuned margin 5% where dist=clustered\n"
-    "  better,mixed,tie,worse: On clustered keys, the index has {ratio} times the speed of a tuned "
-    "hash grid.\n"
-    "detail duel indexed-sort indexed where keys=4M tables=355 dist=uniform order=random "
-    "start=staggered\n"
-    "  better: In 355 tables, sorting the queries gains {gain} times, with its {a:sort_us} us "
-    "included.\n"
-    "  tie,worse: In 355 tables, sorting the queries takes {a:sort_us} us, and does not pay.";
+    "advice duel tex1Dfetch global margin 15%\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer\n"
+    "advice duel hash-grid-tuned global margin 15%\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -130,21 +130,24 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel array-tiled global-tiled margin 5%\n"
-    "  better: For unfiltered floats, yes: with both tuned, tex2D is {gain} times as fast as "
-    "loads.\n"
-    "  mixed: For unfiltered floats, only {ahead}: with both tuned, tex2D is {gain} times as fast "
-    "there.\n"
-    "  tie,worse: For unfiltered floats, no: with both tuned, tex2D has {ratio} times the speed of "
-    "loads.\n"
-    "and duel surface-tiled global-tiled margin 5%\n"
-    "  better,mixed: Surface reads are up to {most_gain} times as fast.\n"
+    "  better: For unfiltered floats, use tex2D: with both tuned, it is up to {most_gain} times as "
+    "fast as loads.\n"
+    "  mixed: For unfiltered floats, use tex2D only {ahead}: it is up to {most_gain} times as fast "
+    "as tuned loads.\n"
+    "  tie,worse: For unfiltered floats, use loads, and let each warp read a patch: tex2D then "
+    "gains nothing.\n"
+    "and duel array global margin 5%\n"
+    "  better,mixed: Against untuned loads, it gains up to {most_gain} times.\n"
+    "  tie,worse: It does not beat untuned loads.\n"
+    "detail duel surface-tiled global-tiled margin 5%\n"
+    "  better,mixed: Surface reads are up to {most_gain} times as fast as tuned loads.\n"
     "  tie,worse: Surface reads do not beat loads.\n"
-    "detail duel array global margin 5%\n"
-    "  better,mixed: Untuned, tex2D is up to {most_gain} times as fast: at {a:x}, it gives "
-    "{a:value} GB/s and loads along one line {b:value}.\n"
-    "detail duel global-padded global margin 10%\n"
-    "  better,mixed: At {a:x}, loads give {a:value} with a pitch that is no power of two[, and "
-    "{global-tiled:value} in patches].";
+    "advice duel array-tiled global-tiled margin 5%\n"
+    "  better,mixed: holds\n"
+    "  tie,worse: no-longer\n"
+    "advice duel array global margin 5%\n"
+    "  better,mixed: holds\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -158,13 +158,14 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel tex1Dfetch global where order=random,file\n"
-    "  better: Yes, by {gain} times.\n"
-    "  mixed: At best by {most_gain} times[, and it can be {most_loss} times slower].\n"
-    "  tie: No, they tie.\n"
-    "  worse: No, it is {loss} times slower.\n"
+    "  better: Yes, a texture is up to {most_gain} times as fast.\n"
+    "  mixed: A texture is at best {most_gain} times as fast[, and can be {most_loss} times "
+    "slower].\n"
+    "  tie: No, a texture ties with plain loads.\n"
+    "  worse: No, a texture is up to {most_loss} times slower.\n"
     "else duel tex1Dfetch global\n"
     "and payback of build_us where dist=log order=random\n"
-    "  pays: Use an index: at {a:x}, it is {ratio} times as fast as any bisection.\n"
+    "  pays: Use an index: on the largest table, it beats any bisection {ratio} times.\n"
     "else payback of build_us\n"
     "  pays: At {a:at}, use {a:name}: built in {a:build_us} us, it is {ratio} times as fast as any "
     "search without an index. " WHOLE_JOB "\n"
@@ -174,14 +175,10 @@ static const char analysis[] =
     "after {uses} lookups. This is the bare search: texture/interpolate times the whole job.\n"
     "else payback of build_us\n"
     "  pays: That index ({a:name}, {a:index_bytes}) has paid for itself after {uses} lookups.\n"
-    "detail duel indexed thrust where order=random,file\n"
-    "  better,mixed,tie,worse: indexed has {ratio} times the speed of thrust::lower_bound.\n"
-    "detail duel indexed global where dist=outliers\n"
-    "  better: On keys with outliers, it is {gain} times as fast as plain loads.\n"
-    "detail duel constant global\n"
-    "  worse: Constant memory is {loss} times slower than plain loads.\n"
-    "detail duel indexed global margin 10% where order=random,file\n"
-    "  mixed,worse: Plain bisection beats the index {behind}.";
+    "headline duel tex1Dfetch global margin 15% where order=random,file\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

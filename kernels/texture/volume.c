@@ -159,7 +159,7 @@ static const char analysis[] =
     "ranking tex3D gather global global-padded global-z-fastest global-bricks margin 5% where "
     "width=512 format=f32 pattern=oblique steps=1\n"
     "  baseline: For oblique rays, use tex3D if an error of {a:max_error} will do: {a:value} G/s, "
-    "against {b:value} for the exact {b:name}.\n"
+    "against {b:value} exactly.\n"
     "  winner: For oblique rays, use the exact {a:name}: {a:value} G/s, against {b:value} for "
     "tex3D with its error of {b:max_error}.\n"
     "  tie: For oblique rays, all give about {a:value} G/s, and only tex3D is inexact.\n"
@@ -168,11 +168,13 @@ static const char analysis[] =
     "  better: For CT rays, loads with z fastest beat tex3D.\n"
     "  tie: For CT rays, loads with z fastest match tex3D.\n"
     "  worse: For CT rays, tex3D beats loads with z fastest.\n"
-    "detail duel global-z-fastest global where width=512 format=f32 pattern=ct steps=1\n"
-    "  better: On CT rays, loads give {a:value} G/s with z fastest, and {b:value} with x fastest.\n"
     "detail duel global-cells tex3D where width=512 format=f32 pattern=random steps=1\n"
     "  better: At random points, a copy with all 8 corners in each cell is {ratio} times as fast "
-    "as tex3D.";
+    "as tex3D.\n"
+    "advice duel tex3D global-z-fastest margin 5%\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

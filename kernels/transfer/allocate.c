@@ -169,25 +169,21 @@ static const MbVariant variants[] = {
 };
 
 static const char analysis[] =
-    "values malloc\n"
-    "  measured: For {a:x}, cudaMalloc and cudaFree take {a:value} us[, "
-    "of which a short kernel and its wait are {reuse:value}].\n"
+    "duel pool-kept malloc margin 20% where bytes=4Mi..\n"
+    "  better,mixed: Use a pool, and raise its release threshold: {a:x} then take {a:value} us, "
+    "against {b:value} with cudaMalloc and cudaFree.\n"
+    "  tie,worse: Use cudaMalloc: {b:x} take {b:value} us with cudaFree, and no less from a pool.\n"
     "else values\n"
-    "and values pool-kept pool\n"
-    "  measured: A pool takes {pool-kept:value} us if it keeps its "
-    "memory, and {pool:value} with the default release threshold.\n"
-    "and values pinned register\n"
-    "  measured: Pinned memory takes {pinned:value} us, and registering "
-    "existing pages {register:value}.\n"
-    "detail duel pool-kept pool margin 20%\n"
-    "  better,mixed: Raising a pool's release threshold makes it {gain} "
-    "times as fast, if the host waits between uses.\n"
-    "  tie,worse: Raising a pool's release threshold gains nothing.\n"
-    "detail duel malloc pool margin 20% where bytes=4Mi..\n"
-    "  better,mixed: With the default threshold, a pool is up to "
-    "{most_gain} times slower than cudaMalloc.\n"
-    "detail cost malloc margin 50%\n"
-    "  costs: cudaMalloc takes only {b:value} us for {b:x}, while other small buffers are live.";
+    "detail values pool pinned register\n"
+    "  measured: For {a:x}, a pool with the default threshold takes {pool:value} us, pinned memory "
+    "{pinned:value}, and registering existing pages {register:value}.\n"
+    "advice duel pool malloc margin 20%\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer\n"
+    "advice duel pool-kept malloc margin 20%\n"
+    "  better,mixed: holds\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

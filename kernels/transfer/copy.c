@@ -115,20 +115,20 @@ static const MbVariant variants[] = {
 };
 
 static const char analysis[] =
-    "values pinned pageable where direction=to-device\n"
-    "  measured: At {a:x}, pinned memory reaches the device at {pinned:value} GB/s, and pageable "
-    "memory at {pageable:value}.\n"
-    "and values pinned pageable where direction=to-host\n"
-    "  measured: To the host, they give {pinned:value} and {pageable:value} GB/s.\n"
+    "duel pinned pageable margin 10% where bytes=256Mi.. direction=to-device\n"
+    "  better: Pin the memory: {a:x} reach the device at {a:value} GB/s, against {b:value} from "
+    "pageable memory.\n"
+    "  tie,worse: Pinning gains nothing: {a:x} reach the device at {a:value} GB/s, and at "
+    "{b:value} from pageable memory.\n"
+    "else duel pinned pageable margin 10%\n"
     "else values\n"
-    "detail duel pitched pinned margin 5% where bytes=16Mi..\n"
-    "  tie: A large 2D copy costs nothing extra.\n"
-    "  worse,mixed: A large 2D copy is up to {most_loss} times slower than a plain one.\n"
-    "detail duel mapped pinned where bytes=16Mi..\n"
-    "  better,mixed,tie,worse: A kernel on mapped memory reaches {share} of the speed of a large "
-    "copy.\n"
-    "detail duel pageable pinned margin 5%\n"
-    "  better,mixed: Pageable memory is faster {ahead}.";
+    "detail values pinned pageable where direction=to-host\n"
+    "  measured: To the host, they give {pinned:value} and {pageable:value} GB/s[, and a kernel on "
+    "mapped memory {mapped:value}].\n"
+    "advice duel pinned pageable margin 50% where bytes=1Mi..\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -216,18 +216,13 @@ static const char analysis[] =
     "else ranking margin 10%\n"
     "and values serial where chunk=16Mi..\n"
     "  measured: One stream gives {a:value}, in one piece.\n"
-    "detail values mapped\n"
-    "  measured: With no copies, a kernel on mapped memory gives {a:value} GB/s.\n"
     "detail knee streams margin 10%\n"
     "  found: For several streams, chunks of {a:x} are the smallest within 10% of the best.\n"
     "  flat: For several streams, even chunks of {a:x} are within 10% of the best.\n"
     "  rising: For several streams, the largest chunks are the best.\n"
-    "detail duel copies-streams copies margin 10% where chunk=1Mi\n"
-    "  better: Uploads and downloads are {ratio} times as fast together as in turn.\n"
-    "  tie,worse: Uploads and downloads are no faster together than in turn.\n"
-    "detail duel streams copies-streams margin 10% where chunk=1Mi\n"
-    "  tie,better: The kernel is hidden: without it, the copies give {b:value} GB/s.\n"
-    "  worse: The kernel is not wholly hidden: the copies alone give {b:value} GB/s.";
+    "advice duel streams serial margin 10% where chunk=1Mi\n"
+    "  better: holds\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

@@ -259,26 +259,14 @@ static const char analysis[] =
     "kernel.\n"
     "else ranking margin 10%\n"
     "and duel kernel calls margin 10% where bytes=4Ki direction=to-device\n"
-    "  better: A call for each is {ratio} times slower than the kernel.\n"
+    "  better: A call for each is {ratio} times slower.\n"
     "detail values calls batch graph kernel where bytes=4Ki direction=to-device\n"
     "  measured: Each such copy takes {calls:value} us by its own call[, {batch:value} in a "
     "batch][, {graph:value} in a graph][ and {kernel:value} in a kernel].\n"
-    "detail values calls batch graph kernel where bytes=4Ki direction=on-device\n"
-    "  measured: Within the device, it takes {calls:value} us by its own call[, {batch:value} in a "
-    "batch][, {graph:value} in a graph][ and {kernel:value} in a kernel].\n"
-    "detail duel batch one-copy margin 10% where bytes=64Ki.. direction=to-device\n"
-    "  tie,better: At {a:x}, a batch reaches the device as fast as one large copy.\n"
-    "  worse,mixed: At {a:x}, a batch reaches the device at {share} of the speed of one large "
-    "copy.\n"
-    "detail duel kernel cub margin 10%\n"
-    "  mixed: On a list of this length, the plain kernel beats CUB's {ahead}[, and loses "
-    "{behind}].\n"
-    "  better: On a list of this length, the plain kernel is up to {most_gain} times as fast "
-    "as CUB's.\n"
-    "  tie: CUB's kernels are as fast.\n"
-    "  worse: CUB's kernels are up to {most_loss} times as fast as the plain one.\n"
-    "detail values graph where bytes=4Ki direction=to-device\n"
-    "  measured: The graph must first be built, which takes {a:build_us} us.";
+    "advice duel one-copy calls margin 10%\n"
+    "  better: holds\n"
+    "  mixed: depends\n"
+    "  tie,worse: no-longer";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,
