@@ -268,9 +268,9 @@ static void restore_counted(void *context, size_t index) {
     call(subject->restore, subject);
 }
 
-// A chip may list a metric that it cannot count beside the others, and CUPTI does not say which.
-// So ever more of the names are tried. Returns the position of the first that fails, or their
-// count.
+// A chip may list a metric that it cannot count beside the others, such as pcie__read_bytes.sum,
+// and CUPTI does not say which. So ever more of the names are tried. Returns the position of the
+// first that fails, or their count.
 static size_t find_refused(MbMeter *meter, Names names, CountedLaunches launches, double *values) {
     Names tried = {names.items, 1};
     launches.count = 1;
