@@ -74,8 +74,8 @@ static bool check_round(Scan *scan, uint64_t round) {
     return true;
 }
 
-// Halves the rounds until bounds prove them sound, or only one is left to look at. Bounds cannot see
-// that a `?:` guards against a fault, so such an index takes about 2 s per 64Mi accesses.
+// Halves the rounds until bounds prove them sound, or only one is left to look at. Bounds cannot
+// see that a `?:` guards against a fault, so such an index takes about 2 s per 64Mi accesses.
 // NOLINTNEXTLINE(misc-no-recursion): as deep as a count has bits
 static bool check_rounds(Scan *scan, uint64_t first, uint64_t last) {
     Interval variables[VARIABLES];
