@@ -2,6 +2,9 @@
 //
 // One thread misses at the start of a line, and then times a load a little further on. That one is
 // fast only if the miss brought its word along.
+//
+// The variants l1, texture, constant and l2 name the cache. l2-store instead stores so many bytes
+// to a cold line, and times a load of them.
 #include "kernels/cache/fetch.h"
 
 #include "kernels/cache/paths.cuh"

@@ -2,6 +2,10 @@
 //
 // A block fills the cache, and one thread then times dependent loads in the same order. If the set
 // is too large, the start of the lap has been evicted by its end.
+//
+// The latencies include about 25 cycles of address arithmetic. For the counters, a search runs laps
+// through 3/4 of the size that it found, and through 3/2 of it. Only the second should keep
+// missing.
 #include "kernels/cache/probe.h"
 
 #include "kernels/cache/paths.cuh"

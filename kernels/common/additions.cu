@@ -1,4 +1,9 @@
 // The check of the sums that global/atomics and shared/atomics make.
+//
+// The additions are 1 or -1 at random, so every type is checked exactly. With a few seeds, the
+// additions to a single address cancel, and an empty kernel would pass that case. Where a 16-bit
+// sum could leave its exact range, some threads add zeros. That never happens in a compare-and-swap
+// loop, where a zero would not conflict.
 #include "kernels/common/additions.cuh"
 
 #include <membench/reference.cuh>

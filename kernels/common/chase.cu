@@ -1,4 +1,12 @@
 // How long does one load take, in each memory space and from each cache level?
+//
+// One thread follows a random cycle with one link in each line. Each load's result is the next
+// address, so no arithmetic is timed. The caches are first put as a whole lap would leave them, and
+// every sample must end on the right link.
+//
+// A thread's consecutive local words lie in different lines, so 2 KiB of local memory are a working
+// set of 64 KiB. Larger sets use one thread in each of up to 32 warps. That reaches L2, but not
+// DRAM.
 #include "kernels/common/chase.cuh"
 
 #include <membench/reference.cuh>

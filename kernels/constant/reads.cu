@@ -7,6 +7,16 @@
 //
 // A table that overflows the cache is read as fast as a small one if a barrier now and then keeps
 // the warps on the same lines.
+//
+// In constant/bandwidth, all threads read the same word:
+//   broadcast          The index is hidden: the compiler cannot see that all threads share it.
+//                      -8-byte and -16-byte are wider reads, and -synced adds a barrier per 2 KiB.
+//   broadcast-uniform  The compiler can see that. It has the barrier, except in -unsynced.
+//   broadcast-fixed    The compiler even knows each address.
+//
+// constant/broadcast and the memory map use the hidden index, since the request counters see no
+// other. The map's rate for L1.5 is that of a table which lives there: warps that stay together
+// share their misses, so L1 still serves most requests.
 #include "kernels/constant/reads.h"
 
 #include <membench/device.cuh>

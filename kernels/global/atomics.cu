@@ -2,6 +2,14 @@
 //
 // L2 does the arithmetic, and where the result is not used, the thread does not wait for it. The
 // function that combines within the warp is in kernels/common/additions.cuh.
+//
+// Most variants are named after their type. The others are remedies:
+//   f32-combined            Each warp first adds up what goes to one address.
+//   f32-padded              Each float has a line to itself.
+//   half2-red, bf16-paired  They use the `red` instruction, which fetches no old value.
+//
+// A compare-and-swap loop slows down with the number of threads that contend. bf16 makes only 1024
+// additions to one address, so a full grid would be slower still.
 #include "kernels/global/atomics.h"
 
 #include "kernels/common/additions.cuh"

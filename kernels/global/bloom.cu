@@ -1,6 +1,10 @@
 // One kernel fills a Bloom filter's bit table. Through which memory should the next one query it?
 //
 // A texture sees what an earlier kernel wrote to the memory under it, so no copy is needed.
+//   global, texture, shared  Queries through that memory. Half of them ask for members.
+//   insert                   Fills the table, which must equal the host's.
+//
+// Each item has four probes. Up to 4Mi items, the table has ten bits per item.
 #include "kernels/global/bloom.h"
 
 #include <membench/reference.cuh>

@@ -3,6 +3,10 @@
 // The work is divided by pieces of the packed array, and not by rows. Neighbouring threads then
 // share a row, and every thread is busy at any width. The index and the piece are two trips to
 // memory, one after the other, so a thread makes each trip for all of its pieces at once.
+//   words        A thread moves one word.
+//   words-tuned  It moves several.
+//   vectors      It moves pieces of 16 bytes.
+//   thrust       See gather_thrust.cu.
 #include "kernels/global/gather.h"
 
 #include <membench/reference.cuh>

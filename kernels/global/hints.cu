@@ -3,6 +3,16 @@
 // L2 cannot know that the stream will never be read again, so it gives the stream room that the
 // table needs. A hint either marks the stream as the first to be evicted, or the table as the last.
 // The second holds only within the part of L2 that is set aside for it, which hints.c sizes.
+//   plain         No hints. plain-largest is a control with the largest set-aside.
+//   streaming     The stream is marked.
+//   evict-last    So is as much of the table as is set aside.
+//   window        The plain kernel under an access-policy window. The set-aside has the table's
+//                 size, which the driver rounds up and caps. window-largest has the largest
+//                 set-aside.
+//   window-tuned  A window, and the stream is marked.
+//
+// evict-last and window-tuned try set-asides from 30% to 85% of the largest. The set-aside is
+// restored, and persisting lines are reset, before any other case runs.
 #include "kernels/global/hints.h"
 
 #include <membench/reference.cuh>

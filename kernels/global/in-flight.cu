@@ -3,6 +3,11 @@
 // By Little's law, bandwidth is the bytes in flight divided by the latency. They can come from many
 // threads, or from many loads in each thread. The last few percent take more than that: blocks
 // must also take their tiles from a queue.
+//   threads  More threads, each with one load.
+//   loads    128 threads, each with more loads.
+//   ordered  More of both, and tiles from a queue.
+//
+// A thread waits for all its loads before it issues more, so the bytes in flight are a peak.
 #include "kernels/global/in-flight.h"
 
 #include "kernels/common/sm.cuh"

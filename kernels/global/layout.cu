@@ -3,6 +3,10 @@
 // One thread works on each record. From columns, a warp's load is one line. From an array of
 // records it is 32 separate words, which can lie in one bank of L1. DRAM then also delivers the
 // neighbouring fields, whether they are used or not.
+//   records          One load per field.
+//   records-aligned  Loads of 16 bytes.
+//   records-staged   The block first copies its records to shared memory.
+//   columns          A structure of arrays.
 #include "kernels/global/layout.h"
 
 #include <membench/reference.cuh>

@@ -3,6 +3,10 @@
 // The same kernels run on packed and on padded rows: only the pitch differs. A packed row of an odd
 // width starts inside a sector, so each warp stores a part of two sectors. That costs speed, and
 // more so if the loads straddle sectors too. A copy can shift its threads and avoid both.
+//   linear, pitched              Packed and padded rows. The -tuned forms take their best shape.
+//   linear-loads, linear-stores  Only the input is packed, or only the output.
+//
+// The access is a copy, a running sum down 16 rows of a column, or a five-point stencil.
 #include "kernels/global/pitch.h"
 
 #include <membench/reference.cuh>

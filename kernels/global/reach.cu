@@ -2,6 +2,8 @@
 //
 // The remedy is to go through the indices several times, and to serve in each pass only those that
 // fall into one window of the table.
+//   direct    One pass over the whole table.
+//   windowed  Two to four passes. The indices are hashed, so a pass reads no array of them.
 #include "kernels/global/reach.h"
 
 #include <membench/reference.cuh>

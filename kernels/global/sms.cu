@@ -2,6 +2,9 @@
 //
 // A kernel cannot choose its SM. So it fills the GPU with blocks, and the first of those on the
 // wanted SM does the work.
+//
+// It follows a chain through 256 KiB of L2. SMs whose atomics are slow on the same lines are in one
+// partition, and those that ever share a cluster are in one cluster group.
 #include "kernels/global/sms.h"
 
 #include "kernels/common/chase.cuh"

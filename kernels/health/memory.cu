@@ -1,4 +1,7 @@
 // Does all free memory hold what was written to it, and is all of it equally fast?
+//
+// The six patterns are random bits, zeros, alternating bits, and the complement of each. A pattern
+// is written everywhere before any of it is read back, so the reads come from DRAM.
 #include "kernels/health/memory.h"
 
 #include <membench/device.cuh>

@@ -1,4 +1,7 @@
 // Does each SM, on its own, move data rightly and as fast as the others?
+//
+// One SM at a time writes and reads all its shared memory, and reads from L1 and from L2. Every
+// word is compared, and every bit is tried at both values.
 #include "kernels/health/sms.h"
 
 #include "kernels/common/sm.cuh"

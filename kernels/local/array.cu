@@ -6,6 +6,12 @@
 //
 // An SM issues four instructions per cycle, and L1 serves one load. The loops below spend about
 // three instructions per load, so that memory is their limit.
+//
+// The variants:
+//   static          The indices are known at compile time.
+//   uniform         A warp has one index at a time. uniform-tuned may use fewer threads.
+//   divergent       Each thread has its own. divergent-4 has four per warp.
+//   shared, global  The divergent array is in that memory.
 #include "kernels/local/array.h"
 
 #include <membench/reference.cuh>

@@ -7,6 +7,11 @@
 //
 // The remedies are a short argument reduction before __sinf, spilling to shared memory, and more
 // registers.
+//   __sinf-reduced  Two FMAs reduce the argument first.
+//   *-shared        Values spill to shared memory, which needs CUDA 13.0.
+//   *-uncapped      There is no cap of 32 registers.
+//
+// The sums are checked bit for bit, and every argument's error against double precision.
 #include "kernels/local/math.h"
 
 #include <membench/reference.cuh>

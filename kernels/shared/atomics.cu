@@ -3,6 +3,11 @@
 // Shared memory can add 32-bit integers itself. Any other type takes a loop that
 // loads, adds, and tries a compare-and-swap. The function that combines within the warp is in
 // kernels/common/additions.cuh.
+//
+// Most variants are named after their type. The others are remedies:
+//   u32-increment  It adds the constant 1.
+//   *-combined     Each warp first adds up what goes to one address.
+//   u64-halves     It uses 32-bit atomics with a carry.
 #include "kernels/shared/atomics.h"
 
 #include "kernels/common/additions.cuh"

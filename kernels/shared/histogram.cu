@@ -2,6 +2,18 @@
 //
 // Every kernel reads its keys in the same way, and has as many blocks as the GPU holds at once, so
 // that bins in shared memory are cleared and merged only once per block.
+//   global        Atomics in global memory. Under contention, it counts only the first keys.
+//   shared        A copy of the bins for each block.
+//   shared-lanes  A copy for each lane.
+//   cub           See histogram_cub.cu.
+//
+// For more bins than a block holds:
+//   global-cached  A cache of frequent bins in shared memory.
+//   shared-sliced  A slice of the bins for each block. The keys are read once per slice.
+//   shared-narrow  Fewer slices, with counters of 4, 8 or 16 bits.
+//   cluster        A copy for each cluster.
+//
+// The keys are 1 GiB of bytes up to 256 bins, and 256 MiB of 32-bit words beyond.
 #include "kernels/shared/histogram.h"
 
 #include <membench/device.cuh>

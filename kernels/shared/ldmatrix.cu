@@ -3,6 +3,9 @@
 // ldmatrix loads 8×8 matrices of 2-byte elements for the tensor cores. Each matrix is one chunk of
 // 16 bytes from each of 8 rows. The banks are 8 such chunks wide, so a matrix takes one wavefront
 // only if its chunks all lie in different banks.
+//
+// Every warp loads a tile of 64 rows by ldmatrix.x4, with or without .trans. The tile is plain,
+// padded by 16 bytes per row, or swizzled.
 #include "kernels/shared/ldmatrix.h"
 
 #include <membench/reference.cuh>

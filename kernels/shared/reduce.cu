@@ -3,6 +3,9 @@
 // Each block sums one contiguous tile, and there is no grid-stride loop: blocks start in order, so
 // the whole GPU reads one narrow window of the array. Each block_sum function returns the sum of
 // the block's values in thread 0.
+//   tree, shuffle, redux, atomic  Further launches add up the blocks' sums.
+//   shuffle-atomic                Each block adds its sum by one global atomic.
+//   cub                           See reduce_cub.cu.
 #include "kernels/shared/reduce.h"
 
 #include <membench/reference.cuh>

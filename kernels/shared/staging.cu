@@ -4,6 +4,10 @@
 // does. DRAM needs some 32 KiB in flight from each SM, so small tiles need many stages. The
 // kernels differ in where those wait (in registers, or in shared memory), and in how a stage is
 // known to be free.
+//   registers    Loads, and then stores to shared memory.
+//   cp.async     Asynchronous copies of 16 bytes.
+//   bulk         One bulk copy per tile, with full and empty barriers.
+//   bulk-synced  The same with a __syncthreads per tile.
 #include "kernels/shared/staging.h"
 
 #include "kernels/common/mbarrier.cuh"

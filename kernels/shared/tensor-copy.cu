@@ -4,6 +4,12 @@
 // thread works out addresses, swizzles them and checks the matrix's edge. With a tensor copy, one
 // thread names the tile's corner, and the Tensor Memory Accelerator (TMA) does all that. Where
 // several blocks need the same tile, it can deliver one read to all of them.
+//   cp.async, tensor  Each block fetches its own tiles. They are swizzled, except in the
+//                     -unswizzled forms, and are read without bank conflicts either way.
+//   tensor-multicast  One read serves a cluster.
+//   tensor-paced      A control with separate copies, and the barriers of the multicast.
+//
+// From compute capability 9.0, each form also runs in clusters, and the faster launch counts.
 #include "kernels/shared/tensor-copy.h"
 
 #include "kernels/common/mbarrier.cuh"

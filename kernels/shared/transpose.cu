@@ -3,6 +3,9 @@
 // Done directly, either its reads or its writes are scattered. A tile in shared memory makes both
 // contiguous, but reading the tile's columns then hits one bank. Padding or swizzling spreads them.
 // With 16-byte vectors, registers can do the work of the tile.
+//   naive, naive-reads      Word by word, with scattered writes or scattered reads.
+//   naive-vector            4 by 4 words in registers.
+//   tile, padded, swizzled  Tiles of 64 by 64 words in shared memory.
 #include "kernels/shared/transpose.h"
 
 #include <membench/reference.cuh>

@@ -3,6 +3,14 @@
 //
 // A kernel boundary and a grid-wide barrier cost about the same. What pays is to need fewer of
 // them, or to wait only for the neighbours, as neighbours.cu does.
+//   launch, launch-queued    A kernel per step. The second queues all before the first starts.
+//   host-sync, host-copy     The host waits for each step, or even copies the state.
+//   graph, dependent-graph   A graph of those kernels. In the second, they may overlap.
+//   grid-sync                One kernel, with a grid-wide barrier per step.
+//   resident, graph-blocked  Tiles stay in registers for 32 steps between exchanges, in one kernel
+//                            or in a graph.
+//
+// All must agree bit for bit.
 #include "kernels/sync/iterate.h"
 
 #include "kernels/sync/stencil.cuh"

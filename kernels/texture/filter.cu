@@ -2,6 +2,9 @@
 //
 // It has a price: the hardware keeps only eight bits of each weight. Each way also runs without its
 // filter, which shows what the filtering itself costs.
+//   by-hand    Loads from packed rows.
+//   hardware   tex2D on a CUDA array.
+//   *-nearest  The same without the filter.
 #include "kernels/texture/filter.h"
 
 #include <membench/reference.cuh>

@@ -2,6 +2,11 @@
 //
 // Texture caches are emptied between kernels. So a texture over the very memory that the first
 // kernel wrote is safe, and needs neither a copy nor a trip to the host.
+//   global, tex1Dfetch, tex2D  The field is read in place.
+//   surface                    It is written into a CUDA array.
+//   array-copy                 It is copied into one. array-copy-kernel copies by a kernel, and
+//                              array-copy-alone is only the copy call.
+//   host                       It makes a trip through the host.
 #include "kernels/texture/handoff.h"
 
 #include <membench/reference.cuh>

@@ -2,6 +2,25 @@
 // often does so in many tables for each x. What makes that whole job fast?
 //
 // Two things can be changed: how the interval is found, and whether a key lies beside its value.
+//
+// With separate arrays, and tuned only in their block size:
+//   global, tex1Dfetch  A bisection.
+//   hash-grid           10,000 bins per 11,303 keys, as in XSBench. They are logarithmic if the
+//                       keys crowd toward zero, and each table's bins lie together.
+//
+// With each key beside its value:
+//   hash-grid-pairs   That grid, with the layout and the cache hint of `indexed`.
+//   hash-grid-tuned   It tries from 0.12 to 2 bins per key, guesses the interval from the query's
+//                     place in its bin, walks up to five steps, and then bisects.
+//   hash-grid-counts  Sixteen 2-bit counts per bin give a better guess, from still fewer bins.
+//   indexed           <membench/search.cuh>. indexed-separate is that index with separate arrays.
+//   indexed-sort      It first sorts the queries by their leading 8, 16 or 24 bits, and stores each
+//                     result in its query's own place.
+//   no-search         A reference, which is told the interval.
+//
+// Each warp starts at another place in its list of tables, like warps that have drifted apart in a
+// long kernel. With start=together, a short launch works on only a few tables at a time, which stay
+// in L2.
 #include "kernels/texture/interpolate.h"
 
 #include "kernels/texture/texture_load.cuh"

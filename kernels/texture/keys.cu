@@ -1,3 +1,5 @@
+// Makes the keys and queries of the lookup experiments. docs/experiments.md lists the
+// distributions.
 #include "kernels/texture/keys.h"
 
 #include <membench/reference.cuh>

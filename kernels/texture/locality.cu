@@ -3,6 +3,10 @@
 // A warp that reads 32 pixels along a line spends a sector on each thread once the line runs down a
 // column, and with a pitch that is a power of two it is slower still. A warp that covers 8 by 4
 // pixels touches few sectors at any angle. A CUDA array has such patches built in.
+//   global          Loads. global-padded changes only the pitch.
+//   array, pitched  tex2D on a CUDA array, or on pitched memory.
+//   surface         Surface reads of the array.
+//   *-tiled         Each warp reads its best patch, and not a line.
 #include "kernels/texture/locality.h"
 
 #include <membench/reference.cuh>

@@ -3,6 +3,10 @@
 //
 // Four variants are one bisection with only the load changed. The tuned ones, which read fewer
 // sectors instead, are in <membench/search.cuh>.
+//
+// All variants but thrust, which is run as it comes, mark queries and answers as streaming.
+// `gather` does no search, and is no upper limit: `indexed` mostly reads only its index, which is
+// half the size of a table of floats and so fits L2 better.
 #include "kernels/texture/search.h"
 
 #include "kernels/texture/search_thrust.h"

@@ -3,6 +3,9 @@
 // tex3D does it in one instruction, but with weights of eight bits. Two gathers fetch the same
 // eight voxels, and leave the weights to the kernel. With loads, what counts is how many sectors a
 // warp touches, so the layout must suit the way in which neighbouring threads cross the volume.
+//   tex3D, gather  Fetches from a CUDA array.
+//   global         Loads from packed rows. -padded, -z-fastest and -bricks are other layouts.
+//   global-cells   Each cell stores its corners. It takes 8 times the memory, and is a reference.
 #include "kernels/texture/volume.h"
 
 #include "kernels/texture/filtering.cuh"

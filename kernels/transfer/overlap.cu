@@ -2,6 +2,8 @@
 //
 // This is the kernel between the upload and the download. It is bound by arithmetic, so that its
 // time can be chosen. The pipelines around it are in overlap.c.
+//
+// Several streams are either four that the chunks take in turn, or one for each step.
 #include "kernels/transfer/overlap.h"
 
 #include <membench/reference.cuh>
