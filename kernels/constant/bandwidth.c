@@ -40,8 +40,8 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    {"bytes", "512,1Ki,2Ki,4Ki,8Ki,16Ki,32Ki,64Ki", "size of the table", MB_BYTES,
-     .quick = "512,16Ki", .min = LINE_BYTES, .max = CONSTANT_BYTES, .multiple_of = LINE_BYTES},
+    {"bytes", "512,2Ki,4Ki,16Ki,64Ki", "size of the table", MB_BYTES, .quick = "512,16Ki",
+     .min = LINE_BYTES, .max = CONSTANT_BYTES, .multiple_of = LINE_BYTES},
 };
 
 static const MbVariant variants[] = {

@@ -103,7 +103,7 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "knee margin 10%\n"
-    "  found: Use {a:x}: they read {a:value} GB/s, nine tenths of the best or more.\n"
+    "  found: Use {a:x}: they read {a:value} GB/s, within 10% of the best.\n"
     "  rising: It takes most of the GPU: reads are still getting faster at {a:x}.\n"
     "  flat: No more than {a:x}, which read {a:value} GB/s.\n"
     "else values\n"

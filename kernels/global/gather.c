@@ -101,8 +101,7 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "knee vectors margin 10% where access=gather\n"
-    "  found: Gather rows of {a:x} or more: they give {a:value} GB/s, nine tenths of the best or "
-    "more.\n"
+    "  found: Gather rows of {a:x} or more: they give {a:value} GB/s, within 10% of the best.\n"
     "  flat: Even rows of {a:x} are gathered at nearly the best rate: {a:value} GB/s.\n"
     "  rising: Gather the widest rows that you can: the rate still rises at {a:x}, where it is "
     "{a:value} GB/s.\n"

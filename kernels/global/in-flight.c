@@ -128,7 +128,7 @@ static const char analysis[] =
     "detail duel ordered threads where bytes=24Ki\n"
     "  better: With {a:x}, blocks that take tiles from a queue get {a:value} GB/s, and blocks with "
     "fixed shares {b:value}.\n"
-    "advice duel loads threads margin 10%\n"
+    "advice duel loads threads margin 10% where bytes=32Ki..\n"
     "  better,mixed,tie: no-longer\n"
     "  worse: holds";
 

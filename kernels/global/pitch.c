@@ -77,8 +77,7 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [WIDTH] = {"width", "1000,1001,1024,2047,2048,4099,8191,8192", .quick = "8191", .min = 16,
-               .max = 64 * MB_KIB},
+    [WIDTH] = {"width", "1000,1001,2047,8191,8192", .quick = "8191", .min = 16, .max = 64 * MB_KIB},
     [ACCESS] = {"access", .quick = "copy,column", .categories = "copy,column,stencil"},
     [ELEMENTS] = {"elements", "64Mi", .min = 4 * MB_MIB, .max = 16 * MB_GIB},
 };
@@ -97,14 +96,16 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel pitched-tuned linear-tuned margin 5% where access=copy\n"
-    "  tie,worse: Not if you align the stores: a tuned row copy gains nothing from the pitch.\n"
+    "  tie,worse: Not for a row copy that aligns its stores.\n"
     "  better,mixed: Use it: even a tuned row copy gains up to {most_gain} times.\n"
     "and duel pitched linear margin 5%\n"
-    "  better,mixed: Untuned kernels gain up to {most_gain} times, at {a:x}.\n"
+    "  better,mixed: Use it for kernels whose stores would be misaligned: they gain up to "
+    "{most_gain} times.\n"
     "  tie,worse: Untuned kernels gain nothing from it.\n"
-    "detail duel linear-loads linear-stores margin 5%\n"
-    "  better,mixed: Misaligned stores cost more than loads. At {a:at}, pitched rows give "
-    "{pitched:value} GB/s, packed input {a:value}, and packed output {b:value}.\n"
+    "detail duel pitched-tuned linear-tuned margin 5% where access=column,stencil\n"
+    "  better,mixed: Kernels that walk down columns cannot align their stores, and gain up to "
+    "{most_gain} times even when tuned.\n"
+    "  tie,worse: Tuned kernels that walk down columns gain nothing.\n"
     "headline duel pitched-tuned linear-tuned margin 5% where access=copy\n"
     "  better,mixed: holds\n"
     "  tie,worse: no-longer\n"

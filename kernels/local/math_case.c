@@ -107,7 +107,7 @@ void expect_function(MbCase *c) {
     expect_local_traffic(c);
 }
 
-const MbAxis angles[1] = {{"magnitude", "1,3,10,100,1K,10K,100K,250K,1M,1G", "arguments up to",
+const MbAxis angles[1] = {{"magnitude", "3,100,1K,100K,250K,1M,1G", "arguments up to",
                            .quick = "3,1M", .min = 1, .max = 1000 * MB_GIB}};
 
 const char function_analysis[] =

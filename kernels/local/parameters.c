@@ -40,12 +40,10 @@ static const MbVariant variants[] = {
 };
 
 static const char analysis[] =
-    "duel grid-constant reference margin 5% where bytes=256\n"
-    "  better: Declare it __grid_constant__: with {a:x}, a short kernel is then {ratio} times as "
-    "fast.[ Otherwise each thread moves {b:why} bytes through local memory.]\n"
-    "  tie,worse: Nothing that __grid_constant__ would save: with {a:x}, it gives {share} of the "
-    "speed without it.\n"
-    "else duel grid-constant reference margin 5%\n"
+    "duel grid-constant reference margin 5%\n"
+    "  better,mixed: If it goes to a function that is not inlined, declare it __grid_constant__: "
+    "with {a:x}, a short kernel is then {most_gain} times as fast.\n"
+    "  tie,worse: Nothing that __grid_constant__ would save.\n"
     "detail duel inlined grid-constant margin 5%\n"
     "  better,mixed: Inlining the function is faster still {ahead}[, but slower {behind}].\n"
     "  tie: Inlining the function does as well.\n"

@@ -29,13 +29,13 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel __sinf sinf where magnitude=..3\n"
-    "  better: For small arguments, use __sinf: it is {most_gain} times as fast.\n"
-    "  mixed,tie,worse: For small arguments, keep sinf: __sinf is no faster.\n"
+    "  better: Up to pi, use __sinf: it is {most_gain} times as fast.\n"
+    "  mixed,tie,worse: Up to pi, keep sinf: __sinf is no faster.\n"
     "else duel __sinf sinf\n"
     "and duel __sinf-reduced sinf where magnitude=1M\n"
-    "  better: Reduce large ones first: that is {ratio} times as fast, with an error of "
-    "{a:max_error}.\n"
-    "  tie,worse: For large ones, a reduction before __sinf gains nothing.\n"
+    "  better: Beyond, reduce first: at a million, that has {ratio} times sinf's speed, with "
+    "errors of {a:max_error}.\n"
+    "  tie,worse: Beyond, a reduction before __sinf gains nothing.\n"
     "detail values __sinf-reduced __sinf where magnitude=1M\n"
     "  measured: With the reduction, the error is under 1e-6 for every float up to "
     "{a:accurate_up_to}.[ Without, it is {__sinf:max_error} at a million.]\n"

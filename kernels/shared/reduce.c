@@ -133,12 +133,14 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "ranking tree shuffle redux atomic where bytes=256Mi.. type=u32 words=many\n"
-    "  tie: Let each thread first sum many words. On a large array of integers, every method then "
+    "  tie: Let each thread first sum many words: on a large array of integers, every method then "
     "gives about {a:value} GB/s.\n"
     "  baseline: On a large array of integers, nothing beats the tree, at {a:value} GB/s.\n"
     "  winner,varies: On a large array of integers, use the {a:name} variant: {a:value} GB/s, "
     "against {b:value} for the {b:name} variant.\n"
     "else ranking\n"
+    "and duel atomic shuffle margin 10% where type=f32 words=many\n"
+    "  worse,mixed: For floats, atomics are up to {most_loss} times slower.\n"
     "detail values tree shuffle redux atomic where type=u32 words=one\n"
     "  measured: With one integer per thread, the tree gives {tree:value} GB/s, shuffles "
     "{shuffle:value}[, redux {redux:value}] and atomics {atomic:value}.\n"

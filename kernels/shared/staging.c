@@ -59,7 +59,7 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [TILE] = {"tile", "4Ki,8Ki,16Ki,32Ki,64Ki", "tile size", MB_BYTES, .quick = "4Ki",
+    [TILE] = {"tile", "4Ki,8Ki,32Ki", "tile size", MB_BYTES, .quick = "4Ki",
               .choices = "4Ki,8Ki,16Ki,32Ki,64Ki"},
     [SPAN] = {"span", "1Gi", "size of the array", MB_BYTES, .min = 64 * MB_KIB, .max = 64 * MB_GIB,
               .multiple_of = 64 * MB_KIB},
@@ -78,9 +78,9 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel cp.async registers margin 5% where tile=4Ki stages=8\n"
-    "  better: With many small tiles in flight, use cp.async: it is {gain} times as fast as "
+    "  better: With eight small tiles in flight, use cp.async: it is {gain} times as fast as "
     "loads.\n"
-    "  tie,worse: Even with many small tiles in flight, cp.async does not beat loads.\n"
+    "  tie,worse: Even with eight small tiles in flight, cp.async does not beat loads.\n"
     "else values registers where tile=4Ki stages=8\n"
     "  measured: With 8 tiles of {a:x} in flight, loads give {a:value} GB/s.\n"
     "else ranking margin 5%\n"

@@ -200,8 +200,8 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    {"elements", "4Ki,16Ki,64Ki,256Ki,1Mi,4Mi,16Mi,32Mi", "elements", "elements", .quick = "64Ki",
-     .min = 1, .max = 2 * MB_GIB},
+    {"elements", "4Ki,64Ki,256Ki,1Mi,4Mi,16Mi", "elements", "elements", .quick = "64Ki", .min = 1,
+     .max = 2 * MB_GIB},
 };
 
 // Where the host is the limit, the shape does not matter.
@@ -240,13 +240,13 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel tagged dependent-graph margin 5% where elements=64Ki\n"
-    "  better: If the state fits in registers, use one kernel that sends tagged edges: {a:value} "
-    "us per step of {a:x}, against {b:value} in the best graph.\n"
+    "  better: To exchange at every step, keep the state in registers and send tagged edges: "
+    "{a:value} us per step of {a:x}, against {b:value} in a graph.\n"
     "  tie,worse: Use a CUDA graph with dependent launch: {b:value} us per step of {a:x}. One "
     "kernel with tagged edges takes {a:value}.\n"
     "else duel tagged graph margin 5% where elements=64Ki\n"
-    "  better: If the state fits in registers, use one kernel that sends tagged edges: {a:value} "
-    "us per step of {a:x}, against {b:value} in a graph.\n"
+    "  better: To exchange at every step, keep the state in registers and send tagged edges: "
+    "{a:value} us per step of {a:x}, against {b:value} in a graph.\n"
     "  tie,worse: Use a CUDA graph: {b:value} us per step of {a:x}. One kernel with tagged edges "
     "takes {a:value}.\n"
     "else duel graph grid-sync margin 5% where elements=64Ki\n"
@@ -255,13 +255,9 @@ static const char analysis[] =
     "  tie,worse: Use one kernel with grid.sync(): {b:value} us per step of {a:x}, against "
     "{a:value} in a graph.\n"
     "else ranking margin 5%\n"
-    "detail duel cluster tagged margin 5% where elements=64Ki\n"
-    "  better: If it fits one cluster, that takes {a:value} us.[ With the state in memory, "
-    "neighbours' flags take {neighbours:value}, grid.sync() {grid-sync:value} and a plain graph "
-    "{graph:value}.]\n"
-    "else duel neighbours grid-sync where elements=64Ki\n"
-    "  better,tie,worse: With the state in memory, neighbours' flags take {a:value} us, and "
-    "grid.sync() {b:value}.\n"
+    "detail duel graph-blocked graph where elements=64Ki\n"
+    "  better: If blocks can take 32 steps between exchanges, do that instead: {a:value} us per "
+    "step in a graph.\n"
     "headline duel tagged graph margin 5% where elements=64Ki\n"
     "  better: no-longer\n"
     "  tie,worse: holds\n"

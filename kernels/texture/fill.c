@@ -157,7 +157,7 @@ static void expect(MbCase *c) {
                                             : 8.0 / state->filling.texel_bytes;
     mb_expect_between(c, what, accesses, 0.99 * predicted,
                       state->filling.size.x % 16 ? INFINITY : 1.01 * predicted);
-    if (variant != SURFACE_TEXELS) { // which writes some sectors to DRAM twice
+    if (variant != SURFACE_TEXELS) { // whose partly written sectors may reach DRAM twice
         mb_expect_dram_traffic(c, state->bytes);
     }
 }
@@ -171,7 +171,7 @@ static const MbAxis axes[] = {
 static const MbVariant variants[] = {
     [MEMCPY_3D] = {"memcpy3D", "cudaMemcpy3DAsync from the GPU's memory"},
     [SURFACE] = {"surface", "surface writes of 16 bytes",
-                 .shapes = "row_threads=16,8,32,64 slices=1; row_threads=16,8 slices=2,4"},
+                 .shapes = "row_threads=16,8 slices=1,2,4"},
     [SURFACE_TEXELS] = {"surface-texels", "a surface write for each texel",
                         .shapes = "row_threads=16,8,64"},
     [LINEAR] =

@@ -36,8 +36,11 @@ template <typename Texel> __global__ void __launch_bounds__(THREADS) write_texel
     for (unsigned i = 0; i < SLICES; i++) {
         texels[i] = read_row<Texel>(filling, place(i));
     }
-    for (unsigned i = 0; i < SLICES && blockIdx.z * SLICES + i < filling.size.z; i++) {
-        write_array(filling, place(i), texels[i]);
+#pragma unroll // or else the texels go to local memory
+    for (unsigned i = 0; i < SLICES; i++) {
+        if (blockIdx.z * SLICES + i < filling.size.z) {
+            write_array(filling, place(i), texels[i]);
+        }
     }
 }
 

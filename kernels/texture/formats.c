@@ -124,13 +124,13 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel bilinear point margin 5% where texel=..8 lanes=coherent\n"
-    "  tie,better: Pack up to 8 bytes into a texel: bilinear filtering is then free, at "
-    "{a:per_cycle} fetches per cycle per SM.\n"
+    "  tie,better: Pack up to 8 bytes into a texel: for neighbouring reads, bilinear filtering is "
+    "then free, at {a:per_cycle} fetches per cycle per SM.\n"
     "  worse,mixed: Even for texels of up to 8 bytes, bilinear filtering is up to {most_loss} "
     "times slower than none.\n"
     "else ranking\n"
     "and duel trilinear bilinear margin 5% where texel=..8 lanes=coherent\n"
-    "  worse,mixed: Trilinear is up to {most_loss} times slower.\n"
+    "  worse,mixed: Trilinear costs up to {most_loss} times.\n"
     "  tie,better: Trilinear costs no more.\n"
     "detail duel bilinear gather margin 5% where texel=4 channels=1 lanes=coherent\n"
     "  better,tie,worse: The filter errs by up to {a:max_error}. Exact gathers of floats run at "

@@ -208,14 +208,15 @@ static const char analysis[] =
     "else ranking\n"
     "and duel indexed hash-grid-counts margin 5% where keys=4M.. dist=uniform order=random "
     "start=staggered\n"
-    "  tie: On large, uniform tables, a tuned hash grid ties.\n"
-    "  better,mixed,worse: On large, uniform tables, it has {ratio} times a tuned grid's speed.\n"
+    "  tie: On large, uniform tables, a hash grid with counts ties.\n"
+    "  better,mixed,worse: On large, uniform tables, it has {ratio} times the best grid's speed.\n"
     "else duel indexed hash-grid-tuned margin 5%\n"
     "  tie: A tuned hash grid ties.\n"
     "  better,mixed,worse: It has {ratio} times a tuned hash grid's speed.\n"
-    "detail duel indexed hash-grid-counts margin 5% where keys=..1M dist=uniform order=random\n"
-    "  mixed,worse: On small tables, a hash grid with counts is up to {most_loss} times as fast as "
-    "the index.\n"
+    "detail duel indexed-sort indexed margin 5% where tables=355 order=random\n"
+    "  better,mixed: With hundreds of tables, sort the queries first: with the sort's time "
+    "included, that is up to {most_gain} times as fast.\n"
+    "  tie,worse: Even with hundreds of tables, sorting the queries does not pay.\n"
     "advice duel tex1Dfetch global margin 15%\n"
     "  better: holds\n"
     "  mixed: depends\n"
@@ -236,8 +237,7 @@ static const MbExperiment experiment = {
     .value_label = "lookups in one table",
     .counters = "texture_sectors",
     .axes = MB_LIST(axes),
-    .extra_points = "keys=4M tables=1,355 order=sorted; keys=4M tables=1,355 dist=clustered; "
-                    "keys=4M tables=355 start=together",
+    .extra_points = "keys=4M tables=1 order=sorted; keys=4M tables=1,355 dist=clustered",
     .awkward_points = "keys=710,300001 tables=1,7,355 dist=log,edges,outliers lookups=100003",
     .variants = MB_LIST(variants),
     .analysis = analysis,

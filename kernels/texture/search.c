@@ -124,7 +124,7 @@ static const MbInput inputs[] = {
 };
 
 static const MbAxis axes[] = {
-    [KEYS] = {"keys", "1K,4K,16K,64K,250K,1M,4M,16M,64M,128M", "keys in the table", "keys",
+    [KEYS] = {"keys", "1K,16K,64K,250K,1M,4M,16M,128M", "keys in the table", "keys",
               .quick = "1K,1M", .min = 1, .max = INT32_MAX},
     [DIST] = {"dist", "log,clustered", "distribution of the keys", .categories = DISTRIBUTIONS},
     [ORDER] = {"order", "random", "order of the queries", .categories = "random,sorted,same"},

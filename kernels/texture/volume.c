@@ -159,7 +159,7 @@ static const char analysis[] =
     "ranking tex3D gather global global-padded global-z-fastest global-bricks margin 5% where "
     "width=512 format=f32 pattern=oblique steps=1\n"
     "  baseline: For oblique rays, use tex3D if an error of {a:max_error} will do: {a:value} G/s, "
-    "against {b:value} exactly.\n"
+    "against {b:value} without error.\n"
     "  winner: For oblique rays, use the exact {a:name}: {a:value} G/s, against {b:value} for "
     "tex3D with its error of {b:max_error}.\n"
     "  tie: For oblique rays, all give about {a:value} G/s, and only tex3D is inexact.\n"

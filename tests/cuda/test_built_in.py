@@ -65,22 +65,20 @@ class BuiltIn(BenchCase):
                 for name, size in (("l2.near_bytes", near), ("l2.bytes", whole)):
                     self.assertAlmostEqual(found[name]["value"] / size, 1, delta=0.16)
 
-    def test_spills_are_not_taken_for_the_reduction_of_large_arguments(self) -> None:
-        def text(rows: list[Row]) -> str:
-            return " ".join(
-                self.bench("report", "--text", self.save("run.csv", rows)).stdout.split()
-            )
+    def test_the_reduction_of_large_arguments_is_not_taken_for_a_spill(self) -> None:
+        def verdict(rows: list[Row]) -> str:
+            report = self.bench("report", "--json", self.save("run.csv", rows)).stdout
+            return json.loads(report)["runs"][0]["experiments"]["local/spill"]["advice_verdict"]
 
-        analysis = {"analysis": "|".join(self.experiment("local/spill")["analysis"])}
-        rows = [
-            row | analysis
-            for row in read(ROOT / "results/h100.csv")
-            if row["experiment"] == "local/spill"
-        ]
-        self.assertIn("uses local memory from 4 live values, to reduce them", text(rows))
-        in_registers = [row | {"local_sectors": "0"} if int(row["x"]) < 16 else row for row in rows]
-        self.assertNotIn("to reduce them", text(in_registers))
-        self.assertIn("reduces large arguments without local memory", text(in_registers))
+        rows = [r for r in read(ROOT / "results/h100.csv") if r["experiment"] == "local/spill"]
+        for magnitude, sectors, expected in (
+            ("1000000", "1", "depends"),
+            ("3", "1", "holds"),
+            ("3", "0", "no-longer"),
+        ):
+            changed = {"params": f"magnitude={magnitude}", "local_sectors": sectors}
+            run = [row | changed if row["params"] == changed["params"] else row for row in rows]
+            self.assertEqual(verdict(run), expected)
 
 
 if __name__ == "__main__":

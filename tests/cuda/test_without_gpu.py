@@ -43,7 +43,7 @@ class WithoutGpu(BenchCase):
         self.assertEqual(earlier.read_text(), self.EARLIER)
 
     def test_list_and_help_work(self) -> None:
-        listing = self.bench("list", status=0).stdout
+        listing = self.bench("list", "*", status=0).stdout
         for part in ["texture/search", "tex1Dfetch", "keys=", "transfer/copy"]:
             self.assertIn(part, listing)
         self.assertIn("--suite", self.bench("--help", status=0).stdout)

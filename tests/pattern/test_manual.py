@@ -20,6 +20,8 @@ class Manual(BenchCase):
         }
         for page, count in (("docs/patterns.md", 6), ("README.md", 1)):
             examples = EXAMPLE.findall((ROOT / page).read_text())
+            # Those on the recorded runs are generated.
+            examples = [example for example in examples if "results/" not in example[0]]
             self.assertGreaterEqual(len(examples), count)
             for command, shown in examples:
                 command = command.replace("scripts/run", "bench")

@@ -10,6 +10,15 @@ from bench_case import RECORDED, RELEASED, SECOND_RELEASE, BenchCase, main, read
 from synthetic import COLUMNS, Row, as_csv
 
 RUNS = (RELEASED, RECORDED[0])
+# Their answers give figures, and no advice that other figures would overturn.
+PURE_MEASUREMENTS = {
+    "cache/tlb",
+    "global/bandwidth",
+    "global/sms",
+    "shared/latency",
+    "sync/latency",
+    "texture/bandwidth",
+}
 FIGURES = ("value", "low", "high")
 COUNTED = re.compile(
     r"dram_(read|write)_bytes|.*_(sectors|requests|hit_pct)|why.*|evidence|expected"
@@ -98,6 +107,41 @@ class Answers(BenchCase):
         ]:
             self.assertRegex(self.answers(swapped(rows, name, first, second))[name], f"^{start}")
 
+    def test_answers_are_short(self) -> None:
+        for path in RECORDED:
+            run = self.report(read(path))
+            for name, answer in run["answers"].items():
+                with self.subTest(f"{path.name} {name}: {answer}"):
+                    self.assertLessEqual(len(answer.split()), 30)
+                    self.assertLessEqual(len(re.findall(r"\.(?: |$)", answer)), 2)
+                    # Three measured numbers, and the size or margin at which they hold.
+                    self.assertLessEqual(len(re.findall(r"(?<![\w.-])\d[\w.-]*", answer)), 4)
+                    self.assertLessEqual(len(run["experiments"][name]["details"]), 1)
+
+    def test_all_old_advice_gets_a_verdict(self) -> None:
+        for path in RECORDED:
+            for name, found in self.report(read(path))["experiments"].items():
+                self.assertEqual("advice" in found, "advice_verdict" in found, name)
+
+    def test_reversed_or_flattened_rows_give_other_words(self) -> None:
+        def words(rows: list[Row]) -> dict[str, str]:
+            return {name: re.sub(r"\d[\w.]*", "", a) for name, a in self.answers(rows).items()}
+
+        rows = read(RECORDED[0])
+        usual = words(rows)
+        reversed_ = words(with_values(rows, lambda value, low, high: low * high / (value or high)))
+        flat = words(with_values(rows, lambda *_: 100))
+        # A tie survives both, but not variants that are moved apart.
+        variants = sorted({row["variant"] for row in rows})
+        apart = words(
+            [
+                row | dict.fromkeys(FIGURES, str(variants.index(row["variant"]) ** 9 + 1))
+                for row in rows
+            ]
+        )
+        same = {n for n in usual if usual[n] == reversed_[n] == flat[n] == apart[n]}
+        self.assertLessEqual(same, PURE_MEASUREMENTS)
+
     def test_a_partial_run_claims_only_what_it_holds(self) -> None:
         rows = read(RELEASED)
         baselines = self.answers([row for row in rows if row["role"] == "baseline"])
@@ -148,7 +192,8 @@ class Wording(BenchCase):
         return text
 
     def pitch(self, **cells: str) -> list[Row]:
-        return [row | cells for row in read(RECORDED[0]) if row["experiment"] == "global/pitch"]
+        rows = [row for row in read(RECORDED[0]) if row["experiment"] == "global/pitch"]
+        return [row | {"planned_rows": ""} | cells for row in rows]
 
     def test_built_in_experiments_need_no_wording_in_the_file(self) -> None:
         rows = read(RECORDED[0])
@@ -197,7 +242,7 @@ class Wording(BenchCase):
         )
         self.assertNotIn("general answer", str(runs))
         filtered = self.report(own_run("a", self.MARK)[1:])
-        self.assertRegex(filtered["own/pitch"][0], "^The best is linear")
+        self.assertRegex(filtered["own/pitch"][0], "^The best is (linear|pitched)")
         self.assertIn("general answer", str(filtered))
 
 

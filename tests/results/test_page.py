@@ -71,9 +71,9 @@ class Page(unittest.TestCase):
         )
         self.assertLessEqual(found["screens"], 6)
         self.assertEqual((found["open"], found["folded_in_print"]), ([], 0))
-        self.assertEqual(
-            found["parts"], [""] * len({row["experiment"] for row in read(RECORDED[0])})
-        )
+        names = dict.fromkeys(row["experiment"] for row in read(RECORDED[0]))
+        # Its winner is a call of the runtime, which has no kernel to show.
+        self.assertEqual(found["parts"], ["pre" if n == "transfer/copy" else "" for n in names])
         self.assertEqual(set(found["addresses"]), {"#", "d"})  # its own anchors, and data:
 
     def test_on_a_phone(self) -> None:

@@ -36,7 +36,6 @@ class Run(unittest.TestCase):
         shutil.copy(CHECKOUT / "environment.yml", self.checkout)
         for folder in [self.programs, self.home, self.checkout / "results"]:
             folder.mkdir()
-        (self.checkout / "results/h100.csv").touch()
         for name in UTILITIES.split():
             (self.programs / name).symlink_to(shutil.which(name))
         for name, script in STAND_INS.items():
@@ -98,7 +97,7 @@ class Run(unittest.TestCase):
         self.run_script()
         self.assertIn("No GPU", self.stderr)
         self.assertIn("-Dcuda=disabled\n", self.calls)
-        self.assertRegex(self.calls, "bench report .*/h100.csv --out .* --title Recorded")
+        self.assertRegex(self.calls, "bench report --out .* --title Recorded")
         self.run_script("--out", "run.csv", status=3)
         self.run_script("--table", "mesh.txt", status=3)
         self.assertIn("neither checked nor used: --table mesh.txt", self.stderr)
