@@ -113,7 +113,7 @@ static bool read_access(Tile *tile, const char *text, Grid grid, Problem *proble
     }
     *comma = '\0';
     while (operation_names[access->access.op] &&
-           strcasecmp(op, operation_names[access->access.op])) {
+           strcasecmp(op, operation_names[access->access.op]) != 0) {
         access->access.op++;
     }
     if (access->access.op == OPERATIONS) {

@@ -21,8 +21,8 @@ bool is_built_in(const Row *row) {
 static List split_definitions(const char *text) {
     List definitions = {0};
     for (const char *end = text; *text; text = end += strspn(end, "\n")) {
-        while (*end &&
-               !(strncmp(end, "\n\n", 2) == 0 && end[2] != ' ' && strncmp(end + 2, "#pragma", 7))) {
+        while (*end && !(strncmp(end, "\n\n", 2) == 0 && end[2] != ' ' &&
+                         strncmp(end + 2, "#pragma", 7) != 0)) {
             end++;
         }
         list_add(&definitions, "%.*s", (int)(end - text), text);

@@ -66,6 +66,7 @@ __device__ int64_t interpret(const Expression &expression, Grid grid, uint64_t i
         top -= operand_count(step.op);
         stack[top] = take_step(&expression, step, &stack[top], variables);
     }
+    // cppcheck-suppress uninitvar ; an expression has at least one step
     return stack[0];
 }
 

@@ -191,11 +191,11 @@ void fill_constant_memory(uint32_t seed) {
     for_each_index(CONSTANT_WORDS, [=] __device__(size_t w) { words[w] = mb_input_word(seed, w); });
 }
 
-MbKernel launch_repetition(Repetition repetition, uint32_t *checksum, MbStream stream) {
-    Kernel kernel = kernel_for(repetition.access);
-    size_t bytes = repetition.words * sizeof(uint32_t);
+MbKernel launch_repetition(Repetition plan, uint32_t *checksum, MbStream stream) {
+    Kernel kernel = kernel_for(plan.access);
+    size_t bytes = plan.words * sizeof(uint32_t);
     allow_shared_bytes(kernel, bytes);
-    kernel<<<repetition.blocks, THREADS, bytes, stream>>>(repetition, checksum);
+    kernel<<<plan.blocks, THREADS, bytes, stream>>>(plan, checksum);
     return as_kernel(kernel);
 }
 

@@ -29,7 +29,7 @@ MB_HOST_DEVICE uint32_t load_weight(uint64_t thread) {
 }
 
 MB_EXTERN_C void fill_constant_memory(uint32_t seed);
-MB_EXTERN_C MbKernel launch_repetition(Repetition repetition, uint32_t *checksum, MbStream stream);
+MB_EXTERN_C MbKernel launch_repetition(Repetition plan, uint32_t *checksum, MbStream stream);
 
 // Either may be on the host or on the GPU.
 MB_EXTERN_C void copy_bytes(void *to, const void *from, size_t bytes);

@@ -49,7 +49,7 @@ static void put_constant_division(const Writer *writer, Operator op, Value divid
                                   int64_t divisor, const char *result) {
     const char *a = dividend.name.text;
     int shift = divisor > 1 ? 64 - __builtin_clzll((uint64_t)divisor - 1) : 0;
-    if (!(divisor & (divisor - 1))) {
+    if (divisor < 2 || !(divisor & (divisor - 1))) {
         put(writer, "%s %s, %s, %" PRId64, op == OP_DIVIDE ? "shr.u64" : "and.b64", result, a,
             op == OP_DIVIDE ? shift : divisor - 1);
         return;
