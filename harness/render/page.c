@@ -202,7 +202,12 @@ static void put_topic(FILE *out, const Report *report, const Topic *topic, bool 
     fputs("</span><span class=answers>", out);
     put_answers(out, report, topic);
     fputs("</span>", out);
-    put_verdict(out, topic->all.verdict);
+    if (topic->all.verdict) {
+        fputs("<span class=judged>", out);
+        html_element(out, "q", topic->any->advice);
+        put_verdict(out, topic->all.verdict);
+        fputs("</span>", out);
+    }
     fputs("</summary>\n<div class=opened>", out);
     put_evidence(out, report, topic);
     fputs("</div></details>\n", out);

@@ -80,9 +80,12 @@ static void print_short(FILE *out, Rows experiment, size_t series_count, bool is
     SideBySide all = side_by_side(experiment);
     const Row *any = experiment.at[0];
     bool merges = all.merged && all.count == series_count;
-    const char *lead =
-        !all.verdict ? pool_text("%s: ", any->experiment)
-                     : pool_text("%s [%s]: ", any->experiment, advice_verdicts[all.verdict].words);
+    const char *lead = pool_text("%s: ", any->experiment);
+    bool has_one_line = !is_one_of_few && !all.differ;
+    const char *verdict =
+        all.verdict && has_one_line
+            ? pool_text(" [%s: \"%s\"]", advice_verdicts[all.verdict].words, any->advice)
+            : "";
     if (is_one_of_few) {
         print_wrapped(out, "", pool_text("%s: %s", any->experiment, any->question));
     }
@@ -91,8 +94,9 @@ static void print_short(FILE *out, Rows experiment, size_t series_count, bool is
         const char *card = series_count > 1 ? pool_text("%s: ", answer->any->label) : "";
         if (!i || all.differ || (is_one_of_few && !merges)) {
             print_hanging(out, SHORT_FORM_COLUMNS,
-                          pool_text("%s%s%s", i || is_one_of_few ? "  " : lead, merges ? "" : card,
-                                    merges ? all.merged : answer->text));
+                          pool_text("%s%s%s%s", i || is_one_of_few ? "  " : lead,
+                                    merges ? "" : card, merges ? all.merged : answer->text,
+                                    verdict));
         }
         for (size_t j = 0; is_one_of_few && !i && j < answer->details.count; j++) {
             print_wrapped(out, "  * ", pool_text("%s%s", card, answer->details.items[j]));
@@ -100,7 +104,7 @@ static void print_short(FILE *out, Rows experiment, size_t series_count, bool is
         print_wrapped(out, "  ! ",
                       *answer->doubt.text ? pool_text("%s%s", card, answer->doubt.text) : "");
     }
-    print_advice(out, any, is_one_of_few ? all.verdict : NO_VERDICT);
+    print_advice(out, any, has_one_line ? NO_VERDICT : all.verdict);
 }
 
 void summary_print_answers(FILE *out, Rows rows) {
@@ -115,7 +119,7 @@ void summary_print_answers(FILE *out, Rows rows) {
     print_hanging(out, SHORT_FORM_COLUMNS,
                   pool_text("%s.%s%s G/s is billions per second.", heading,
                             explain_parentheses(series),
-                            are_few ? "" : " [Brackets] say if the old advice holds."));
+                            are_few ? "" : " [Brackets] judge the old advice."));
     fputc('\n', out);
     for (size_t i = 0; i < experiments.count; i++) {
         print_short(out, experiments.at[i], series.count, are_few);

@@ -96,7 +96,7 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel pitched-tuned linear-tuned margin 5% where access=copy\n"
-    "  tie,worse: Not for a row copy that aligns its stores.\n"
+    "  tie,worse: A row copy that aligns its stores needs no pitch.\n"
     "  better,mixed: Use it: even a tuned row copy gains up to {most_gain} times.\n"
     "and duel pitched linear margin 5%\n"
     "  better,mixed: Use it for kernels whose stores would be misaligned: they gain up to "

@@ -56,8 +56,8 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "onset sinf __sinf of local_sectors where magnitude=..100K\n"
-    "  earlier: Yes, from {a:x}, and __sinf from {b:number}.\n"
-    "  earlier: Yes, from {a:x}, and __sinf never does.\n"
+    "  earlier: Under a register cap, sinf spills from {a:x}, and __sinf from {b:number}.\n"
+    "  earlier: Under a register cap, sinf spills from {a:x}, and __sinf never does.\n"
     "  same: No, both spill from {a:x}.\n"
     "  later: No, __sinf spills first, from {b:x}[, and sinf from {a:number}].\n"
     "  never: No, neither spills.\n"
@@ -66,8 +66,8 @@ static const char analysis[] =
     "and that of __sinf from {b:number}].\n"
     "  same,later,never: Probably not: no counters were read, but the stack frame of sinf does not "
     "grow first.\n"
-    "and duel sinf-uncapped sinf margin 5% where magnitude=..100K live=48\n"
-    "  better: Lift the cap if you can: at {a:x}, sinf then gains {ratio} times.\n"
+    "and duel sinf-uncapped sinf margin 5% where magnitude=..100K\n"
+    "  better,mixed: Lift the cap if you can: sinf then gains up to {most_gain} times.\n"
     "  tie,worse: Lifting the cap gains sinf nothing.\n"
     "detail duel __sinf-shared __sinf margin 10% where magnitude=..100K live=48\n"
     "  better: Under the cap, spilling to shared memory makes __sinf {ratio} times as fast at "
