@@ -60,7 +60,9 @@ do for [mark = 1:mark_count] {
     mark_y = mark_ys[mark]
     if (kinds[mark] == 0 && mark_y > y_low && mark_y < y_high) {
         set arrow from graph 0, first mark_y to graph 1, first mark_y arrowstyle 1
-        set label literal(mark_labels[mark]) at graph 1, first mark_y right offset 0, 0.5 \
+        # Beside two bars, only the gap between them has room.
+        mark_end = shape == 1 && curve_count == 2 ? 0.5 + 28.0 / panel_width : 1
+        set label literal(mark_labels[mark]) at graph mark_end, first mark_y right offset 0, 0.5 \
             noenhanced textcolor rgb faint_ink font font(11)
     }
     if (kinds[mark] == 1 && shape == 0) {

@@ -162,7 +162,7 @@ static const MbExperiment experiment = {
     .awkward_points = "texel=1,2,4 channels=1,2,4 lanes=scattered",
     .variants = MB_LIST(variants),
     .analysis = analysis,
-    .chart = "bars where compression=none",
+    .chart = "bars point bilinear trilinear gather where compression=none",
     .state_bytes = sizeof(TexelFormat),
     .case_state_bytes = sizeof(Fetches),
     .set_up_point = set_up_point,

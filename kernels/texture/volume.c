@@ -189,7 +189,7 @@ static const MbExperiment experiment = {
     .awkward_points = "width=2,37 format=f32,f16,u8 pattern=rotate,ct,random; width=90 steps=3",
     .variants = MB_LIST(variants),
     .analysis = analysis,
-    .chart = "bars where width=512 steps=1",
+    .chart = "bars where width=512 steps=1 format=f32",
     .state_bytes = sizeof(State),
     .case_state_bytes = sizeof(Volume),
     .set_up_point = set_up_point,
