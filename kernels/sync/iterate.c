@@ -241,7 +241,7 @@ static const MbVariant variants[] = {
 static const char analysis[] =
     "duel tagged dependent-graph margin 5% where elements=64Ki\n"
     "  better: To exchange at every step, keep the state in registers and send tagged edges: "
-    "{a:value} us per step of {a:x}, against {b:value} in a graph.\n"
+    "{a:value} us per step of {a:x}, against {b:value} with dependent launch.\n"
     "  tie,worse: Use a CUDA graph with dependent launch: {b:value} us per step of {a:x}. One "
     "kernel with tagged edges takes {a:value}.\n"
     "else duel tagged graph margin 5% where elements=64Ki\n"
@@ -280,7 +280,7 @@ static const MbExperiment experiment = {
     .awkward_points = "elements=1,193,2000003",
     .variants = MB_LIST(variants),
     .analysis = analysis,
-    .chart = "launch host-sync graph grid-sync neighbours tagged cluster graph-blocked",
+    .chart = "launch graph dependent-graph grid-sync neighbours tagged cluster graph-blocked",
     .state_bytes = sizeof(State),
     .case_state_bytes = sizeof(Graphs),
     .set_up_point = set_up_point,
