@@ -1,4 +1,4 @@
-recorded_runs = files('../results/h100.csv', '../results/h200.csv')
+recorded_runs = files('../results/h200.csv', '../results/h100.csv')
 
 # The chart scripts, the styles, the recorded runs and the kernels' source are built in, so that bench works
 # from any folder.

@@ -29,7 +29,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", ROOT / "docs/answers.md"]
-RUNS = ["results/h100.csv", "results/h200.csv"]  # the first gives the figures
+RUNS = ["results/h200.csv", "results/h100.csv"]  # the first gives the figures
 CHARTS = ROOT / "docs/charts"
 
 ANSWER = re.compile(r"(^> |\| )[^|\n]*\(\[`([\w/-]+)`\]\([^)]*\)\)", re.MULTILINE)

@@ -70,7 +70,7 @@ class BuiltIn(BenchCase):
             report = self.bench("report", "--json", self.save("run.csv", rows)).stdout
             return json.loads(report)["runs"][0]["experiments"]["local/spill"]["advice_verdict"]
 
-        rows = [r for r in read(ROOT / "results/h100.csv") if r["experiment"] == "local/spill"]
+        rows = [r for r in read(ROOT / "results/h200.csv") if r["experiment"] == "local/spill"]
         for magnitude, sectors, expected in (
             ("1000000", "1", "depends"),
             ("3", "1", "holds"),

@@ -24,7 +24,7 @@ H100, REPEAT, H200 = (
     ROOT / f"tests/results/frozen/{name}.csv" for name in ("h100", "h100-again", "h200")
 )
 # The project's own runs. Tests ask of them only what holds for any sound run of a whole suite.
-RECORDED = [ROOT / f"results/{name}.csv" for name in ("h100", "h200")]
+RECORDED = [ROOT / f"results/{name}.csv" for name in ("h200", "h100")]
 
 
 def read(path: Path) -> list[Row]:
