@@ -166,6 +166,11 @@ int main(int argc, char **argv) {
         fprintf(stderr, "usage: phantom FILE.pgm\n");
         return 2;
     }
+    int gpu_count = 0;
+    if (cudaError_t error = cudaGetDeviceCount(&gpu_count)) {
+        printf("No usable GPU: %s\n", cudaGetErrorString(error));
+        return 77; // what test runners take for "skipped"
+    }
     std::vector<float> loaded = reconstruct_middle_slice({CHANNEL_F32, 1}, VIEWS_IN_SHARED);
     std::vector<float> fetched = reconstruct_middle_slice({CHANNEL_F16, 4}, VIEWS_BY_LAYER);
 

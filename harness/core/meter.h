@@ -33,10 +33,6 @@ MbStatus meter_wait(MbMeter *meter);
 void meter_flush_l2(MbMeter *meter);
 void meter_stop_persisting(MbMeter *meter, void *memory, size_t bytes); // so that a flush evicts it
 
-// Once a process has used a few streams, the gap between any two of its launches is 0.2 us longer
-// for good. Starting in that state keeps a case from depending on those that ran before it.
-void meter_use_several_streams(MbMeter *meter);
-
 // The driver wipes freed memory in the background, and the timer waits for that.
 void meter_note_freed(MbMeter *meter, size_t bytes);
 void meter_await_wipe(const MbMeter *meter);

@@ -49,7 +49,6 @@ if cuda_found
     link_args: [
       '-Wl,--wrap=cudaGetDeviceCount,--wrap=cudaGetDeviceProperties,--wrap=cudaGetDeviceProperties_v2',
       '-Wl,--wrap=cudaGetDriverEntryPointByVersion_ptsz,--wrap=cudaSetDevice,--wrap=cudaGetLastError',
-      '-Wl,--wrap=meter_use_several_streams',
       '-Wl,--wrap=cudaDeviceSynchronize,--wrap=compiled_sm_version,--wrap=meter_open_as_owner',
     ],
     dependencies: [measure, cuda],

@@ -78,10 +78,6 @@ MbStatus __wrap_meter_open_as_owner(MbStream stream, MbMeter **meter) {
     return card.lacks_memory ? MB_NO_MEMORY : card.on_waiting ? MB_CUDA_ERROR : MB_OK;
 }
 
-void __wrap_meter_use_several_streams(MbMeter *meter) {
-    (void)meter;
-}
-
 cudaError_t __wrap_cudaDeviceSynchronize(void) {
     return card.on_waiting;
 }

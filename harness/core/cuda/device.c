@@ -158,7 +158,6 @@ bool gpu_open(const char *choice, MbDevice *device, Problem *problem) {
         opened.failure = cudaDeviceSynchronize() == cudaSuccess ? OPEN_TAKEN : OPEN_BROKEN;
         return problem_set(problem, "cannot use %s: %s", device->name, mb_error(opened.meter));
     }
-    meter_use_several_streams(opened.meter);
     return true;
 }
 

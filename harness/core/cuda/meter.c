@@ -381,19 +381,3 @@ ClockProbe meter_probe(MbMeter *meter) {
         .lost_share = (double)mailbox->probe_lost_ns / (double)mailbox->probe_ns,
     };
 }
-
-void meter_use_several_streams(MbMeter *meter) {
-    enum { STREAMS = 4 };
-    cudaStream_t streams[STREAMS] = {0};
-    MbStream own = meter->stream;
-    for (int i = 0; i < STREAMS; i++) {
-        cudaStreamCreateWithFlags(&streams[i], cudaStreamNonBlocking);
-        meter->stream = streams[i];
-        meter_start_timer(meter, true);
-        meter_stop_timer(meter);
-    }
-    meter->stream = own;
-    for (int i = 0; i < STREAMS; i++) {
-        cudaStreamDestroy(streams[i]);
-    }
-}
