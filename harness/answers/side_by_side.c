@@ -82,6 +82,7 @@ SideBySide side_by_side(Rows experiment) {
     Groups series = group_rows(experiment, BY_LABEL);
     SideBySide all = {pool_zeroed(series.count, sizeof(Answer)), series.count};
     const char **texts = pool_zeroed(series.count, sizeof *texts);
+    bool verdicts_differ = false;
     for (size_t i = 0; i < series.count; i++) {
         Answer *answer = &all.answers[i];
         *answer = answer_of(series.at[i]);
@@ -90,9 +91,16 @@ SideBySide side_by_side(Rows experiment) {
             all.differ |= answers_disagree(answer, &all.answers[j]);
         }
         bool conflicts = all.verdict && answer->verdict && answer->verdict != all.verdict;
-        all.differ |= conflicts;
+        verdicts_differ |= conflicts;
         all.verdict = conflicts ? ADVICE_DEPENDS : all.verdict ? all.verdict : answer->verdict;
     }
+    // The verdict may be all that differs, so each card names its own.
+    for (Answer *a = all.answers; verdicts_differ && a < all.answers + all.count; a++) {
+        if (a->verdict) {
+            a->text = pool_text("%s Old advice: %s.", a->text, advice_verdicts[a->verdict].words);
+        }
+    }
+    all.differ |= verdicts_differ;
     all.merged = all.differ ? NULL : merge_figures(texts, series.count);
     return all;
 }

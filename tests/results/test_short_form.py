@@ -57,6 +57,7 @@ class ShortForm(BenchCase):
         self.assert_says(
             text, "card0: graph is 4.0", "card1: launch is up to 2.0", "Verdict: depends"
         )
+        self.assert_says(text, "Old advice: holds. card1:", "Old advice: no longer.")
 
     def test_every_form_can_be_narrowed_by_part_of_a_name(self) -> None:
         for form in ([], ["--text"], ["--json"]):
