@@ -93,11 +93,6 @@ static void write_experiment(Json *json, const MbExperiment *experiment) {
     json_close(json, '}');
 }
 
-static bool is_listed(const Selection *selection, const MbExperiment *experiment) {
-    return globs_admit(&selection->suites, experiment_suite(experiment).text) &&
-           globs_admit(&selection->experiment_globs, experiment->name);
-}
-
 static ExitStatus list(Options *options, Problem *problem) {
     Selection *selection = &options->selection;
     const MbExperiment *const *all = registered_experiments();
@@ -112,7 +107,7 @@ static ExitStatus list(Options *options, Problem *problem) {
         json_open(&json, "experiments", '[');
     }
     for (size_t i = 0, listed = 0; all[i]; i++) {
-        if (!is_listed(selection, all[i])) {
+        if (!selection_admits(selection, all[i])) {
             continue;
         }
         if (options->as_json) {

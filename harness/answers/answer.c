@@ -265,10 +265,7 @@ static void run_script(const Script *script, Rows rows, Answer *answer, List *no
             continue;
         }
         if (placement >= PLACE_ADVICE) {
-            // Advice with several claims depends, unless they all come out alike.
-            AdviceVerdict verdict = find_verdict(sentence);
-            answer->verdict =
-                !answer->verdict || answer->verdict == verdict ? verdict : ADVICE_DEPENDS;
+            answer->verdict = combine_verdicts(answer->verdict, find_verdict(sentence));
         } else if (placement == PLACE_NOTE) {
             list_add_once(notes, sentence);
         } else if (placement != PLACE_DETAIL) {

@@ -153,6 +153,13 @@ AdviceVerdict find_verdict(const char *key) {
     return verdict;
 }
 
+AdviceVerdict combine_verdicts(AdviceVerdict a, AdviceVerdict b) {
+    if (a && b && a != b) {
+        return ADVICE_DEPENDS;
+    }
+    return a ? a : b;
+}
+
 // [PLACEMENT] ANALYSIS, and its operands.
 static bool parse_finding(Finding *finding, Problem *problem) {
     const char *names[] = {"and", "else", "detail", "note", "map", "advice", "headline"};

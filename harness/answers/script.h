@@ -23,6 +23,9 @@ extern const struct VerdictNames { const char *key, *words; } advice_verdicts[AD
 
 AdviceVerdict find_verdict(const char *key); // NO_VERDICT if it is none
 
+// Of several claims, or of several cards: it depends, unless they all come out alike.
+AdviceVerdict combine_verdicts(AdviceVerdict a, AdviceVerdict b);
+
 typedef struct {
     Placement placement;
     const Analysis *analysis;

@@ -90,9 +90,8 @@ SideBySide side_by_side(Rows experiment) {
         for (size_t j = 0; j < i; j++) {
             all.differ |= answers_disagree(answer, &all.answers[j]);
         }
-        bool conflicts = all.verdict && answer->verdict && answer->verdict != all.verdict;
-        verdicts_differ |= conflicts;
-        all.verdict = conflicts ? ADVICE_DEPENDS : all.verdict ? all.verdict : answer->verdict;
+        verdicts_differ |= all.verdict && answer->verdict && answer->verdict != all.verdict;
+        all.verdict = combine_verdicts(all.verdict, answer->verdict);
     }
     // The verdict may be all that differs, so each card names its own.
     for (Answer *a = all.answers; verdicts_differ && a < all.answers + all.count; a++) {

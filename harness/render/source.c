@@ -4,17 +4,8 @@
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-static const Asset *find_file(const char *experiment, const char *ending) {
-    const char *path = pool_text("kernels/%s%s", experiment, ending);
-    const Asset *asset = assets;
-    while (asset->name && !same_text(asset->name, path)) {
-        asset++;
-    }
-    return asset->name ? asset : NULL;
-}
-
 bool is_built_in(const Row *row) {
-    return find_file(row->experiment, ".c");
+    return find_asset(pool_text("kernels/%s.c", row->experiment));
 }
 
 // In formatted code, each definition starts in the first column, after an empty line.
@@ -67,11 +58,11 @@ static const char *cut_out(const char *text, const char *kernel) {
 }
 
 Excerpt kernel_source(const Row *row) {
-    const Asset *own = find_file(row->experiment, ".cu");
+    const char *path = pool_text("kernels/%s.cu", row->experiment), *own = find_asset(path);
     const char *name = pool_text("%.*s", (int)strspn(row->kernel, NAME_LETTERS), row->kernel);
     // Kernels of different files may have one name, so the nearest file comes first.
     const char *places[] = {
-        own ? own->name : "none",
+        own ? path : "none",
         pool_text("kernels/%.*s/", (int)strcspn(row->experiment, "/"), row->experiment),
         "kernels/common/", "kernels/"};
     for (size_t i = 0; is_built_in(row) && i < COUNT_OF(places); i++) {
@@ -84,5 +75,5 @@ Excerpt kernel_source(const Row *row) {
             }
         }
     }
-    return own ? (Excerpt){own->name, own->text} : (Excerpt){0};
+    return own ? (Excerpt){path, own} : (Excerpt){0};
 }

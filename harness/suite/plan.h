@@ -31,6 +31,8 @@ bool selection_complete(Selection *selection, const MbExperiment *const *experim
                         Problem *problem);
 
 bool selection_has_experiment(const Selection *selection, const MbExperiment *experiment);
+// By suite and name alone, even if the experiment runs only on request.
+bool selection_admits(const Selection *selection, const MbExperiment *experiment);
 bool selection_has_variant(const Selection *selection, const MbExperiment *experiment,
                            size_t position);
 bool selection_has_any_variant(const Selection *selection, const MbExperiment *experiment);

@@ -14,14 +14,18 @@ static bool glob_matches(const char *glob, const char *name) {
     return fnmatch(glob, name, FNM_CASEFOLD) == 0;
 }
 
+bool selection_admits(const Selection *selection, const MbExperiment *experiment) {
+    return globs_admit(&selection->suites, experiment_suite(experiment).text) &&
+           globs_admit(&selection->experiment_globs, experiment->name);
+}
+
 bool selection_has_experiment(const Selection *selection, const MbExperiment *experiment) {
     if (selection->is_for_health) {
         return experiment->health_cases != NULL;
     }
     bool is_requested = selection->suites.count || selection->experiment_globs.count;
     return (is_requested || !experiment->runs_on_request) &&
-           globs_admit(&selection->suites, experiment_suite(experiment).text) &&
-           globs_admit(&selection->experiment_globs, experiment->name);
+           selection_admits(selection, experiment);
 }
 
 static bool gives_parameters(const MbExperiment *experiment) {

@@ -14,10 +14,10 @@ typedef struct {
 
 extern const Asset assets[]; // ends with an entry that has no name
 
-// `name` must be among them.
+// NULL if there is none of that name.
 static inline const char *find_asset(const char *name) {
     const Asset *asset = assets;
-    while (strcmp(asset->name, name) != 0) {
+    while (asset->name && strcmp(asset->name, name) != 0) {
         asset++;
     }
     return asset->text;
