@@ -126,15 +126,16 @@ static void release_texture(void *texture) {
     free(texture);
 }
 
-static cudaTextureObject_t make_texture(MbCase *c, struct cudaResourceDesc resource,
-                                        enum cudaTextureFilterMode filter) {
+cudaTextureObject_t mb_texture(MbCase *c, struct cudaResourceDesc resource,
+                               enum cudaTextureFilterMode filter,
+                               enum cudaTextureReadMode read_mode) {
     if (!mb_fits(c)) {
         return 0;
     }
     struct cudaTextureDesc sampling = {
-        .addressMode = {cudaAddressModeClamp, cudaAddressModeClamp},
+        .addressMode = {cudaAddressModeClamp, cudaAddressModeClamp, cudaAddressModeClamp},
         .filterMode = filter,
-        .readMode = cudaReadModeElementType,
+        .readMode = read_mode,
     };
     cudaTextureObject_t *texture = allocate_zeroed(1, sizeof *texture);
     cudaCreateTextureObject(texture, &resource, &sampling, NULL);
@@ -157,7 +158,7 @@ cudaTextureObject_t mb_linear_texture(MbCase *c, const void *memory, size_t byte
         .resType = cudaResourceTypeLinear,
         .res.linear = {(void *)memory, texel, bytes},
     };
-    return make_texture(c, resource, cudaFilterModePoint);
+    return mb_texture(c, resource, cudaFilterModePoint, cudaReadModeElementType);
 }
 
 cudaTextureObject_t mb_pitched_texture(MbCase *c, const void *memory, size_t width, size_t height,
@@ -166,7 +167,7 @@ cudaTextureObject_t mb_pitched_texture(MbCase *c, const void *memory, size_t wid
         .resType = cudaResourceTypePitch2D,
         .res.pitch2D = {(void *)memory, texel_of(1), width, height, pitch_bytes},
     };
-    return make_texture(c, resource, cudaFilterModePoint);
+    return mb_texture(c, resource, cudaFilterModePoint, cudaReadModeElementType);
 }
 
 static struct cudaResourceDesc resource_of(cudaArray_t array) {
@@ -175,7 +176,7 @@ static struct cudaResourceDesc resource_of(cudaArray_t array) {
 
 cudaTextureObject_t mb_array_texture(MbCase *c, cudaArray_t array,
                                      enum cudaTextureFilterMode filter) {
-    return make_texture(c, resource_of(array), filter);
+    return mb_texture(c, resource_of(array), filter, cudaReadModeElementType);
 }
 
 static void release_surface(void *surface) {

@@ -37,8 +37,7 @@ void meter_stop_persisting(MbMeter *meter, void *memory, size_t bytes); // so th
 void meter_note_freed(MbMeter *meter, size_t bytes);
 void meter_await_wipe(const MbMeter *meter);
 
-// Holds back the meter's stream alone. A survey still runs meanwhile. Opening says whether the
-// stream was held all that time.
+// Holds back the meter's stream alone. Opening says whether it was held all that time.
 void meter_close_gate(MbMeter *meter);
 bool meter_open_gate(MbMeter *meter);
 
@@ -79,6 +78,11 @@ void meter_write_numbers(MbMeter *meter, void *memory, MbElement element, size_t
 // It waits for its result.
 Tally meter_survey(MbMeter *meter, const Survey *survey);
 void meter_copy(MbMeter *meter, void *to, const void *from, size_t bytes); // any kinds of memory
+
+// The first hashes memory in the order of the stream. The second waits, and returns the sum of the
+// hashes since it was last called.
+void meter_add_fingerprint(MbMeter *meter, const void *memory, size_t bytes);
+uint64_t meter_take_fingerprint(MbMeter *meter);
 
 // In the order of the stream. NULL if it does not fit.
 void *meter_allocate(MbMeter *meter, size_t bytes);

@@ -35,7 +35,6 @@ typedef struct {
     size_t finite, blank; // the latter are poison, infinite, or a NaN as a GPU computes it
     double largest_error; // within the tolerance
     double distance;      // summed over the different ones that are finite
-    uint64_t fingerprint;
 } Tally;
 
 MB_HOST_DEVICE size_t element_bytes(MbElement element) {
@@ -134,8 +133,6 @@ MB_HOST_DEVICE void survey_element(const Survey *survey, size_t index, Tally *ta
             index);
     tally->finite += isfinite(a) ? 1 : 0;
     tally->blank += isinf(a) || (bits | 0x80008000) == UINT32_MAX ? 1 : 0;
-    uint64_t mixed = (bits ^ bits >> 32) * (mb_random_bits(0, index) | 1);
-    tally->fingerprint += mixed ^ mixed >> 29;
 }
 
 MB_HOST_DEVICE void add_tally(Tally *to, const Tally *more) {
@@ -146,5 +143,4 @@ MB_HOST_DEVICE void add_tally(Tally *to, const Tally *more) {
     to->blank += more->blank;
     to->largest_error = fmax(to->largest_error, more->largest_error);
     to->distance += more->distance;
-    to->fingerprint += more->fingerprint;
 }

@@ -15,8 +15,8 @@ static const double WIDEST_BRACKET = 8; // a wider one gives no size
 static const double LEAST_FAR_RATIO = 1.4;
 static const double LEAST_WHOLE_RATIO = 1.5; // of the whole of L2 to its near part
 
-double bracket_middle(Bracket bracket) {
-    return round(sqrt(bracket.low * bracket.high));
+double bracket_estimate(Bracket bracket) {
+    return bracket.found ? bracket.found : round(sqrt(bracket.low * bracket.high));
 }
 
 Phrase format_bracket(Bracket bracket) {
@@ -231,7 +231,7 @@ static bool take_size(MemoryMap *map, const MapEntry *entry, const char *figure,
                  named->name, format_bytes(found).text, entry->latency_row->experiment,
                  format_bracket(*size).text);
     }
-    *size = (Bracket){named->reading.low, named->reading.high};
+    *size = (Bracket){named->reading.low, named->reading.high, found};
     return true;
 }
 

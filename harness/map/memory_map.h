@@ -58,7 +58,7 @@ Phrase name_parameter(const MapEntry *entry, const char *figure);
 double driver_bytes(const MapEntry *entry, const Row *any);
 
 // What stands for a bracket: the size that is off by the least factor from either end.
-double bracket_middle(Bracket bracket);
+double bracket_estimate(Bracket bracket);
 
 Phrase format_bracket(Bracket bracket); // "24 MiB to 28 MiB", or "" if there is none
 

@@ -133,7 +133,7 @@ static void add(Parameters *all, Phrase name, const char *unit, double value, Ra
 }
 
 static void add_size(Parameters *all, const MapEntry *entry, const char *figure, Bracket size) {
-    add(all, name_parameter(entry, figure), MB_BYTES, bracket_middle(size),
+    add(all, name_parameter(entry, figure), MB_BYTES, bracket_estimate(size),
         (Range){size.low, size.high}, entry->latency_row);
 }
 

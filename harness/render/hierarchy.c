@@ -53,8 +53,7 @@ static Phrase name_level(const MapEntry *entry) {
 
 // A search's bracket is narrow, and its low end is the size that was found.
 static ShortText format_capacity(Bracket size) {
-    return format_if_known(size.high < 1.1 * size.low ? size.low : bracket_middle(size),
-                           format_bytes);
+    return format_if_known(bracket_estimate(size), format_bytes);
 }
 
 // Texture and local memory reach the L2 and DRAM of global memory, and local memory its L1 too.

@@ -76,35 +76,62 @@ void summary_print_experiments(FILE *out, Rows rows) {
     }
 }
 
-static void print_short(FILE *out, Rows experiment, size_t series_count, bool is_one_of_few) {
+static const char *card_of(const Answer *answer, size_t series_count) {
+    return series_count > 1 ? pool_text("%s: ", answer->any->label) : "";
+}
+
+// One sentence serves for all cards if they agree, and none of them is missing.
+static const char *sentence_of(const SideBySide *all, size_t i, size_t series_count) {
+    return all->merged && all->count == series_count
+               ? all->merged
+               : pool_text("%s%s", card_of(&all->answers[i], series_count), all->answers[i].text);
+}
+
+static void print_doubt(FILE *out, const Answer *answer, size_t series_count) {
+    if (*answer->doubt.text) {
+        print_wrapped(out, "  ! ",
+                      pool_text("%s%s", card_of(answer, series_count), answer->doubt.text));
+    }
+}
+
+// One line, or one for each card where they differ.
+static void print_one_of_many(FILE *out, Rows experiment, size_t series_count) {
     SideBySide all = side_by_side(experiment);
     const Row *any = experiment.at[0];
-    bool merges = all.merged && all.count == series_count;
-    const char *lead = pool_text("%s: ", any->experiment);
-    bool has_one_line = !is_one_of_few && !all.differ;
     const char *verdict =
-        all.verdict && has_one_line
+        all.verdict && !all.differ
             ? pool_text(" [%s: \"%s\"]", advice_verdicts[all.verdict].words, any->advice)
             : "";
-    if (is_one_of_few) {
-        print_wrapped(out, "", pool_text("%s: %s", any->experiment, any->question));
+    for (size_t i = 0; i < all.count; i++) {
+        if (!i || all.differ) {
+            print_hanging(out, SHORT_FORM_COLUMNS,
+                          pool_text("%s%s%s", i ? "  " : pool_text("%s: ", any->experiment),
+                                    sentence_of(&all, i, series_count), verdict));
+        }
+        print_doubt(out, &all.answers[i], series_count);
     }
+    print_advice(out, any, all.differ ? all.verdict : NO_VERDICT);
+}
+
+// With its question, and the first card's details.
+static void print_one_of_few(FILE *out, Rows experiment, size_t series_count) {
+    SideBySide all = side_by_side(experiment);
+    const Row *any = experiment.at[0];
+    print_wrapped(out, "", pool_text("%s: %s", any->experiment, any->question));
     for (size_t i = 0; i < all.count; i++) {
         const Answer *answer = &all.answers[i];
-        const char *card = series_count > 1 ? pool_text("%s: ", answer->any->label) : "";
-        if (!i || all.differ || (is_one_of_few && !merges)) {
+        if (!i || all.differ || !all.merged || all.count < series_count) {
             print_hanging(out, SHORT_FORM_COLUMNS,
-                          pool_text("%s%s%s%s", i || is_one_of_few ? "  " : lead,
-                                    merges ? "" : card, merges ? all.merged : answer->text,
-                                    verdict));
+                          pool_text("  %s", sentence_of(&all, i, series_count)));
         }
-        for (size_t j = 0; is_one_of_few && !i && j < answer->details.count; j++) {
-            print_wrapped(out, "  * ", pool_text("%s%s", card, answer->details.items[j]));
+        for (size_t j = 0; !i && j < answer->details.count; j++) {
+            print_wrapped(
+                out, "  * ",
+                pool_text("%s%s", card_of(answer, series_count), answer->details.items[j]));
         }
-        print_wrapped(out, "  ! ",
-                      *answer->doubt.text ? pool_text("%s%s", card, answer->doubt.text) : "");
+        print_doubt(out, answer, series_count);
     }
-    print_advice(out, any, has_one_line ? NO_VERDICT : all.verdict);
+    print_advice(out, any, all.verdict);
 }
 
 void summary_print_answers(FILE *out, Rows rows) {
@@ -122,7 +149,7 @@ void summary_print_answers(FILE *out, Rows rows) {
                             are_few ? "" : " [Brackets] judge the old advice."));
     fputc('\n', out);
     for (size_t i = 0; i < experiments.count; i++) {
-        print_short(out, experiments.at[i], series.count, are_few);
+        (are_few ? print_one_of_few : print_one_of_many)(out, experiments.at[i], series.count);
     }
 }
 

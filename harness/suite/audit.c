@@ -102,13 +102,14 @@ static void require_to_wait_for_its_stream(MbCase *c) {
         return;
     }
     case_prepare_afresh(c, ON_POISON);
-    gpu_wait();
     uint64_t before = outputs_fingerprint(c);
     meter_close_gate(gpu_meter());
+    outputs_queue_fingerprint(c);
     case_launch(c);
     usleep(100);
-    bool has_written = outputs_fingerprint(c) != before;
-    if (meter_open_gate(gpu_meter()) && has_written) {
+    uint64_t on_host = outputs_host_fingerprint(c);
+    bool was_held = meter_open_gate(gpu_meter());
+    if (on_host + meter_take_fingerprint(gpu_meter()) != before && was_held) {
         case_fail_as_unjoined(c);
     }
     case_restore(c);

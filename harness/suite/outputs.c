@@ -1,5 +1,6 @@
 #include "harness/suite/outputs.h"
 #include "harness/core/device.h"
+#include "harness/core/fingerprint.h"
 #include "harness/suite/case.h"
 #include "harness/support/memory.h"
 
@@ -192,12 +193,26 @@ void outputs_reset(MbCase *c, Start start) {
     }
 }
 
-uint64_t outputs_fingerprint(const MbCase *c) {
-    uint64_t fingerprint = 0;
-    for (size_t i = 0; i < c->output_count; i++) {
-        Buffer buffer = c->outputs[i].buffer;
-        Survey survey = {{buffer.bytes % sizeof(float) ? MB_EXACT : MB_FLOAT}};
-        fingerprint = 31 * fingerprint + buffer_survey(buffer, survey).fingerprint;
+void outputs_queue_fingerprint(const MbCase *c) {
+    for (const Output *output = c->outputs; output < c->outputs + c->output_count; output++) {
+        if (!output->buffer.on_host) {
+            meter_add_fingerprint(gpu_meter(), output->buffer.memory, output->buffer.bytes);
+        }
     }
-    return fingerprint;
+}
+
+uint64_t outputs_host_fingerprint(const MbCase *c) {
+    uint64_t sum = 0;
+    for (const Output *output = c->outputs; output < c->outputs + c->output_count; output++) {
+        if (output->buffer.on_host) {
+            sum += fingerprint_of(output->buffer.memory, output->buffer.bytes, 0, 1);
+        }
+    }
+    return sum;
+}
+
+uint64_t outputs_fingerprint(const MbCase *c) {
+    gpu_wait();
+    outputs_queue_fingerprint(c);
+    return outputs_host_fingerprint(c) + meter_take_fingerprint(gpu_meter());
 }

@@ -36,4 +36,8 @@ bool has_output_in_place(const MbCase *c);
 Contents output_start(const MbCase *c, const Output *output, Start start);
 void outputs_reset(MbCase *c, Start start);
 
+// A hash of all outputs once the GPU is idle. It is the sum of two parts: that which the first call
+// below leaves for meter_take_fingerprint, and that of the outputs on the host.
 uint64_t outputs_fingerprint(const MbCase *c);
+void outputs_queue_fingerprint(const MbCase *c);
+uint64_t outputs_host_fingerprint(const MbCase *c);

@@ -41,7 +41,28 @@ ActivePoint *active_point_create(SharedState *shared, const Plan *plan, const Pl
     return point;
 }
 
+// So that a flush evicts them.
+static void stop_persisting(const PointData *point, size_t largest_bytes) {
+    for (size_t i = 0; i < point->guarded_count; i++) {
+        Buffer buffer = point->guarded[i];
+        if (!buffer.on_host && buffer.bytes <= largest_bytes) {
+            meter_stop_persisting(gpu_meter(), buffer.memory, buffer.bytes);
+        }
+    }
+}
+
+static const PointData *last_to_launch;
+
+// Lines that one point has marked to persist would leave less of L2 to the next.
+static void hand_l2_to(const PointData *point) {
+    if (last_to_launch && last_to_launch != point) {
+        stop_persisting(last_to_launch, 2 * MB_GIB); // larger buffers would take milliseconds
+    }
+    last_to_launch = point;
+}
+
 void active_point_free(ActivePoint *point) {
+    hand_l2_to(NULL);
     allocations_release(&point->data.allocations);
     FOR_EACH_CASE(c, point) {
         list_free(&c->shapes);
@@ -86,16 +107,12 @@ void active_case_blame(ActivePoint *point, MbCase *c) {
     work_on(point, c, 1);
 }
 
-// Of a large buffer, L2 can keep too little to matter.
+// Of a large buffer, L2 can keep too little to help a rival.
 static void begin_turn(void *user) {
     MbCase *c = user;
     active_case_blame(c->active, c);
-    for (size_t i = 0; i < c->point->guarded_count; i++) {
-        Buffer buffer = c->point->guarded[i];
-        if (!buffer.on_host && !mb_is_far_beyond_l2(c->point->device, buffer.bytes)) {
-            meter_stop_persisting(gpu_meter(), buffer.memory, buffer.bytes);
-        }
-    }
+    hand_l2_to(c->point);
+    stop_persisting(c->point, 4 * c->point->device->l2_bytes);
 }
 
 static void prepare(void *c, MbStream stream) {
@@ -214,6 +231,7 @@ static bool set_up_shared_inputs(ActivePoint *point) {
 bool active_point_set_up(ActivePoint *point, bool may_postpone) {
     Allocations *allocations = &point->data.allocations;
     point->data.has_neighbours = may_postpone;
+    hand_l2_to(&point->data);
     if (!set_up_shared_inputs(point)) {
         return false;
     }

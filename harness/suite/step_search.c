@@ -86,7 +86,11 @@ MbStep mb_narrow_step(MbCase *c, const MbCurve *curve, MbStep step) {
         if (middle <= step.low_bytes) {
             break;
         }
-        *(curve->cycles(c, middle) > step.cycles ? &step.high_bytes : &step.low_bytes) = middle;
+        if (curve->cycles(c, middle) > step.cycles) {
+            step.high_bytes = middle;
+        } else {
+            step.low_bytes = middle;
+        }
     }
     return step;
 }

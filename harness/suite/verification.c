@@ -70,11 +70,6 @@ bool verify_launch(ActivePoint *point, MbCase *c, Start start) {
     return verify_outputs(point, c, start);
 }
 
-static uint64_t settled_fingerprint(const MbCase *c) {
-    gpu_wait();
-    return outputs_fingerprint(c);
-}
-
 // A `prepare` may clear the sums that a launch adds to. But one that leaves the very result, as by
 // a launch of its own, would let an idle launch pass.
 static void examine_prepare(MbCase *c) {
@@ -82,19 +77,19 @@ static void examine_prepare(MbCase *c) {
         return;
     }
     outputs_reset(c, ON_POISON);
-    uint64_t reset = settled_fingerprint(c);
+    uint64_t reset = outputs_fingerprint(c);
     case_prepare(c);
-    uint64_t prepared = settled_fingerprint(c);
+    uint64_t prepared = outputs_fingerprint(c);
     if (prepared != reset) {
         case_launch(c);
         c->prepare_leaves = LEAVES_START;
     }
-    if (prepared != reset && settled_fingerprint(c) == prepared) {
+    if (prepared != reset && outputs_fingerprint(c) == prepared) {
         case_restore(c);
         case_prepare(c);
         outputs_reset(c, ON_POISON);
         case_launch(c);
-        c->point->prepare_leaves_result |= settled_fingerprint(c) == prepared;
+        c->point->prepare_leaves_result |= outputs_fingerprint(c) == prepared;
         if (c->point->prepare_leaves_result) {
             c->prepare_leaves = LEAVES_RESULT;
         } else if (!c->point->experiment->may_write_zeros) {

@@ -24,6 +24,7 @@ typedef struct {
 // Both ends are NaN if there is no step.
 typedef struct {
     double low, high;
+    double found; // by a search, or 0
 } Bracket;
 
 // Fills in at most `most` stretches in rising x, each clearly above the one before, and returns

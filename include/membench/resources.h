@@ -20,7 +20,10 @@ MB_EXTERN_C void *mb_allocate_compressible(MbCase *c, size_t bytes);
 // A 2D array of floats, for textures and surfaces.
 MB_EXTERN_C cudaArray_t mb_allocate_array(MbCase *c, size_t width, size_t height);
 
-// Textures have float texels, clamp at the edges, and take coordinates in texels.
+// Textures clamp at the edges, and take coordinates in texels. All but this one have float texels.
+MB_EXTERN_C cudaTextureObject_t mb_texture(MbCase *c, struct cudaResourceDesc resource,
+                                           enum cudaTextureFilterMode filter,
+                                           enum cudaTextureReadMode read_mode);
 
 // For tex1Dfetch, with 1, 2 or 4 floats per texel. Past the GPU's limit, it skips the case.
 MB_EXTERN_C cudaTextureObject_t mb_linear_texture(MbCase *c, const void *memory, size_t bytes,

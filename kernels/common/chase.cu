@@ -6,7 +6,7 @@
 //
 // A thread's consecutive local words lie in different lines, so 2 KiB of local memory are a working
 // set of 64 KiB. Larger sets use one thread in each of up to 32 warps. That reaches L2, but not
-// DRAM.
+// DRAM. The warps take turns: left to run freely, those that hit would keep L1 to themselves.
 #include "kernels/common/chase.cuh"
 
 #include <membench/reference.cuh>
@@ -78,9 +78,25 @@ __global__ void __launch_bounds__(MOST_CHASING_WARPS *WARP)
     if (chases) {
         link_up(chain, local_chain, origin, 1);
     }
-    __syncthreads();
+    uint32_t at = origin + link_at_step(chain, 0) * sizeof(uint32_t);
+    uint64_t cycles = 0;
+#pragma unroll 1
+    for (unsigned i = 0; chases && i < CHASE_WARM_STEPS; i++) {
+        at = LocalStep{}(at);
+    }
+#pragma unroll 1
+    for (unsigned turn = 0; turn < WARM_TURNS + chain.timed_steps / TURN_STEPS; turn++) {
+#pragma unroll 1
+        for (unsigned warp = 0; warp < chain.warps; warp++) {
+            __syncthreads();
+            if (threadIdx.x == warp * WARP) {
+                uint64_t taken = time_steps(at, TURN_UNTIMED_STEPS, TURN_STEPS, LocalStep{});
+                cycles += turn < WARM_TURNS ? 0 : taken;
+            }
+        }
+    }
     if (chases) {
-        results[threadIdx.x / WARP] = chase(chain, origin, sizeof(uint32_t), LocalStep{});
+        results[threadIdx.x / WARP] = {cycles, (at - origin) / sizeof(uint32_t)};
     }
 }
 

@@ -30,24 +30,30 @@ struct SharedStep {
     }
 };
 
-// The last load of the first loop is still in flight when the clock is read, and so is the last of
-// the second: the two cancel.
+// Moves `at` on, and returns the cycles of the timed steps. The last load of the first loop is
+// still in flight when the clock is read, and so is the last of the second: the two cancel.
 template <typename Address, typename Step>
-__device__ ChaseResult chase(const Chain &chain, Address origin, unsigned link_stride, Step step) {
-    Address at = origin + Address{link_at_step(chain, threadIdx.x % membench::WARP)} * link_stride;
+__device__ uint64_t time_steps(Address &at, unsigned untimed_steps, unsigned timed_steps,
+                               Step step) {
 #pragma unroll 1
-    for (unsigned i = 0; i < CHASE_WARM_STEPS; i++) {
+    for (unsigned i = 0; i < untimed_steps; i++) {
         at = step(at);
     }
     uint64_t began = clock64();
 #pragma unroll 1
-    for (unsigned done = 0; done < chain.timed_steps; done += CHASE_UNROLL) {
+    for (unsigned done = 0; done < timed_steps; done += CHASE_UNROLL) {
 #pragma unroll
         for (unsigned i = 0; i < CHASE_UNROLL; i++) {
             at = step(at);
         }
     }
-    uint64_t cycles = clock64() - began;
+    return clock64() - began;
+}
+
+template <typename Address, typename Step>
+__device__ ChaseResult chase(const Chain &chain, Address origin, unsigned link_stride, Step step) {
+    Address at = origin + Address{link_at_step(chain, threadIdx.x % membench::WARP)} * link_stride;
+    uint64_t cycles = time_steps(at, CHASE_WARM_STEPS, chain.timed_steps, step);
     return {cycles, (at - origin) / link_stride};
 }
 

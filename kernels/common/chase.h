@@ -16,6 +16,10 @@ enum {
     MOST_CHASING_WARPS = 32,
     CHASE_UNROLL = 61,       // prime, as `timed_steps` should be no whole number of laps
     CHASE_WARM_STEPS = 2050, // more than L1 has lines
+    // A warp's turn in a local chase. During its first steps, the other warps go to their barrier.
+    TURN_UNTIMED_STEPS = 8,
+    TURN_STEPS = 4 * CHASE_UNROLL,
+    WARM_TURNS = 2, // about a lap
 };
 
 typedef struct {
@@ -30,7 +34,7 @@ typedef struct {
     cudaTextureObject_t texture;
     uint32_t links; // for each warp
     uint32_t warps;
-    uint32_t timed_steps; // a multiple of CHASE_UNROLL
+    uint32_t timed_steps; // for each warp: a multiple of CHASE_UNROLL, or of TURN_STEPS if local
     uint32_t seed;
 } Chain;
 

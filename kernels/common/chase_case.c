@@ -8,9 +8,7 @@ Chain *set_up_chain(MbCase *c, ChaseSpace space, size_t line_bytes) {
         .links = (uint32_t)(bytes / line_bytes),
         .warps = 1,
         // Small sets get more steps, so that filling L1 is a small part of what the counters see.
-        // Local chains need them longer: warps that finish early leave L1 to the others.
-        .timed_steps =
-            CHASE_UNROLL * (bytes <= (space == IN_LOCAL ? 512 : 256) * MB_KIB ? 541 : 67),
+        .timed_steps = CHASE_UNROLL * (bytes <= 256 * MB_KIB ? 541 : 67),
         .seed = mb_seed(c),
     };
     mb_set_work(c, chain->timed_steps);
@@ -40,12 +38,18 @@ void require_chase_end(MbCase *c, ChaseResult result, uint32_t link) {
     }
 }
 
+static uint32_t steps_per_warp(const Chain *chain) {
+    uint32_t turns = WARM_TURNS + chain->timed_steps / TURN_STEPS;
+    return CHASE_WARM_STEPS + (chain->space == IN_LOCAL ? turns * (TURN_UNTIMED_STEPS + TURN_STEPS)
+                                                        : chain->timed_steps);
+}
+
 // Every sample is verified: a chase that went astray ends on another link.
 double cycles_per_step(MbCase *c) {
     const Chain *chain = mb_state(c);
     ChaseResult results[MOST_CHASING_WARPS];
     cudaMemcpy(results, mb_output(c), sizeof results, cudaMemcpyDeviceToHost);
-    uint32_t expected = link_at_step(*chain, CHASE_WARM_STEPS + chain->timed_steps);
+    uint32_t expected = link_at_step(*chain, steps_per_warp(chain));
     double cycles = 0;
     for (uint32_t warp = 0; warp < chain->warps; warp++) {
         require_chase_end(c, results[warp], expected);
@@ -60,7 +64,7 @@ void verify_chase(MbCase *c) {
 
 double chase_steps(const MbCase *c) {
     const Chain *chain = mb_state(c);
-    return (double)chain->warps * (CHASE_WARM_STEPS + chain->timed_steps);
+    return (double)chain->warps * steps_per_warp(chain);
 }
 
 // A set that fits L1 reaches L2 once per line, and a much larger one at every step. In between, it

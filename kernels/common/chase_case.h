@@ -5,8 +5,9 @@
 
 extern const MbAxis chase_through_dram[1];
 // The old advice holds if the latency is the same for all working sets of `sizes`.
-#define CHASE_ANALYSIS(sizes)                                                                      \
+#define CHASE_ANALYSIS(load, sizes)                                                                \
     "plateaus\n"                                                                                   \
+    "  measured: " load " takes {latencies}.\n"                                                    \
     "else values\n"                                                                                \
     "detail plateaus\n"                                                                            \
     "  measured: At the sizes of this sweep, one SM gets the latency of {sizes}.\n"                \

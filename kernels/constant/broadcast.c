@@ -19,8 +19,9 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "cost constant margin 10%\n"
-    "  costs: Use it only if a warp reads one address: {a:x} take {ratio} times as long.\n"
-    "  flat: It does not slow down.\n"
+    "  costs: Use constant memory only if a warp reads one address: {a:x} take {ratio} times as "
+    "long.\n"
+    "  flat: Constant memory does not slow down.\n"
     "and cost global margin 10%\n"
     "  flat: Plain loads within one line do not slow down.\n"
     "  costs: Plain loads are up to {ratio} times slower.\n"

@@ -36,7 +36,7 @@ static const MbExperiment experiment = {
     .awkward_points = "bytes=320,64Ki",
     .counters = "constant_requests,constant_misses",
     .variants = MB_LIST(variants),
-    .analysis = CHASE_ANALYSIS("..8Ki"),
+    .analysis = CHASE_ANALYSIS("A constant load", "..8Ki"),
     .set_up_case = set_up_case,
     .expect = expect,
     CHASE_FIELDS(MB_CACHES_PREPARED),

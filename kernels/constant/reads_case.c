@@ -50,13 +50,16 @@ static uint32_t sum_of_floats(TableReads reads) {
     return bits;
 }
 
+// The reads repeat after as many as the table has words, and the lanes after `addresses`.
 static uint32_t sum_of_warp(TableReads reads, uint32_t seed) {
     unsigned row_words = reads.path <= CONSTANT_BY_LANE ? MB_WARP_THREADS : 1;
+    unsigned count = reads.rounds * CONSTANT_READS_PER_ROUND, words = reads.table_words;
     uint32_t sum = 0;
-    for (unsigned read = 0; read < reads.rounds * CONSTANT_READS_PER_ROUND; read++) {
-        for (unsigned lane = 0; lane < MB_WARP_THREADS; lane++) {
-            sum +=
-                mb_input_word(seed, read * row_words % reads.table_words + lane % reads.addresses);
+    for (unsigned read = 0; read < words; read++) {
+        unsigned times = count / words + (read < count % words);
+        for (unsigned lane = 0; lane < reads.addresses; lane++) {
+            unsigned lanes = (MB_WARP_THREADS - 1 - lane) / reads.addresses + 1;
+            sum += times * lanes * mb_input_word(seed, read * row_words % words + lane);
         }
     }
     return sum;

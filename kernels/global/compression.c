@@ -101,9 +101,11 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel compressible plain margin 5% where data=zeros,integers access=read,copy\n"
-    "  better: Use it for zeros or small integers: reads and copies are {ratio} times as fast.\n"
-    "  mixed: Sometimes, for zeros or small integers: it is up to {most_gain} times as fast.\n"
-    "  tie,worse: No. Even zeros or small integers gain nothing.\n"
+    "  better: Use compressible memory for zeros or small integers: reads and copies are {ratio} "
+    "times as fast.\n"
+    "  mixed: For zeros or small integers, compressible memory is sometimes up to {most_gain} "
+    "times as fast.\n"
+    "  tie,worse: Compressible memory gains nothing, even for zeros or small integers.\n"
     "else duel compressible plain margin 5%\n"
     "and duel compressible plain margin 5% where data=floats access=read,copy\n"
     "  tie: Ordinary floats gain nothing.\n"

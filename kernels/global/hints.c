@@ -57,12 +57,11 @@ static bool changes_l2(const MbCase *c) {
     return state->largest_set_aside_bytes && mb_variant(c) >= EVICT_LAST;
 }
 
-// The set-aside, and lines that were marked to persist, outlast the kernel.
+// The set-aside outlasts the kernel. So do persisting lines, but the harness resets those.
 static void restore(MbCase *c) {
     const State *state = mb_state(c);
     if (changes_l2(c)) {
         cudaDeviceSynchronize();
-        cudaCtxResetPersistingL2Cache();
         cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, state->usual_set_aside_bytes);
     }
 }

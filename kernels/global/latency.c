@@ -22,7 +22,7 @@ static const MbExperiment experiment = {
     .axes = MB_LIST(chase_through_dram),
     .awkward_points = "bytes=640,1000064",
     .variants = MB_LIST(variants),
-    .analysis = CHASE_ANALYSIS("..2Gi"),
+    .analysis = CHASE_ANALYSIS("A global load", "..2Gi"),
     .set_up_case = set_up_case,
     .expect = expect,
     CHASE_FIELDS(MB_CACHES_PREPARED),

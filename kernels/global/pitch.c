@@ -97,9 +97,9 @@ static const MbVariant variants[] = {
 static const char analysis[] =
     "duel pitched-tuned linear-tuned margin 5% where access=copy\n"
     "  tie,worse: A row copy that aligns its stores needs no pitch.\n"
-    "  better,mixed: Use it: even a tuned row copy gains up to {most_gain} times.\n"
+    "  better,mixed: Pitch the rows: even a tuned row copy gains up to {most_gain} times.\n"
     "and duel pitched linear margin 5%\n"
-    "  better,mixed: Use it for kernels whose stores would be misaligned: they gain up to "
+    "  better,mixed: Pitch for kernels whose stores would be misaligned: they gain up to "
     "{most_gain} times.\n"
     "  tie,worse: Untuned kernels gain nothing from it.\n"
     "detail duel pitched-tuned linear-tuned margin 5% where access=column,stencil\n"

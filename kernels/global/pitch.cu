@@ -121,10 +121,8 @@ MbMismatches check_pitch(Grid2d grid, uint32_t seed) {
     return count_mismatches(size_t{grid.width} * grid.height, [=] __device__(size_t i) {
         unsigned x = i % grid.width, y = i / grid.width;
         uint32_t expected = mb_input_word(seed, i);
-        if (grid.access == ACCESS_COLUMN) {
-            for (size_t above = 1; above <= y % COLUMN_STRIP_ROWS; above++) {
-                expected += mb_input_word(seed, i - above * grid.width);
-            }
+        if (grid.access == ACCESS_COLUMN && y % COLUMN_STRIP_ROWS) {
+            expected += row_at(grid.out, grid.out_pitch_bytes, y - 1)[x]; // which is checked too
         } else if (grid.access == ACCESS_STENCIL) {
             expected = mb_input_word(seed, x > 0 ? i - 1 : i) +
                        mb_input_word(seed, x + 1 < grid.width ? i + 1 : i) +

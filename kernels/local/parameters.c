@@ -41,9 +41,10 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel grid-constant reference margin 5%\n"
-    "  better,mixed: If it goes to a function that is not inlined, declare it __grid_constant__: "
+    "  better,mixed: Declare a struct __grid_constant__ if its address goes to a function that is "
+    "not inlined: "
     "with {a:x}, a short kernel is then {most_gain} times as fast.\n"
-    "  tie,worse: Nothing that __grid_constant__ would save.\n"
+    "  tie,worse: Declaring a struct __grid_constant__ saves nothing.\n"
     "detail duel inlined grid-constant margin 5%\n"
     "  better,mixed: Inlining the function is faster still {ahead}[, but slower {behind}].\n"
     "  tie: Inlining the function does as well.\n"

@@ -19,7 +19,7 @@ static const MbAxis axes[] = {
 static const MbVariant variants[] = {CHASE_VARIANT("shared")};
 
 static const char analysis[] = "plateaus\n"
-                               "  measured: A load takes {a:value} cycles.";
+                               "  measured: A load from shared memory takes {a:value} cycles.";
 
 static const MbExperiment experiment = {
     .version = MB_INTERFACE_VERSION,

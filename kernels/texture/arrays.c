@@ -1,7 +1,6 @@
 #include "kernels/texture/arrays.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static struct cudaChannelFormatDesc describe(TexelFormat format) {
     static const struct {
@@ -96,30 +95,14 @@ void copy_to_array(Array array, const void *rows, size_t pitch_bytes, cudaStream
     cudaMemcpy3DAsync(&copy, stream);
 }
 
-static void release_texture(void *texture) {
-    cudaDestroyTextureObject(*(cudaTextureObject_t *)texture);
-    free(texture);
-}
-
-static cudaTextureObject_t make_texture(MbCase *c, struct cudaResourceDesc resource,
-                                        ChannelType type, enum cudaTextureFilterMode filter) {
-    struct cudaTextureDesc sampling = {
-        .addressMode = {cudaAddressModeClamp, cudaAddressModeClamp, cudaAddressModeClamp},
-        .filterMode = filter,
-        .readMode = type >= CHANNEL_U8 ? cudaReadModeNormalizedFloat : cudaReadModeElementType,
-    };
-    cudaTextureObject_t *texture = mb_hold(c, calloc(1, sizeof *texture), release_texture);
-    if (!texture) {
-        return 0;
-    }
-    cudaCreateTextureObject(texture, &resource, &sampling, NULL);
-    return *texture;
+static enum cudaTextureReadMode read_mode_of(TexelFormat format) {
+    return format.type >= CHANNEL_U8 ? cudaReadModeNormalizedFloat : cudaReadModeElementType;
 }
 
 cudaTextureObject_t texture_of_array(MbCase *c, Array array, enum cudaTextureFilterMode filter) {
     struct cudaResourceDesc resource = {.resType = cudaResourceTypeArray,
                                         .res.array = {array.handle}};
-    return array.handle ? make_texture(c, resource, array.format.type, filter) : 0;
+    return array.handle ? mb_texture(c, resource, filter, read_mode_of(array.format)) : 0;
 }
 
 cudaTextureObject_t texture_of_rows(MbCase *c, const void *rows, size_t pitch_bytes,
@@ -129,5 +112,5 @@ cudaTextureObject_t texture_of_rows(MbCase *c, const void *rows, size_t pitch_by
         .resType = cudaResourceTypePitch2D,
         .res.pitch2D = {(void *)rows, describe(format), extent.width, extent.height, pitch_bytes},
     };
-    return rows ? make_texture(c, resource, format.type, filter) : 0;
+    return rows ? mb_texture(c, resource, filter, read_mode_of(format)) : 0;
 }

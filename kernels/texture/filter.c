@@ -62,7 +62,8 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel hardware by-hand where width=..1Ki places=8Ki\n"
-    "  better,mixed: When magnifying single floats, it is up to {most_gain} times as fast, with an "
+    "  better,mixed: When magnifying single floats, hardware filtering is up to {most_gain} times "
+    "as fast, with an "
     "error of {a:max_error}.\n"
     "  tie: When magnifying single floats, filter by hand: the hardware is no faster, and has an "
     "error of {a:max_error}.\n"

@@ -24,7 +24,7 @@ static const MbExperiment experiment = {
     .awkward_points = "bytes=640,1000064",
     .counters = "texture_sectors",
     .variants = MB_LIST(variants),
-    .analysis = CHASE_ANALYSIS("..2Gi"),
+    .analysis = CHASE_ANALYSIS("A texture fetch", "..2Gi"),
     .set_up_case = set_up_case,
     .expect = expect,
     CHASE_FIELDS(MB_CACHES_PREPARED),

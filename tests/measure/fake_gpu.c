@@ -1,6 +1,7 @@
 // The meter's side of the fake. FAKE_SLOW_HOST makes gates time out, and FAKE_OTHER_STREAMS has
 // them busy. A plain kernel moves 4000 GB/s, in at most FAKE_FREE_MIB.
 #include "harness/core/diagnostics.h"
+#include "harness/core/fingerprint.h"
 #include "tests/measure/fake.h"
 
 #include <stdlib.h>
@@ -60,6 +61,29 @@ Tally meter_survey(MbMeter *meter, const Survey *survey) {
         survey_element(survey, i, &tally);
     }
     return tally;
+}
+
+// They are hashed late, as if behind a gate.
+static struct {
+    const void *memory;
+    size_t bytes;
+} to_hash[16];
+static size_t to_hash_count;
+
+void meter_add_fingerprint(MbMeter *meter, const void *memory, size_t bytes) {
+    (void)meter;
+    to_hash[to_hash_count].memory = memory;
+    to_hash[to_hash_count++].bytes = bytes;
+}
+
+uint64_t meter_take_fingerprint(MbMeter *meter) {
+    (void)meter;
+    uint64_t sum = 0;
+    while (to_hash_count) {
+        to_hash_count--;
+        sum += fingerprint_of(to_hash[to_hash_count].memory, to_hash[to_hash_count].bytes, 0, 1);
+    }
+    return sum;
 }
 
 void meter_write_numbers(MbMeter *meter, void *memory, MbElement element, size_t count) {

@@ -1,4 +1,5 @@
 #include "harness/core/cuda/kernels.h"
+#include "harness/core/fingerprint.h"
 #include "harness/core/meter.h"
 
 #include <membench/device.cuh>
@@ -85,6 +86,27 @@ __global__ void survey_blocks(Survey survey, Tally *tallies) {
     }
 }
 
+constexpr unsigned FINGERPRINT_THREADS = 512;
+
+__global__ void add_fingerprints(const void *memory, size_t bytes, uint64_t *of_blocks) {
+    __shared__ unsigned long long sum;
+    if (threadIdx.x == 0) {
+        sum = of_blocks[blockIdx.x];
+    }
+    uint64_t mine = fingerprint_of(memory, bytes, thread_index(), size_t{gridDim.x} * blockDim.x);
+    for (unsigned distance = membench::WARP / 2; distance > 0; distance /= 2) {
+        mine += __shfl_xor_sync(~0U, mine, distance);
+    }
+    __syncthreads();
+    if (threadIdx.x % membench::WARP == 0) {
+        atomicAdd(&sum, mine);
+    }
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        of_blocks[blockIdx.x] = sum;
+    }
+}
+
 __global__ void write_numbers(void *memory, MbElement element, size_t count) {
     if (size_t i = thread_index(); i < count) {
         write_number(memory, element, i);
@@ -141,6 +163,13 @@ unsigned queue_survey(const Survey *survey, Mailbox *mailbox, cudaStream_t strea
         std::clamp<unsigned>(blocks_for(survey->count, THREADS), 1, MOST_SURVEY_BLOCKS);
     survey_blocks<<<blocks, THREADS, 0, stream>>>(*survey, mailbox->tallies);
     return blocks;
+}
+
+void queue_fingerprint(const void *memory, size_t bytes, Mailbox *mailbox, cudaStream_t stream) {
+    unsigned blocks =
+        std::clamp<unsigned>(blocks_for(bytes / 64, FINGERPRINT_THREADS), 1, MOST_SURVEY_BLOCKS);
+    add_fingerprints<<<blocks, FINGERPRINT_THREADS, 0, stream>>>(memory, bytes,
+                                                                 mailbox->fingerprints);
 }
 
 void queue_numbers(void *memory, MbElement element, size_t count, cudaStream_t stream) {

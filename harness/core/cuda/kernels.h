@@ -11,6 +11,7 @@ typedef struct {
     volatile uint32_t gate_timed_out;
     volatile uint64_t probe_cycles, probe_cycles_ns, probe_lost_ns, probe_ns;
     Tally tallies[MOST_SURVEY_BLOCKS];
+    uint64_t fingerprints[MOST_SURVEY_BLOCKS];
 } Mailbox;
 
 // Holds the stream until the gate is opened, or for so long.
@@ -25,6 +26,10 @@ MB_EXTERN_C void queue_normal_priority(void *memory, size_t bytes, MbStream stre
 
 // Returns how many of the mailbox's tallies it will fill.
 MB_EXTERN_C unsigned queue_survey(const Survey *survey, Mailbox *mailbox, MbStream stream);
+
+// Adds to the mailbox's fingerprints.
+MB_EXTERN_C void queue_fingerprint(const void *memory, size_t bytes, Mailbox *mailbox,
+                                   MbStream stream);
 MB_EXTERN_C void queue_numbers(void *memory, MbElement element, size_t count, MbStream stream);
 
 // The compute capability that the code for the current GPU was written for, or 0 if there is none.

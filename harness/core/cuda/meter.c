@@ -13,6 +13,7 @@ struct Cuda {
     Mailbox *mailbox;
     cudaEvent_t start, stop, all_streams, all_stopped;
     double event_gap_us; // between two events with nothing between them
+    // Only for capturing. Work on a second stream makes every later launch 0.2 us longer.
     cudaStream_t side_stream;
     CUcontext context;
     __typeof__(&cuCtxWaitEvent) hold_streams; // both NULL in drivers before CUDA 12.5
@@ -97,6 +98,7 @@ MbStatus meter_begin(MbMeter *meter) {
     if (status != MB_OK || !cuda->mailbox) {
         return status != MB_OK ? status : MB_NO_MEMORY;
     }
+    memset(cuda->mailbox, 0, sizeof *cuda->mailbox);
     if (!compiled_sm_version()) {
         meter_wait(meter);
         explain_no_code(&meter->problem, gpu.name, gpu.sm_version, CUDART_VERSION);
@@ -179,7 +181,7 @@ void meter_flush_l2(MbMeter *meter) {
     }
 }
 
-// cudaCtxResetPersistingL2Cache would also do, but can lengthen the gap between launches.
+// cudaCtxResetPersistingL2Cache would also do, but it makes every later launch 0.2 us longer.
 void meter_stop_persisting(MbMeter *meter, void *memory, size_t bytes) {
     queue_normal_priority(memory, bytes, meter->stream);
 }
@@ -225,14 +227,27 @@ void meter_write_numbers(MbMeter *meter, void *memory, MbElement element, size_t
 
 Tally meter_survey(MbMeter *meter, const Survey *survey) {
     const struct Cuda *cuda = meter->cuda;
-    cudaStream_t stream = cuda->is_gated ? cuda->side_stream : meter->stream;
-    unsigned count = queue_survey(survey, cuda->mailbox, stream);
-    cudaStreamSynchronize(stream);
+    unsigned count = queue_survey(survey, cuda->mailbox, meter->stream);
+    cudaStreamSynchronize(meter->stream);
     Tally all = {0};
     for (unsigned i = 0; i < count; i++) {
         add_tally(&all, &cuda->mailbox->tallies[i]);
     }
     return all;
+}
+
+void meter_add_fingerprint(MbMeter *meter, const void *memory, size_t bytes) {
+    queue_fingerprint(memory, bytes, meter->cuda->mailbox, meter->stream);
+}
+
+uint64_t meter_take_fingerprint(MbMeter *meter) {
+    uint64_t *parts = meter->cuda->mailbox->fingerprints, sum = 0;
+    cudaStreamSynchronize(meter->stream);
+    for (size_t i = 0; i < MOST_SURVEY_BLOCKS; i++) {
+        sum += parts[i];
+        parts[i] = 0;
+    }
+    return sum;
 }
 
 // --- Graphs ---

@@ -96,6 +96,7 @@ typedef struct {
 static const Source sources[] = {
     {"dram_read_bytes", {"dram__bytes_read.sum", "dram__bytes_op_read.sum"}},
     {"dram_write_bytes", {"dram__bytes_write.sum", "dram__bytes_op_write.sum"}},
+    // This is less than hits plus misses, which can count a miss twice.
     {"l2_sectors", {BOTH_L2_SECTORS("srcunit_tex")}},
     {"l1_sectors", {L1_SECTORS("lookup_hit"), L1_SECTORS("lookup_miss")}},
     {"l1_hit_pct", {L1_SECTORS("lookup_hit"), L1_SECTORS("lookup_miss")}, .percent_of = 1},
@@ -146,36 +147,52 @@ static size_t find(const char *const *items, size_t count, const char *name) {
     return position;
 }
 
-// A metric is a base name and a roll-up, as in lts__t_requests.sum. CUPTI refuses all further
-// metrics once it has been given one that it lacks, so each is looked up first.
+// They are valid until CUPTI is next asked for a list, which takes a millisecond.
+static Names base_names(const MetricSet *set, CUpti_MetricType type) {
+    CUPTI_PARAMS(Profiler_Host_GetBaseMetrics, base, .pHostObject = set->host, .metricType = type);
+    bool is_listed = set->cupti->ProfilerHostGetBaseMetrics(&base) == CUPTI_SUCCESS;
+    return (Names){base.ppMetricNames, is_listed ? base.numMetrics : 0};
+}
+
+// A metric is a base name and a roll-up, as in lts__t_requests.sum.
+static const char *roll_up_of(const char *metric) {
+    return metric + strcspn(metric, ".");
+}
+
+static bool has_base_of(Names bases, const char *metric) {
+    Phrase name = phrase("%.*s", (int)(roll_up_of(metric) - metric), metric);
+    return find(bases.items, bases.count, name.text) < bases.count;
+}
+
 static bool is_on_chip(const MetricSet *set, const char *metric) {
-    const char *roll_up = metric + strcspn(metric, ".");
-    Phrase name = phrase("%.*s", (int)(roll_up - metric), metric);
     for (CUpti_MetricType type = 0; type < CUPTI_METRIC_TYPE__COUNT; type++) {
-        CUPTI_PARAMS(Profiler_Host_GetBaseMetrics, base, .pHostObject = set->host,
-                     .metricType = type);
         // CUDA 12.6 lists the roll-ups only for a whole name.
         CUPTI_PARAMS(Profiler_Host_GetSubMetrics, sub, .pHostObject = set->host, .metricType = type,
                      .pMetricName = metric);
-        if (set->cupti->ProfilerHostGetBaseMetrics(&base) == CUPTI_SUCCESS &&
-            find(base.ppMetricNames, base.numMetrics, name.text) < base.numMetrics) {
-            return same_text(roll_up, ".sum")
-                       ? type == CUPTI_METRIC_TYPE_COUNTER
-                       : set->cupti->ProfilerHostGetSubMetrics(&sub) == CUPTI_SUCCESS &&
-                             find(sub.ppSubMetrics, sub.numOfSubmetrics, roll_up) <
-                                 sub.numOfSubmetrics;
+        if (has_base_of(base_names(set, type), metric)) {
+            return set->cupti->ProfilerHostGetSubMetrics(&sub) == CUPTI_SUCCESS &&
+                   find(sub.ppSubMetrics, sub.numOfSubmetrics, roll_up_of(metric)) <
+                       sub.numOfSubmetrics;
         }
     }
     return false;
 }
 
+// CUPTI refuses all further metrics once it has been given one that it lacks, so each is looked up
+// first. Nearly all are sums, which every counter has.
 static void choose_metrics(MetricSet *set, Names names) {
+    Names counters = base_names(set, CUPTI_METRIC_TYPE_COUNTER);
     for (size_t i = 0; i < names.count; i++) {
         Source source = source_of(names.items[i]);
         for (size_t j = 0; j < MOST_PARTS && source.metrics[j]; j++) {
-            if (find(set->metrics, set->count, source.metrics[j]) == set->count &&
-                is_on_chip(set, source.metrics[j])) {
-                set->metrics[set->count++] = source.metrics[j];
+            const char *metric = source.metrics[j];
+            bool is_sum = same_text(roll_up_of(metric), ".sum");
+            if (find(set->metrics, set->count, metric) == set->count &&
+                (is_sum ? has_base_of(counters, metric) : is_on_chip(set, metric))) {
+                set->metrics[set->count++] = metric;
+            }
+            if (!is_sum) {
+                counters = base_names(set, CUPTI_METRIC_TYPE_COUNTER);
             }
         }
     }
