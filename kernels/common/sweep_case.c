@@ -77,7 +77,7 @@ void expect_sweep(MbCase *c) {
 }
 
 const MbAxis working_sets[1] = {{"bytes",
-                                 "16Ki,32Ki,64Ki,128Ki,192Ki,256Ki,512Ki,1Mi,2Mi,4Mi,8Mi,16Mi,24Mi,"
+                                 "32Ki,64Ki,128Ki,192Ki,256Ki,512Ki,1Mi,2Mi,4Mi,8Mi,16Mi,24Mi,"
                                  "32Mi,48Mi,64Mi,128Mi,256Mi,1Gi",
                                  "working set", MB_BYTES, .quick = "32Ki,1Mi,2Mi,16Mi,1Gi",
                                  .min = SWEEP_TILE_BYTES, .max = 64 * MB_GIB,

@@ -1,11 +1,10 @@
 #include "kernels/global/bloom.h"
 
 #include <math.h>
-#include <string.h>
 
 // The queries are numbered as BloomPath is.
 enum { INSERT = QUERY_SHARED + 1 };
-// Ten bits per item is the usual fill. The limit keeps the host's own filter quick to build.
+// Ten bits per item is the usual fill. A large filter gets only as many as are inserted.
 enum { BITS_PER_ITEM = 10, INSERTS = 4 << 20, QUERIES = 16 << 20 };
 
 // Addresses are hashed to L2's slices, and each slice does one atomic sector per cycle. A small
@@ -18,19 +17,9 @@ typedef struct {
     Bloom bloom;
     size_t table_bytes;
     uint32_t *table;     // filled by the insert kernel, for the queries
-    uint32_t *reference; // filled by the host
+    uint32_t *reference; // filled without atomics
     cudaTextureObject_t texture;
 } State;
-
-static void build_on_host(Bloom bloom, uint32_t *table) {
-    memset(table, 0, bloom.bits / 8);
-    for (uint32_t item = 0; item < bloom.members; item++) {
-        for (uint32_t probe = 0; probe < BLOOM_PROBES; probe++) {
-            uint32_t bit = bloom_bit(bloom, item, probe);
-            table[bit / 32] |= 1U << bit % 32;
-        }
-    }
-}
 
 static void set_up_point(MbCase *c) {
     State *state = mb_state(c);
@@ -40,12 +29,11 @@ static void set_up_point(MbCase *c) {
     state->table_bytes = bits / 8;
     state->table = mb_allocate(c, state->table_bytes);
     state->reference = mb_allocate(c, state->table_bytes);
-    uint32_t *on_host = mb_allocate_pageable(c, state->table_bytes);
+    uint8_t *flags = mb_allocate(c, bits < MOST_REFERENCE_FLAGS ? bits : MOST_REFERENCE_FLAGS);
     if (mb_fits(c)) {
         cudaMemset(state->table, 0, state->table_bytes);
         launch_bloom_insert(state->bloom, state->table, members, NULL);
-        build_on_host(state->bloom, on_host);
-        cudaMemcpy(state->reference, on_host, state->table_bytes, cudaMemcpyHostToDevice);
+        build_reference_filter(state->bloom, flags, state->reference);
     }
 }
 

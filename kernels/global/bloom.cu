@@ -2,7 +2,7 @@
 //
 // A texture sees what an earlier kernel wrote to the memory under it, so no copy is needed.
 //   global, texture, shared  Queries through that memory. Half of them ask for members.
-//   insert                   Fills the table, which must equal the host's.
+//   insert                   Fills the table, which must equal one that is built without atomics.
 //
 // Each item has four probes. Up to 4Mi items, the table has ten bits per item.
 #include "kernels/global/bloom.h"
@@ -98,6 +98,26 @@ MbKernel launch_bloom_query(Bloom bloom, BloomPath path, const uint32_t *table,
     kernel<<<resident_blocks(kernel, shape.threads, shared_bytes), shape.threads, shared_bytes,
              stream>>>(bloom, table, texture, answers, count);
     return as_kernel(kernel);
+}
+
+void build_reference_filter(Bloom bloom, uint8_t *flags, uint32_t *table) {
+    for (uint32_t first = 0; first < bloom.bits; first += MOST_REFERENCE_FLAGS) {
+        uint32_t count = std::min<uint32_t>(bloom.bits - first, MOST_REFERENCE_FLAGS);
+        cudaMemset(flags, 0, count);
+        for_each_index(size_t{bloom.members} * BLOOM_PROBES, [=] __device__(size_t i) {
+            uint32_t flag = bloom_bit(bloom, i / BLOOM_PROBES, i % BLOOM_PROBES) - first;
+            if (flag < count) {
+                flags[flag] = 1;
+            }
+        });
+        for_each_index(count / 32, [=] __device__(size_t word) {
+            uint32_t bits = 0;
+            for (unsigned bit = 0; bit < 32; bit++) {
+                bits |= uint32_t{flags[word * 32 + bit]} << bit;
+            }
+            table[first / 32 + word] = bits;
+        });
+    }
 }
 
 MbMismatches check_bloom_answers(Bloom bloom, const uint32_t *reference_table,

@@ -36,6 +36,10 @@ MB_EXTERN_C MbKernel launch_bloom_query(Bloom bloom, BloomPath path, const uint3
                                         cudaTextureObject_t texture, uint8_t *answers,
                                         uint32_t count, QueryShape shape, cudaStream_t stream);
 
+// Sets a byte of `flags` for each bit, in parts of at most so many, and packs them into the table.
+enum { MOST_REFERENCE_FLAGS = 32 << 20 };
+MB_EXTERN_C void build_reference_filter(Bloom bloom, uint8_t *flags, uint32_t *table);
+
 // No member is denied, and the other answers are those of `reference_table`.
 MB_EXTERN_C MbMismatches check_bloom_answers(Bloom bloom, const uint32_t *reference_table,
                                              const uint8_t *answers, uint32_t count);

@@ -203,7 +203,7 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [BYTES] = {"bytes", "2Mi,4Mi,8Mi,16Mi,24Mi,32Mi,64Mi", "size of the table", MB_BYTES,
+    [BYTES] = {"bytes", "2Mi,4Mi,16Mi,24Mi,32Mi,64Mi", "size of the table", MB_BYTES,
                .quick = "4Mi,16Mi,32Mi", .min = 4, .max = MB_GIB, .multiple_of = 4},
     [SPAN] = {"span", "384Mi", "size of the stream", MB_BYTES, .min = MB_MIB, .max = 16 * MB_GIB,
               .multiple_of = ITEM_BYTES},

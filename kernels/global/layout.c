@@ -143,7 +143,7 @@ static void expect(MbCase *c) {
 static const MbAxis axes[] = {
     [FIELDS] = {"fields", "4,8,16,32,64", "4-byte fields per record", "fields", .quick = "32",
                 .choices = "4,8,16,24,32,64"},
-    [USED] = {"used", .label = "fields that are read", .quick = "all,one",
+    [USED] = {"used", "all,one", "fields that are read", .quick = "all,one",
               .categories = "all,quarter,one"},
     [SPAN] = {"span", "512Mi", "size of the records and their results", MB_BYTES, .min = 2 * MB_MIB,
               .max = 8 * MB_GIB, .multiple_of = 4},
@@ -184,7 +184,7 @@ static const MbExperiment experiment = {
     .value_label = "the fields used and the results",
     .counters = "shared_wavefronts," WAVEFRONTS,
     .axes = MB_LIST(axes),
-    .extra_points = "fields=24 used=all",
+    .extra_points = "fields=24 used=all; fields=32 used=quarter",
     .awkward_points = "fields=4,24,64 used=all,quarter span=3000004; fields=8 span=3000004",
     .variants = MB_LIST(variants),
     .analysis = analysis,

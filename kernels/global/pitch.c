@@ -39,7 +39,7 @@ static void set_up_case(MbCase *c) {
     grid->out_pitch_bytes = to->out_pitch_bytes;
     mb_set_output(c, grid->out, grid->out_pitch_bytes * grid->height);
     if (variant == LINEAR_TUNED || variant == PITCHED_TUNED) {
-        mb_set_shapes(c, "threads=128,256,512 words=1,2,4,8,16 aligns=%s",
+        mb_set_shapes(c, "threads=128,256,512 words=2,4,8,16 aligns=%s",
                       grid->access == ACCESS_COPY ? "0,1" : "0");
     } else {
         mb_set_shapes(c, "threads=128 words=%d aligns=0", grid->access == ACCESS_COLUMN ? 16 : 8);
@@ -77,7 +77,7 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [WIDTH] = {"width", "1000,1001,2047,8191,8192", .quick = "8191", .min = 16, .max = 64 * MB_KIB},
+    [WIDTH] = {"width", "1000,1001,8191,8192", .quick = "8191", .min = 16, .max = 64 * MB_KIB},
     [ACCESS] = {"access", .quick = "copy,column", .categories = "copy,column,stencil"},
     [ELEMENTS] = {"elements", "64Mi", .min = 4 * MB_MIB, .max = 16 * MB_GIB},
 };

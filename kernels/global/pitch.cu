@@ -100,7 +100,7 @@ template <unsigned WORDS> __global__ void apply_stencil(Grid2d grid) {
 } // namespace
 
 MbKernel launch_pitch(Grid2d grid, PitchShape shape, cudaStream_t stream) {
-    return with_constant<1, 2, 4, 8, 16>(shape.words, [&](auto words) {
+    return with_constant<2, 4, 8, 16>(shape.words, [&](auto words) {
         const struct {
             void (*kernel)(Grid2d);
             unsigned block_width, block_height;

@@ -62,8 +62,7 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [STRIDE] = {"stride", "1,2,3,4,5,6,7,8,9,12,15,16,17,24,31,32,33", .quick = "1,32", .min = 1,
-                .max = 64},
+    [STRIDE] = {"stride", "1,2,3,4,6,8,12,16,17,24,31,32,33", .quick = "1,32", .min = 1, .max = 64},
     [ROUNDS] = {"rounds", "2048", .min = 1, .max = 64 * MB_KIB, .omit_default = true},
 };
 

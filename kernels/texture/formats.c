@@ -109,7 +109,7 @@ static const MbAxis axes[] = {
     [TEXEL] = {"texel", "1,2,4,8,16", "texel size", MB_BYTES, .quick = "8,16",
                .choices = "1,2,4,8,16"},
     [CHANNELS] = {"channels", "1,2,4", .quick = "4", .choices = "1,2,4"},
-    [LANES] = {"lanes", .categories = "coherent,scattered"},
+    [LANES] = {"lanes", "coherent", .categories = "coherent,scattered"},
     [COMPRESSION] = {"compression", "none", .categories = "none,bc5", .omit_default = true},
 };
 
@@ -158,8 +158,10 @@ static const MbExperiment experiment = {
     .figures = "per_cycle",
     .counters = "texture_sectors",
     .axes = MB_LIST(axes),
-    .extra_points = "texel=1 channels=2 lanes=coherent,scattered compression=bc5",
-    .awkward_points = "texel=1,2,4 channels=1,2,4 lanes=scattered",
+    .extra_points = "texel=1,2,4 channels=1 lanes=scattered; texel=8,16 lanes=scattered; texel=1 "
+                    "channels=2 compression=bc5",
+    .awkward_points = "texel=1,2,4 channels=1,2,4 lanes=scattered; texel=1 channels=2 "
+                      "lanes=scattered compression=bc5",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .chart = "bars point bilinear trilinear gather where compression=none",

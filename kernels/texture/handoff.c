@@ -109,7 +109,7 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    {"width", "256,512,1024,2048,4096", .quick = "2048", .min = 1, .max = 32 * MB_KIB},
+    {"width", "256,1024,2048,4096", .quick = "2048", .min = 1, .max = 32 * MB_KIB},
 };
 
 #define READER "shuffles=0,1 rows=8,4,16"

@@ -110,8 +110,7 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [ANGLE] = {"angle", "0,5,15,45,75,90", "angle from the rows", "degrees", .quick = "90",
-               .max = 90},
+    [ANGLE] = {"angle", "0,15,45,90", "angle from the rows", "degrees", .quick = "90", .max = 90},
     [WIDTH] = {"width", "8Ki", .choices = "32,256,512,1Ki,2Ki,4Ki,8Ki,16Ki,32Ki"},
 };
 

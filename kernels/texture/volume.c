@@ -185,7 +185,7 @@ static const MbExperiment experiment = {
     .work_name = "samples",
     .counters = "texture_sectors",
     .axes = MB_LIST(axes),
-    .extra_points = "width=160 pattern=rotate,oblique,ct,random; steps=2",
+    .extra_points = "width=160 pattern=oblique,ct; steps=2",
     .awkward_points = "width=2,37 format=f32,f16,u8 pattern=rotate,ct,random; width=90 steps=3",
     .variants = MB_LIST(variants),
     .analysis = analysis,

@@ -101,8 +101,8 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [BYTES] = {"bytes", "4Ki,64Ki,1Mi,16Mi,256Mi", "size of the transfer", MB_BYTES,
-               .quick = "16Mi", .min = ROW_BYTES, .max = 16 * MB_GIB, .multiple_of = ROW_BYTES},
+    [BYTES] = {"bytes", "4Ki,64Ki,1Mi,16Mi", "size of the transfer", MB_BYTES, .quick = "16Mi",
+               .min = ROW_BYTES, .max = 16 * MB_GIB, .multiple_of = ROW_BYTES},
     [DIRECTION] = {"direction", .quick = "to-device,to-host", .categories = "to-device,to-host"},
 };
 
@@ -140,6 +140,7 @@ static const MbExperiment experiment = {
     .work_name = "bytes",
     .value_label = "bytes moved, each counted once",
     .axes = MB_LIST(axes),
+    .extra_points = "bytes=256Mi direction=to-device",
     .awkward_points = "bytes=4Ki,1004Ki",
     .variants = MB_LIST(variants),
     .analysis = analysis,

@@ -1,4 +1,5 @@
 // <membench/measure.h>, on launches whose times are known.
+#include "harness/core/fingerprint.h"
 #include "tests/measure/fake.h"
 #include "tests/unit.h"
 
@@ -280,6 +281,24 @@ UNIT_TEST(a_match_that_an_idle_kernel_would_pass_is_doubted_or_refused) {
 
 #define WITH_METER(test) cmocka_unit_test_setup_teardown(test, open_meter, close_meter)
 
+UNIT_TEST(a_fingerprint_sees_every_byte_of_any_span_and_no_other) {
+    _Alignas(8) uint8_t memory[48] = {0};
+    for (size_t first = 0; first < 10; first++) {
+        for (size_t bytes = 1; bytes < 36; bytes++) {
+            const uint8_t *span = memory + first;
+            uint64_t whole = fingerprint_of(span, bytes, 0, 1);
+            assert_int_equal(whole,
+                             fingerprint_of(span, bytes, 0, 2) + fingerprint_of(span, bytes, 1, 2));
+            for (size_t i = 0; i < sizeof memory; i++) {
+                memory[i] ^= 0x80;
+                assert_int_equal(fingerprint_of(span, bytes, 0, 1) != whole,
+                                 i >= first && i < first + bytes);
+                memory[i] ^= 0x80;
+            }
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_METER(short_launches_are_timed_as_graphs_in_the_order_given),
@@ -300,6 +319,7 @@ int main(void) {
         WITH_METER(counting_needs_permission_and_some_names),
         WITH_METER(a_match_names_the_first_element_beyond_the_tolerance),
         WITH_METER(a_match_that_an_idle_kernel_would_pass_is_doubted_or_refused),
+        cmocka_unit_test(a_fingerprint_sees_every_byte_of_any_span_and_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

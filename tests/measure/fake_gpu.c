@@ -1,5 +1,6 @@
 // The meter's side of the fake. FAKE_SLOW_HOST makes gates time out, and FAKE_OTHER_STREAMS has
-// them busy. A plain kernel moves 4000 GB/s, in at most FAKE_FREE_MIB.
+// them busy. FAKE_PERSISTING makes events of resetting L2's priorities. A plain kernel moves 4000
+// GB/s, in at most FAKE_FREE_MIB.
 #include "harness/core/diagnostics.h"
 #include "harness/core/fingerprint.h"
 #include "tests/measure/fake.h"
@@ -94,7 +95,10 @@ void meter_write_numbers(MbMeter *meter, void *memory, MbElement element, size_t
 }
 
 void meter_stop_persisting(MbMeter *meter, void *memory, size_t bytes) {
-    (void)meter, (void)memory, (void)bytes;
+    (void)meter, (void)memory;
+    if (getenv("FAKE_PERSISTING")) {
+        fake_event("stop persisting %zu", bytes);
+    }
 }
 
 void meter_flush_l2(MbMeter *meter) {

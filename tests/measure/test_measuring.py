@@ -115,6 +115,17 @@ class Order(FakeCase):
         before = [event.split()[0] for event in events[counted - 3 : counted]]
         self.assertEqual(before, ["flush", "prepare", "launch"])
 
+    def test_no_point_finds_lines_that_another_has_made_persist(self) -> None:
+        options = f"{COPY} --variant plain --set bytes=1Mi,2Mi"
+        large = f"stop persisting {500 << 20}"
+        events = self.measure(options, persisting="1", own_mib="500").events
+        kinds = ("launch", "timed", "counted")
+        steps = [e.split()[-1] for e in events if e.startswith(kinds) or e == large]
+        turns = [step for step, _ in groupby(steps)]
+        points, resets = turns[::2], turns[1::2]
+        self.assertEqual(points[:4], [str(1 << 20), str(2 << 20)] * 2)
+        self.assertEqual(resets, [str(500 << 20)] * len(points))
+
     def test_a_graph_is_captured_once_and_replayed_behind_the_gate(self) -> None:
         expected = ["prepare", "launch"] + ["start gated", "replay", "stop"] * 3
         self.assertEqual(self.last_sample("btree", "--set keys=1K"), expected)
