@@ -100,11 +100,16 @@ static void begin_turn(MbMeter *meter, const Subject *subject) {
     }
 }
 
+// A launch that gives its own value may be long and still touch little, as a chase does.
+static bool warms_itself(const Subject *subject) {
+    return subject->launch_us >= SELF_WARMING_US && !subject->read_value;
+}
+
 static void set_caches(MbMeter *meter, const Subject *subject) {
     run_prepare(meter, subject);
     if (subject->launch.caches == MB_CACHES_COLD) {
         meter_flush_l2(meter);
-    } else if (subject->launch.caches == MB_CACHES_WARM && subject->launch_us < SELF_WARMING_US) {
+    } else if (subject->launch.caches == MB_CACHES_WARM && !warms_itself(subject)) {
         launch_nth(subject, subject->launch.rotation_count - 1, meter->stream);
         if (subject->is_single) {
             call(subject->restore, subject);

@@ -81,7 +81,7 @@ __global__ void __launch_bounds__(MOST_CHASING_WARPS *WARP)
     uint32_t at = origin + link_at_step(chain, 0) * sizeof(uint32_t);
     uint64_t cycles = 0;
 #pragma unroll 1
-    for (unsigned i = 0; chases && i < LOCAL_WARM_STEPS; i++) {
+    for (unsigned i = 0; chases && i < CHASE_WARM_STEPS; i++) {
         at = LocalStep{}(at);
     }
 #pragma unroll 1

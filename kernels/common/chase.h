@@ -16,7 +16,6 @@ enum {
     MOST_CHASING_WARPS = 32,
     CHASE_UNROLL = 61,       // prime, as `timed_steps` should be no whole number of laps
     CHASE_WARM_STEPS = 2050, // more than L1 has lines
-    LOCAL_WARM_STEPS = 3 * CHASE_WARM_STEPS, // so that storing the chain is a small part of it all
     // A warp's turn in a local chase. During its first steps, the other warps go to their barrier.
     TURN_UNTIMED_STEPS = 8,
     TURN_STEPS = 4 * CHASE_UNROLL,

@@ -40,8 +40,8 @@ void require_chase_end(MbCase *c, ChaseResult result, uint32_t link) {
 
 static uint32_t steps_per_warp(const Chain *chain) {
     uint32_t turns = WARM_TURNS + chain->timed_steps / TURN_STEPS;
-    return chain->space == IN_LOCAL ? LOCAL_WARM_STEPS + turns * (TURN_UNTIMED_STEPS + TURN_STEPS)
-                                    : CHASE_WARM_STEPS + chain->timed_steps;
+    return CHASE_WARM_STEPS + (chain->space == IN_LOCAL ? turns * (TURN_UNTIMED_STEPS + TURN_STEPS)
+                                                        : chain->timed_steps);
 }
 
 // Every sample is verified: a chase that went astray ends on another link.
