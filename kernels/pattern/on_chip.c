@@ -62,23 +62,26 @@ static MbKernel launch(MbCase *c, MbStream stream) {
     return launch_repetition(*(Repetition *)mb_case_state(c), mb_output(c), stream);
 }
 
-// Makes a lane's accesses in `memory` for all warps, and returns the sum of what one of them loads.
-static uint32_t replay(const Repetition *plan, uint32_t *memory, unsigned lane, uint32_t address) {
+// Makes a lane's accesses in `memory` for all warps, and adds what it loads to the sums of the
+// lanes that get it. ldmatrix deals the row that a lane names out to four lanes.
+static void replay(const Repetition *plan, uint32_t *memory, unsigned lane, uint32_t address,
+                   uint32_t *loaded) {
     Access access = plan->access;
-    uint32_t shift = address % BANK_BYTES * 8, sum = 0;
+    uint32_t shift = address % BANK_BYTES * 8;
     uint32_t mask = (access.bytes < BANK_BYTES ? (1U << 8 * access.bytes) - 1 : UINT32_MAX)
                     << shift;
     for (uint32_t at = address; at < address + access.bytes; at += BANK_BYTES) {
         uint32_t *word = &memory[at / BANK_BYTES];
         if (access.op == LOAD || access.op == LDMATRIX) {
-            sum += plan->repeats * ((*word & mask) >> shift);
+            unsigned receiver =
+                access.op == LOAD ? lane : lane % 8 * 4 + (at - address) / BANK_BYTES;
+            loaded[receiver] += plan->repeats * ((*word & mask) >> shift);
         } else if (access.op == ATOMIC && !is_exchange(access)) {
             *word += plan->repeats * REPEATING_WARPS * (lane + 1);
         } else {
             *word = (*word & ~mask) | (stored_word(plan->seed, at) & mask);
         }
     }
-    return sum;
 }
 
 static uint32_t expected_sum(const Pattern *pattern, const Repetition *plan) {
@@ -89,8 +92,7 @@ static uint32_t expected_sum(const Pattern *pattern, const Repetition *plan) {
     }
     for (size_t i = 0; i < pattern->request_count; i++) {
         for (unsigned lane = 0; lane < MB_WARP_THREADS; lane++) {
-            loaded[lane] +=
-                replay(plan, memory, lane, (uint32_t)pattern->requests[i].addresses[lane]);
+            replay(plan, memory, lane, (uint32_t)pattern->requests[i].addresses[lane], loaded);
         }
     }
     for (size_t thread = 0; thread < (size_t)plan->blocks * REPEATING_WARPS * MB_WARP_THREADS;
