@@ -23,6 +23,10 @@ static void set_up_case(MbCase *c) {
     mb_set_work(c, (double)(state->count * sizeof(uint32_t)));
     mb_set_footprint(c, mb_axis(c, SPAN));
     mb_allocate_checksum(c);
+    // Once each read has a DRAM access of its own, one per thread is fastest.
+    mb_set_shapes(c, state->stride < 2 * SECTOR_WORDS
+                         ? "threads=256,1024 reads=16; threads=256 reads=4"
+                         : "threads=256,1024 reads=1");
 }
 
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
@@ -47,16 +51,14 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [STRIDE] = {"stride", "1,2,3,4,6,8,12,16,32,64", .quick = "1,8", .min = 1, .max = 1024},
+    [STRIDE] = {"stride", "1,2,3,4,6,8,16,32,64,128", .quick = "1,8", .min = 1, .max = 1024},
     [SPAN] = {"span", "1Gi", "size of the array", MB_BYTES, .min = 16 * MB_MIB, .max = 64 * MB_GIB,
               .multiple_of = 4},
 };
 
-#define SHAPES "threads=256,1024 reads=16,4"
-
 static const MbVariant variants[] = {
-    [ALIGNED] = {"aligned", "a start on a 128-byte line", SHAPES},
-    [MISALIGNED] = {"misaligned", "a start one word late", SHAPES},
+    [ALIGNED] = {"aligned", "a start on a 128-byte line"},
+    [MISALIGNED] = {"misaligned", "a start one word late"},
 };
 
 static const char analysis[] =
@@ -79,7 +81,7 @@ static const MbExperiment experiment = {
     .name = "global/stride",
     .question = "What does it cost when neighbouring threads skip words, or start off alignment?",
     .advice = "A misaligned access is uncoalesced, and many times slower.",
-    .revision = 2,
+    .revision = 3,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "the words that are used",

@@ -28,7 +28,7 @@ __global__ void strided_read(const uint32_t *__restrict__ words, size_t count, u
 MbKernel launch_strided_read(const uint32_t *words, size_t count, unsigned stride,
                              uint32_t *checksum, unsigned threads, unsigned reads,
                              cudaStream_t stream) {
-    auto kernel = reads == 4 ? strided_read<4> : strided_read<16>;
+    auto kernel = with_constant<1, 4, 16>(reads, [](auto n) { return strided_read<n>; });
     kernel<<<blocks_for(count, threads * reads), threads, 0, stream>>>(words, count, stride,
                                                                        checksum);
     return as_kernel(kernel);
