@@ -85,7 +85,7 @@ static void expect(MbCase *c) {
 }
 
 static const MbAxis axes[] = {
-    [ROW] = {"row", "16,32,64,128,256,1Ki,4Ki", "width of a row", MB_BYTES, .quick = "32,128,4Ki",
+    [ROW] = {"row", "16,32,64,128,256,4Ki", "width of a row", MB_BYTES, .quick = "32,128,4Ki",
              .min = 16, .max = MB_MIB, .multiple_of = 16},
     [ACCESS] = {"access", .categories = "gather,scatter"},
     [SPAN] = {"span", "1Gi", "size of the table", MB_BYTES, .min = 2 * MB_MIB, .max = 32 * MB_GIB},
@@ -94,8 +94,7 @@ static const MbAxis axes[] = {
 static const MbVariant variants[] = {
     [WORDS] = {"words", "one 4-byte access per thread", "threads=256 pieces=1"},
     [WORDS_TUNED] = {"words-tuned", "several 4-byte accesses per thread", "threads=256 pieces=8,4"},
-    [VECTORS] = {"vectors", "16-byte accesses", "threads=256 pieces=2,1,4; threads=512 pieces=1",
-                 .versus = "thrust"},
+    [VECTORS] = {"vectors", "16-byte accesses", "threads=256 pieces=2,1", .versus = "thrust"},
     [THRUST] = {"thrust", "thrust::gather or thrust::scatter, on 16-byte elements"},
 };
 

@@ -85,7 +85,7 @@ __device__ uint32_t shuffled(uint32_t number, uint32_t limit, uint32_t seed) {
 
 MbKernel launch_row_copy(RowCopy copy, RowCopyShape shape, cudaStream_t stream) {
     if (shape.piece_bytes == sizeof(uint4)) {
-        return with_constant<1, 2, 4>(shape.pieces, [&](auto pieces) {
+        return with_constant<1, 2>(shape.pieces, [&](auto pieces) {
             return launch_with<uint4, pieces>(copy, shape.threads, stream);
         });
     }

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     unsigned piece_bytes; // of one access: 4 or 16
-    unsigned pieces;      // per thread: 1, 2 or 4 of 16 bytes, or else 1, 4 or 8 of 4 bytes
+    unsigned pieces;      // per thread: 1 or 2 of 16 bytes, or else 1, 4 or 8 of 4 bytes
     unsigned threads;
 } RowCopyShape;
 
