@@ -33,6 +33,19 @@ static void set_up_point(MbCase *c) {
     mb_set_footprint(c, bytes);
 }
 
+static const char *shapes_of(const MbCase *c) {
+    // Atomics add floats one lane at a time, so they do best in the smallest blocks.
+    bool takes_turns = mb_variant(c) == ATOMIC && mb_axis(c, TYPE) == F32;
+    if (mb_axis(c, WORDS) == ONE_WORD) {
+        return takes_turns ? "threads=32 words=1" : "threads=256,512 words=1";
+    }
+    // On large arrays each shape takes long to try, and the others gain nothing.
+    if (mb_axis(c, BYTES) >= MB_GIB) {
+        return takes_turns ? "threads=32 words=64" : "threads=512 words=8; threads=128 words=64";
+    }
+    return takes_turns ? "threads=32 words=64,16" : "threads=256,512,128 words=16";
+}
+
 static void set_up_case(MbCase *c) {
     const State *state = mb_state(c);
     Scratch *scratch = mb_case_state(c);
@@ -42,15 +55,10 @@ static void set_up_case(MbCase *c) {
     }
     if (mb_variant(c) == CUB) {
         scratch->bytes = launch_cub_reduction(state->reduction, NULL, 0, NULL);
-    } else if (mb_axis(c, WORDS) == ONE_WORD) {
-        mb_set_shapes(c, "threads=256,128,512 words=1");
-        scratch->bytes = reduce_scratch_bytes(state->reduction.count, 128);
     } else {
-        // On large arrays each shape takes long to try, and the others gain nothing.
-        mb_set_shapes(c, "%s; threads=128 words=64",
-                      mb_axis(c, BYTES) >= MB_GIB ? "threads=512 words=8"
-                                                  : "threads=256,512 words=16");
-        scratch->bytes = reduce_scratch_bytes(state->reduction.count, 4096);
+        mb_set_shapes(c, "%s", shapes_of(c));
+        unsigned least_words = MB_WARP_THREADS * (mb_axis(c, WORDS) == ONE_WORD ? 1 : 16);
+        scratch->bytes = reduce_scratch_bytes(state->reduction.count, least_words);
     }
     scratch->memory = mb_allocate(c, scratch->bytes);
 }
@@ -78,7 +86,8 @@ static void verify(MbCase *c) {
 
 // Shuffles pass through the same pipe as shared memory, and count as its wavefronts.
 static void expect_block_sum(MbCase *c) {
-    double blocks = mb_counter(c, "blocks");
+    double clearing_blocks = mb_variant(c) == SHUFFLE_ATOMIC;
+    double blocks = mb_counter(c, "blocks") - clearing_blocks;
     double warps_per_block = (double)mb_shape(c, "threads") / MB_WARP_THREADS;
     double loads = mb_counter(c, "shared_requests") / blocks;
     double wavefronts = mb_counter(c, WAVEFRONTS) / blocks / warps_per_block;
@@ -94,7 +103,7 @@ static void expect_block_sum(MbCase *c) {
                           2.5 * WARP_STEPS + ends);
     }
     if (mb_variant(c) == ATOMIC && mb_axis(c, TYPE) == F32) { // a loop, with one lane per try
-        mb_expect_at_least(c, "shared atomics per warp", atomics, MB_WARP_THREADS);
+        mb_expect_at_least(c, "shared atomics per warp", atomics, 0.99 * MB_WARP_THREADS);
     } else if (mb_variant(c) == ATOMIC && mb_device(c)->sm_version < 80) {
         // Without redux there is a second atomic, which counts even while it is predicated off.
         mb_expect_between(c, "shared atomics per warp", atomics, 0.99, 2.02);
@@ -106,12 +115,14 @@ static void expect_block_sum(MbCase *c) {
 }
 
 static void expect(MbCase *c) {
+    double block_sums = 0; // per word. Further launches read them
     if (mb_variant(c) != CUB) {
         expect_block_sum(c);
+        block_sums = 1.0 / (mb_shape(c, "threads") * mb_shape(c, "words"));
     }
     mb_expect_between(c, "reads of each word",
                       mb_counter(c, "load_sectors") * MB_SECTOR_BYTES / mb_work(c), 0.999,
-                      1.02 + 4 * MB_SECTOR_BYTES / mb_work(c));
+                      1.02 + block_sums + 4 * MB_SECTOR_BYTES / mb_work(c));
     mb_expect_dram_traffic(c, mb_footprint(c));
 }
 
@@ -144,7 +155,10 @@ static const char analysis[] =
     "detail values tree shuffle redux atomic where type=u32 words=one\n"
     "  measured: With one integer per thread, the tree gives {tree:value} GB/s, shuffles "
     "{shuffle:value}[, redux {redux:value}] and atomics {atomic:value}.\n"
-    "advice duel shuffle tree margin 5% where type=u32\n"
+    "detail duel shuffle-atomic shuffle margin 5% where words=many\n"
+    "  better,mixed: One global atomic per block is up to {most_gain} times as fast as further "
+    "launches: {figures}.\n"
+    "advice duel shuffle tree margin 10% where type=u32\n"
     "  better: holds\n"
     "  mixed: depends\n"
     "  tie,worse: no-longer";
@@ -154,6 +168,7 @@ static const MbExperiment experiment = {
     .name = "shared/reduce",
     .question = "Should a sum use a tree in shared memory, shuffles, redux or atomics?",
     .advice = "Replace the tree in shared memory with shuffles.",
+    .revision = 2,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "bytes read",

@@ -130,6 +130,11 @@ __global__ void __launch_bounds__(MOST_THREADS) sum_tiles(const T *words, size_t
     }
 }
 
+// In a graph, a cudaMemsetAsync in its place makes the sum of a small array a third slower.
+template <typename T> __global__ void clear(T *sum) {
+    *sum = 0;
+}
+
 template <typename T> auto kernel_for(ReduceMethod method, unsigned words) {
     return with_constant<1, 8, 16, 64>(words, [&](auto n) {
         constexpr unsigned WORDS = decltype(n)::value;
@@ -153,7 +158,7 @@ MbKernel reduce(Reduction reduction, ReduceMethod method, ReduceShape shape, T *
     size_t count = reduction.count;
     unsigned blocks = blocks_for(count, shape.threads * shape.words);
     if (method == BY_SHUFFLES_AND_ATOMIC) {
-        cudaMemsetAsync(reduction.sum, 0, sizeof(T), stream);
+        clear<<<1, 1, 0, stream>>>(static_cast<T *>(reduction.sum));
     }
     while (method != BY_SHUFFLES_AND_ATOMIC && blocks > 1) {
         kernel<<<blocks, shape.threads, 0, stream>>>(words, count, scratch);

@@ -21,7 +21,7 @@ typedef enum {
 } ReduceMethod;
 
 typedef struct {
-    unsigned threads; // a power of two, from 128 to 1024
+    unsigned threads; // a power of two, from 32 to 1024
     unsigned words;   // per thread: 1, 8, 16 or 64
 } ReduceShape;
 
