@@ -9,11 +9,12 @@
 #include <cuda_fp16.h>
 
 // Like atomicAdd, but the lanes that have the same index first add up their amounts, and only one
-// of them goes to memory. Every lane of the warp must call it, in a 1D block.
-template <typename T> __device__ void add_combined(T *sums, uint32_t index, T amount) {
+// of them goes to memory. `peers` has a bit for each of those lanes. Every lane of the warp must
+// call it, in a 1D block.
+template <typename T>
+__device__ void add_combined(T *sums, uint32_t index, T amount, unsigned peers) {
     using namespace membench;
     unsigned lane = threadIdx.x % WARP;
-    unsigned peers = __match_any_sync(WHOLE_WARP, index);
     // The peers form a list. In each step a lane adds the next one's amount and then skips it, so
     // five steps are enough for 32 peers, and a warp without peers takes none.
     int next = __ffs(peers & (~1U << lane)) - 1;
@@ -28,6 +29,10 @@ template <typename T> __device__ void add_combined(T *sums, uint32_t index, T am
     if (lane == __ffs(peers) - 1) {
         atomicAdd(&sums[index], amount);
     }
+}
+
+template <typename T> __device__ void add_combined(T *sums, uint32_t index, T amount) {
+    add_combined(sums, index, amount, __match_any_sync(membench::WHOLE_WARP, index));
 }
 
 template <typename T> __device__ constexpr bool has_atomic_add() {

@@ -7,7 +7,7 @@
 // The plain variants are numbered as SumType is.
 enum { U32_INCREMENT = SUM_BF16 + 1, U32_COMBINED, F32_COMBINED, U64_HALVES };
 enum { ADDRESSES, ROUNDS };
-enum { BLOCKS_PER_SM = 8, ROUND_ADDITIONS = 1024 };
+enum { ROUND_ADDITIONS = 8192 }; // per SM
 
 #define WAVEFRONTS "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_atom.sum"
 #define SWAPS "smsp__inst_executed_op_shared_atom_dot_cas.sum"
@@ -33,7 +33,7 @@ static bool is_loop(const Additions *additions) {
 }
 
 // Fewer rounds where each takes longer, so that a launch takes under a millisecond.
-static size_t additions_per_block(const MbCase *c) {
+static size_t additions_per_block(const MbCase *c, unsigned blocks_per_sm) {
     const Additions *additions = mb_case_state(c);
     size_t rounds = mb_axis(c, ROUNDS);
     if (additions->method == ADD_COMBINED) {
@@ -42,9 +42,28 @@ static size_t additions_per_block(const MbCase *c) {
         size_t spread = (size_t)fmin(16, 1.5 * sqrt(additions->addresses));
         rounds = rounds * spread / (is_loop(additions) ? 128 : 16);
     }
-    size_t count = (rounds ? rounds : 1) * ROUND_ADDITIONS;
+    size_t count = (rounds ? rounds : 1) * ROUND_ADDITIONS / blocks_per_sm;
     size_t most = longest_exact_walk(additions->type) * additions->addresses;
     return count < most ? count : most;
+}
+
+// A loop tries again whenever another warp has changed its sum. So on a small table it does best in
+// many small blocks, each with its own copy. Returns the blocks per SM.
+static unsigned choose_shapes(MbCase *c) {
+    const Additions *additions = mb_case_state(c);
+    uint32_t addresses = additions->addresses;
+    if (additions->method == ADD_COMBINED) {
+        int bits = addresses <= 32 ? 5 : addresses <= 256 ? 8 : addresses <= 2048 ? 11 : 12;
+        mb_set_shapes(c, "blocks=8 threads=512,256 ballots=0,%d", bits);
+    } else if (!is_loop(additions)) {
+        mb_set_shapes(c, "blocks=8 threads=512");
+    } else if (addresses > 256) {
+        mb_set_shapes(c, "blocks=8 threads=256,128");
+    } else {
+        mb_set_shapes(c, "blocks=32 threads=64,32");
+        return 32;
+    }
+    return 8;
 }
 
 static void set_up_case(MbCase *c) {
@@ -53,22 +72,26 @@ static void set_up_case(MbCase *c) {
     additions->addresses = (uint32_t)mb_axis(c, ADDRESSES);
     additions->spacing = 1;
     additions->has_table_per_block = true;
-    additions->blocks = BLOCKS_PER_SM * mb_device(c)->sm_count;
+    unsigned blocks_per_sm = choose_shapes(c);
+    additions->blocks = blocks_per_sm * mb_device(c)->sm_count;
     additions->seed = mb_seed(c);
     mb_allocate_output(c, sum_bytes(additions->type) * additions->addresses * additions->blocks);
-    mb_set_work(c, (double)(additions_per_block(c) * additions->blocks));
+    mb_set_work(c, (double)(additions_per_block(c, blocks_per_sm) * additions->blocks));
     mb_set_level(c, "shared");
 }
 
 static Additions additions_in_shape(MbCase *c) {
     Additions additions = *(const Additions *)mb_case_state(c);
     additions.threads = mb_shape(c, "threads");
-    additions.rounds = (unsigned)(additions_per_block(c) / additions.threads);
+    additions.rounds =
+        (unsigned)(additions_per_block(c, mb_shape(c, "blocks")) / additions.threads);
     return additions;
 }
 
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
-    return launch_shared_additions(additions_in_shape(c), mb_output(c), stream);
+    Additions additions = additions_in_shape(c);
+    unsigned ballots = additions.method == ADD_COMBINED ? mb_shape(c, "ballots") : 0;
+    return launch_shared_additions(additions, ballots, mb_output(c), stream);
 }
 
 static void verify(MbCase *c) {
@@ -115,19 +138,17 @@ static const MbAxis axes[] = {
     [ROUNDS] = {"rounds", "512", .min = 1, .max = 16 * MB_KIB, .omit_default = true},
 };
 
-#define SHAPES "threads=256,128,64,512"
-
 static const MbVariant variants[] = {
-    [SUM_U32] = {"u32", "32-bit integers", SHAPES},
-    [SUM_U64] = {"u64", "64-bit integers", SHAPES},
-    [SUM_F32] = {"f32", "floats", SHAPES},
-    [SUM_F64] = {"f64", "doubles", SHAPES},
-    [SUM_HALF2] = {"half2", "pairs of halves", SHAPES},
-    [SUM_BF16] = {"bf16", "single bfloat16 numbers", SHAPES, .min_sm_version = 80},
-    [U32_INCREMENT] = {"u32-increment", "additions of the constant 1", SHAPES},
-    [U32_COMBINED] = {"u32-combined", "one atomic per warp and address", SHAPES},
-    [F32_COMBINED] = {"f32-combined", "one atomic per warp and address", SHAPES, .versus = "f32"},
-    [U64_HALVES] = {"u64-halves", "32-bit atomics with a carry", SHAPES, .versus = "u64"},
+    [SUM_U32] = {"u32", "32-bit integers"},
+    [SUM_U64] = {"u64", "64-bit integers"},
+    [SUM_F32] = {"f32", "floats"},
+    [SUM_F64] = {"f64", "doubles"},
+    [SUM_HALF2] = {"half2", "pairs of halves"},
+    [SUM_BF16] = {"bf16", "single bfloat16 numbers", .min_sm_version = 80},
+    [U32_INCREMENT] = {"u32-increment", "additions of the constant 1"},
+    [U32_COMBINED] = {"u32-combined", "one atomic per warp and address"},
+    [F32_COMBINED] = {"f32-combined", "one atomic per warp and address", .versus = "f32"},
+    [U64_HALVES] = {"u64-halves", "32-bit atomics with a carry", .versus = "u64"},
 };
 
 static const char analysis[] =
@@ -152,6 +173,7 @@ static const MbExperiment experiment = {
     .name = "shared/atomics",
     .question = "What does contention cost an atomicAdd in shared memory?",
     .advice = "Atomics in shared memory are fast.",
+    .revision = 2,
     .quantity = MB_RATE,
     .work_name = "additions",
     .caches =

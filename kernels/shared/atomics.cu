@@ -27,7 +27,20 @@ __device__ void add_in_halves(unsigned long long *sum, unsigned long long amount
     }
 }
 
-template <typename T, AddMethod METHOD>
+// As __match_any_sync, whose time grows with the number of different values. This takes one ballot
+// for each of their bits.
+template <unsigned BITS> __device__ unsigned match_by_ballots(uint32_t value) {
+    unsigned peers = WHOLE_WARP;
+#pragma unroll
+    for (unsigned bit = 0; bit < BITS; bit++) {
+        bool is_set = value & 1U << bit;
+        unsigned lanes = __ballot_sync(WHOLE_WARP, is_set);
+        peers &= is_set ? lanes : ~lanes;
+    }
+    return peers;
+}
+
+template <typename T, AddMethod METHOD, unsigned BALLOTS = 0>
 __global__ void __launch_bounds__(1024) add_to_shared(Additions additions, T *tables) {
     extern __shared__ uint4 shared_memory[];
     T *sums = reinterpret_cast<T *>(shared_memory);
@@ -38,6 +51,8 @@ __global__ void __launch_bounds__(1024) add_to_shared(Additions additions, T *ta
     for_each_addition<T>(additions, [&](uint32_t address, [[maybe_unused]] T amount) {
         if constexpr (METHOD == ADD_ONE) {
             atomicAdd(&sums[address], 1);
+        } else if constexpr (METHOD == ADD_COMBINED && BALLOTS > 0) {
+            add_combined(sums, address, amount, match_by_ballots<BALLOTS>(address));
         } else if constexpr (METHOD == ADD_COMBINED) {
             add_combined(sums, address, amount);
         } else if constexpr (METHOD == ADD_IN_HALVES) {
@@ -52,9 +67,15 @@ __global__ void __launch_bounds__(1024) add_to_shared(Additions additions, T *ta
     }
 }
 
+template <typename T> auto combining_kernel(unsigned ballots) {
+    return with_constant<0, 5, 8, 11, 12>(ballots,
+                                          [](auto n) { return add_to_shared<T, ADD_COMBINED, n>; });
+}
+
 } // namespace
 
-MbKernel launch_shared_additions(Additions additions, void *tables, cudaStream_t stream) {
+MbKernel launch_shared_additions(Additions additions, unsigned ballots, void *tables,
+                                 cudaStream_t stream) {
     auto launch = [&](auto *kernel) {
         void *arguments[] = {&additions, &tables};
         // Whole vectors, because a 2-byte sum is swapped together with its neighbour.
@@ -66,13 +87,13 @@ MbKernel launch_shared_additions(Additions additions, void *tables, cudaStream_t
     switch (additions.type) {
     case SUM_U32:
         return launch(method == ADD_ONE        ? add_to_shared<unsigned, ADD_ONE>
-                      : method == ADD_COMBINED ? add_to_shared<unsigned, ADD_COMBINED>
+                      : method == ADD_COMBINED ? combining_kernel<unsigned>(ballots)
                                                : add_to_shared<unsigned, ADD_PLAINLY>);
     case SUM_U64:
         return launch(method == ADD_IN_HALVES ? add_to_shared<unsigned long long, ADD_IN_HALVES>
                                               : add_to_shared<unsigned long long, ADD_PLAINLY>);
     case SUM_F32:
-        return launch(method == ADD_COMBINED ? add_to_shared<float, ADD_COMBINED>
+        return launch(method == ADD_COMBINED ? combining_kernel<float>(ballots)
                                              : add_to_shared<float, ADD_PLAINLY>);
     case SUM_F64:
         return launch(add_to_shared<double, ADD_PLAINLY>);

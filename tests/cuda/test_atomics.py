@@ -48,21 +48,23 @@ class Atomics(unittest.TestCase):
         self.check(f"add_to_global<__nv_bfloat16, {BY_RED}>", GLOBAL_ADD, "ATOM", 90)
 
     def test_a_single_bfloat16_is_a_loop(self) -> None:
-        self.check(f"add_to_*<__nv_bfloat16, {PLAINLY}>", r"ATOM\S+CAS", GLOBAL_ADD, 80)
+        self.check(f"add_to_*<__nv_bfloat16, {PLAINLY}*", r"ATOM\S+CAS", GLOBAL_ADD, 80)
 
     def test_shared_memory_adds_only_32_bit_integers(self) -> None:
-        self.check(f"add_to_shared<unsigned int, {PLAINLY}>", r"ATOMS\.ADD", SHARED_SWAP)
-        self.check(f"add_to_shared<*, {IN_HALVES}>", r"ATOMS\.ADD", SHARED_SWAP)
+        self.check(f"add_to_shared<unsigned int, {PLAINLY}, 0u>", r"ATOMS\.ADD", SHARED_SWAP)
+        self.check(f"add_to_shared<*, {IN_HALVES}, 0u>", r"ATOMS\.ADD", SHARED_SWAP)
         for name in ["unsigned long long", "float", "double", "__half2"]:
-            self.check(f"add_to_shared<{name}, {PLAINLY}>", SHARED_SWAP, SHARED_ADD)
+            self.check(f"add_to_shared<{name}, {PLAINLY}, 0u>", SHARED_SWAP, SHARED_ADD)
 
     def test_increments_count_their_lanes(self) -> None:
-        for glob in [f"add_to_shared<*, {ONE}>", "count_in_shared<unsigned char>"]:
+        for glob in [f"add_to_shared<*, {ONE}, 0u>", "count_in_shared<unsigned char>"]:
             self.check(glob, r"ATOMS\.POPC\.INC", from_arch=80)
 
     def test_only_the_combined_forms_look_for_peers(self) -> None:
-        self.check(f"add_to_*, {COMBINED}>", "MATCH")
-        self.check(f"add_to_*<float, {PLAINLY}>", ANY_ATOMIC, "MATCH")
+        self.check(f"add_to_global<*, {COMBINED}>", "MATCH")
+        self.check(f"add_to_shared<*, {COMBINED}, 0u>", "MATCH")
+        self.check(f"add_to_shared<*, {COMBINED}, [1-9]*", "VOTE", "MATCH")
+        self.check(f"add_to_*<float, {PLAINLY}*", ANY_ATOMIC, "MATCH")
 
     def test_histograms_load_16_bytes_and_do_not_spill(self) -> None:
         for glob in HISTOGRAMS:
