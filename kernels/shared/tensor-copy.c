@@ -1,10 +1,7 @@
 #include "kernels/shared/tensor-copy.h"
 
 enum { ASYNC, TENSOR, MULTICAST, ASYNC_UNSWIZZLED, TENSOR_UNSWIZZLED, PACED };
-enum { READERS, SPAN, ROW };
-
-// A small matrix is read in laps, until so much has been read.
-static const size_t LEAST_READ_BYTES = 512 * MB_MIB;
+enum { READERS, SPAN, ROW, READ };
 
 typedef struct {
     TileCopies copies;
@@ -33,7 +30,7 @@ static void set_up_point(MbCase *c) {
         .matrix_rows = (unsigned)(span / COPIED_MATRIX_ROW_BYTES),
         .tile_row_bytes = (unsigned)mb_axis(c, ROW),
         .readers = (unsigned)readers,
-        .laps = (unsigned)(LEAST_READ_BYTES / span) | 1,
+        .laps = (unsigned)(mb_axis(c, READ) / span) | 1,
     };
     state->checksum = expected_tile_checksum(state->copies, mb_seed(c));
     mb_set_work(c, (double)(span * readers * state->copies.laps));
@@ -46,7 +43,10 @@ static void set_up_case(MbCase *c) {
         mb_omit(c, "needs several readers");
     }
     if (mb_device(c)->sm_version < 90 || mb_device(c)->code_version < 90) {
-        mb_set_shapes(c, "stages=4,3,2 clustered=0");
+        mb_set_shapes(c, "stages=4,3,2 clustered=0 tiles=0");
+    } else if (mb_axis(c, READERS) >= 4 && mb_variant(c) != MULTICAST && mb_variant(c) != PACED) {
+        // Blocks that stay to the end drift apart, sooner in one launch than in the next.
+        mb_set_shapes(c, "stages=4 clustered=1 tiles=64,48");
     }
     // With several readers, more is delivered than any one level of memory serves.
     if (mb_axis(c, READERS) == 1) {
@@ -60,6 +60,7 @@ static MbKernel launch(MbCase *c, cudaStream_t stream) {
     copies.is_swizzled = mb_variant(c) != ASYNC_UNSWIZZLED && mb_variant(c) != TENSOR_UNSWIZZLED;
     copies.stages = mb_shape(c, "stages");
     copies.is_clustered = mb_shape(c, "clustered");
+    copies.tiles = mb_shape(c, "tiles");
     MbKernel kernel = launch_tile_copies(copies, method_of(c), mb_output(c), stream);
     if (!kernel) {
         mb_fail(c, "the driver refused the tensor map");
@@ -106,11 +107,13 @@ static const MbAxis axes[] = {
     [SPAN] = {"span", "16Mi", "size of the matrix", MB_BYTES, .min = MB_MIB, .max = 16 * MB_GIB,
               .multiple_of = COPIED_MATRIX_ROW_BYTES},
     [ROW] = {"row", "128", "size of a tile's row", MB_BYTES, .choices = "32,64,128"},
+    [READ] = {"read", "512Mi", "bytes to read, in laps over the matrix", MB_BYTES, .min = 1,
+              .max = 16 * MB_GIB, .omit_default = true},
 };
 
 // The fewer stages a block has, the more blocks an SM holds.
-#define SHAPES "stages=4,3,2 clustered=0; stages=4 clustered=1"
-#define CLUSTER_SHAPES "stages=4,3,2 clustered=1"
+#define SHAPES "stages=4,3,2 clustered=0 tiles=0; stages=4 clustered=1 tiles=0"
+#define CLUSTER_SHAPES "stages=4,3,2 clustered=1 tiles=0"
 
 static const MbVariant variants[] = {
     [ASYNC] = {"cp.async", "16-byte copies by all threads, into a swizzled tile", SHAPES,
@@ -141,8 +144,8 @@ static const char analysis[] =
     "and duel tensor-multicast tensor margin 5% where readers=4 row=128\n"
     "  better,mixed: With four, use multicast: {a:value} GB/s, against {b:value} by separate "
     "tensor copies[ and {cp.async:value} by cp.async].\n"
-    "  tie,worse: With four, separate tensor copies give {b:value} GB/s[ and cp.async "
-    "{cp.async:value}]; multicast adds little or nothing.\n"
+    "  tie,worse: With four, tensor copies in short-lived clusters give {b:value} GB/s[ and "
+    "cp.async {cp.async:value}]; multicast adds little or nothing.\n"
     "else duel tensor-multicast tensor margin 5% where readers=2.. row=128\n"
     "  better,mixed,tie,worse: With {a:x}, multicast gives {a:value} GB/s, and separate tensor "
     "copies {b:value}.\n"
@@ -150,8 +153,9 @@ static const char analysis[] =
     "  better,mixed,tie,worse: Multicast was not run. With {a:x}, tensor copies give {a:value} "
     "GB/s, and cp.async {b:value}.\n"
     "detail values tensor tensor-paced tensor-multicast where readers=4 span=..16Mi row=128\n"
-    "  measured: With {a:x}, L2 serves {tensor:why} sectors per sector delivered by separate "
-    "copies, {tensor-paced:why} if they keep in step, and {tensor-multicast:why} by multicast.\n"
+    "  measured: With {a:x}, L2 serves {tensor:why} sectors per sector delivered by "
+    "short-lived clusters, {tensor-paced:why} by paced ones, and {tensor-multicast:why} by "
+    "multicast.\n"
     "advice duel tensor-multicast cp.async margin 5% where readers=2.. row=128\n"
     "  better: holds\n"
     "  mixed: depends\n"
@@ -162,6 +166,7 @@ static const MbExperiment experiment = {
     .name = "shared/tensor-copy",
     .question = "Should 2D tiles come by cp.async or by tensor copies, and does multicast pay?",
     .advice = "Use TMA, and multicast the tiles that blocks share.",
+    .revision = 2,
     .quantity = MB_BANDWIDTH,
     .work_name = "bytes",
     .value_label = "bytes delivered to shared memory",

@@ -10,6 +10,10 @@
 //   tensor-paced      A control with separate copies, and the barriers of the multicast.
 //
 // From compute capability 9.0, each form also runs in clusters, and the faster launch counts.
+//
+// Reads of one line by SMs of one GPC are merged before L2, if they come at nearly the same time.
+// Four readers that do not wait for each other stay so close only for some dozens of tiles. So they
+// then end, and a new cluster takes over, whose blocks start together.
 #include "kernels/shared/tensor-copy.h"
 
 #include "kernels/common/mbarrier.cuh"
@@ -50,7 +54,8 @@ template <unsigned ROW_BYTES> struct __align__(1024) Tile { // a swizzle goes by
     }
 };
 
-// The tiles of one block. Groups of `readers` blocks take the tiles in turn, row by row.
+// The tiles of one block. Groups of `readers` blocks take the tiles in turn, row by row. Each
+// row of the grid goes on where the one before has stopped.
 template <unsigned ROW_BYTES> struct Walk {
     static constexpr unsigned TILES_ACROSS = COPIED_MATRIX_ROW_BYTES / ROW_BYTES;
     unsigned tile, step, tiles_per_lap;
@@ -61,7 +66,9 @@ template <unsigned ROW_BYTES> struct Walk {
           tiles_per_lap((copies.matrix_rows + COPIED_TILE_ROWS - 1) / COPIED_TILE_ROWS *
                         TILES_ACROSS),
           count((tiles_per_lap * copies.laps + step - 1 - tile) / step) {
-        tile %= tiles_per_lap;
+        unsigned first = size_t{count} * blockIdx.y / gridDim.y;
+        count = size_t{count} * (blockIdx.y + 1) / gridDim.y - first;
+        tile = (tile + first * step) % tiles_per_lap;
         step %= tiles_per_lap;
     }
 
@@ -260,9 +267,7 @@ __global__ void __launch_bounds__(THREADS + 2 * WARP)
 #endif
 }
 
-// Each block fetches the whole tile, but at the same time as the others. Reads of one line that
-// meet are merged before L2, and blocks that are left to themselves can drift too far apart for
-// that.
+// Each block fetches the whole tile, but at the same time as the others, however long they run.
 template <unsigned ROW_BYTES, unsigned STAGES>
 __global__ void __launch_bounds__(THREADS + 2 * WARP)
     tiles_by_paced_copy(const __grid_constant__ CUtensorMap map, TileCopies copies,
@@ -308,7 +313,11 @@ MbKernel launch_resident(Function *kernel, const TileCopies &copies, unsigned th
     if (copies.is_clustered) {
         cudaOccupancyMaxActiveClusters(&groups, kernel, &config);
     }
-    config.gridDim = std::max(groups, 1) * copies.readers;
+    groups = std::max(groups, 1);
+    size_t tiles = size_t{copies.laps} * blocks_for(copies.matrix_rows, COPIED_TILE_ROWS) *
+                   (COPIED_MATRIX_ROW_BYTES / copies.tile_row_bytes);
+    config.gridDim = {groups * copies.readers,
+                      copies.tiles ? blocks_for(tiles, groups * copies.tiles) : 1, 1};
     cudaLaunchKernelEx(&config, kernel, arguments...);
     return as_kernel(kernel);
 }

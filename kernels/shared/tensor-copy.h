@@ -27,9 +27,11 @@ typedef struct {
     bool is_swizzled;
     unsigned stages;   // tiles that a block has room for: 2, 3 or 4
     bool is_clustered; // a tile's readers form a cluster, as they must for multicast and pacing
+    unsigned tiles;    // after about so many, a new block takes over; 0 if blocks stay to the end
 } TileCopies;
 
-// Launches as many blocks as the GPU can hold. NULL if the driver refuses the tensor map.
+// A row of the grid has as many blocks as the GPU can hold. NULL if the driver refuses the tensor
+// map.
 MB_EXTERN_C MbKernel launch_tile_copies(TileCopies copies, TileCopyMethod method,
                                         uint32_t *checksum, cudaStream_t stream);
 
