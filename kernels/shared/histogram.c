@@ -68,7 +68,7 @@ static size_t room_bytes(const MbCase *c) {
 
 // How many blocks it takes to hold the bins, in counters of that width.
 static size_t fewest_parts(const MbCase *c, size_t bits) {
-    return (mb_axis(c, BINS) * bits - 1) / (8 * room_bytes(c)) + 1;
+    return (mb_axis(c, BINS) - 1) / (32 / bits * (room_bytes(c) / sizeof(uint32_t))) + 1;
 }
 
 static size_t most_parts(const MbCase *c) {
@@ -80,7 +80,8 @@ static size_t most_parts(const MbCase *c) {
 static void set_up_narrow_counters(MbCase *c, State *state) {
     char shapes[256] = "";
     int length = 0;
-    for (size_t bits = 4; bits <= 16 && fewest_parts(c, bits) <= most_parts(c); bits *= 2) {
+    for (size_t bits = fewest_parts(c, 3) < fewest_parts(c, 4) ? 3 : 4;
+         bits <= 16 && fewest_parts(c, bits) <= most_parts(c); bits = bits == 3 ? 4 : 2 * bits) {
         size_t parts = fewest_parts(c, bits);
         length += snprintf(shapes + length, sizeof shapes - (size_t)length,
                            "%sthreads=1024 bits=%zu blocks=%zu dynamic=%s", length ? "; " : "",
@@ -93,7 +94,7 @@ static void set_up_narrow_counters(MbCase *c, State *state) {
 }
 
 static void set_up_large_bins(MbCase *c, State *state) {
-    size_t parts = fewest_parts(c, mb_variant(c) == NARROW ? 4 : 32), most = most_parts(c);
+    size_t parts = fewest_parts(c, mb_variant(c) == NARROW ? 3 : 32), most = most_parts(c);
     if (fewest_parts(c, 32) == 1) {
         mb_omit(c, "it is for more bins than fit a block's shared memory");
     } else if (mb_variant(c) == CACHED) { // a slot takes 8 bytes, and L1 keeps some room for loads
@@ -260,7 +261,7 @@ static const MbVariant variants[] = {
     [SLICED] = {"shared-sliced", "a slice of the bins for each block"},
     [CLUSTER] = {"cluster", "a copy of the bins for each cluster", .min_sm_version = 90},
     [NARROW] = {"shared-narrow",
-                "slices with counters of 4 to 16 bits, which carry to global memory",
+                "slices with counters of 3 to 16 bits, which carry to global memory",
                 .versus = "shared-sliced"},
 };
 
@@ -305,8 +306,10 @@ static const MbExperiment experiment = {
     .figures = "scratch_bytes",
     .counters = "atomic_sectors,cluster_sectors,blocks," WAVEFRONTS,
     .axes = MB_LIST(axes),
+    // Uniform keys seldom fill a narrow counter, and one of 16 bits takes many equal keys.
     .awkward_points =
-        "bins=3,257,100003 dist=skewed,equal bytes=16000063; bins=1000003 bytes=16000063",
+        "bins=3,257,100003 dist=skewed,equal bytes=16000063; "
+        "bins=100003 dist=equal bytes=256000063; bins=1000003 dist=uniform,skewed bytes=16000063",
     .variants = MB_LIST(variants),
     .analysis = analysis,
     .chart = "bars",

@@ -10,7 +10,7 @@
 // For more bins than a block holds:
 //   global-cached  A cache of frequent bins in shared memory.
 //   shared-sliced  A slice of the bins for each block. The keys are read once per slice.
-//   shared-narrow  Fewer slices, with counters of 4, 8 or 16 bits.
+//   shared-narrow  Fewer slices, with counters of 3, 4, 8 or 16 bits.
 //   cluster        A copy for each cluster.
 //
 // The keys are 1 GiB of bytes up to 256 bins, and 256 MiB of 32-bit words beyond.
@@ -213,6 +213,11 @@ __global__ void __launch_bounds__(1024)
 #endif
 }
 
+// Where a bin's counter starts in its word. If counters fill the word, the shift itself can wrap.
+template <unsigned BITS> __device__ unsigned shift_of(uint32_t bin) {
+    return 32 % BITS ? bin % (32 / BITS) * BITS : bin * BITS % 32;
+}
+
 // A full counter has wrapped to 0, and has carried 1 into the next one of its word, which may have
 // been full too. The global counts make up for both.
 template <unsigned BITS>
@@ -222,7 +227,7 @@ __device__ void make_up_for_carry(uint32_t *counts, uint32_t bins, uint32_t bin,
     atomicAdd(&counts[bin], FULL + 1);
 #pragma unroll 1
     for (bin++; bin % PER_WORD != 0 && bin < bins; bin++) {
-        bool was_full = (old_word >> bin % PER_WORD * BITS & FULL) == FULL;
+        bool was_full = (old_word >> shift_of<BITS>(bin) & FULL) == FULL;
         atomicAdd(&counts[bin], was_full ? FULL : 0U - 1);
         if (!was_full) {
             break;
@@ -247,10 +252,10 @@ __global__ void __launch_bounds__(1024) count_narrowly(Histogram histogram, Hist
     auto add = [&](uint32_t key) {
         unsigned word = key / PER_WORD - first;
         return atomicAdd(&packed_counts[min(word, words + threadIdx.x % WARP)],
-                         word < words ? 1U << key * BITS % 32 : 0);
+                         word < words ? 1U << shift_of<BITS>(key) : 0);
     };
     auto has_wrapped = [](uint32_t key, uint32_t old_word) {
-        return (~old_word >> key * BITS % 32 & FULL) == 0;
+        return (~old_word >> shift_of<BITS>(key) & FULL) == 0;
     };
     auto check = [&](uint32_t key, uint32_t old_word) {
         if (has_wrapped(key, old_word)) {
@@ -278,35 +283,40 @@ __global__ void __launch_bounds__(1024) count_narrowly(Histogram histogram, Hist
     }
 }
 
-constexpr unsigned ADDING_THREADS = 128;
+constexpr unsigned COPIES_PER_WARP = 22, MOST_ADDING_WARPS = 32;
 
-// A thread adds up one word of all copies. Its sums pass through shared memory, so that the
-// accesses to the counts coalesce.
+// A block adds up 32 words of all copies, which its warps take in turn. Their sums meet in shared
+// memory, so that the accesses to the counts coalesce.
 template <unsigned BITS> __global__ void add_copies(Histogram histogram, unsigned copies) {
-    constexpr uint32_t PER_WORD = 32 / BITS, FULL = (1 << BITS) - 1;
-    __shared__ uint32_t block_sums[ADDING_THREADS * PER_WORD];
-    unsigned all_words = (histogram.bins + PER_WORD - 1) / PER_WORD;
-    unsigned word = min(blockIdx.x * ADDING_THREADS + threadIdx.x, all_words - 1);
+    constexpr uint32_t PER_WORD = 32 / BITS, FULL = (1 << BITS) - 1, BINS = WARP * PER_WORD;
+    extern __shared__ uint32_t warp_sums[];
+    unsigned all_words = (histogram.bins + PER_WORD - 1) / PER_WORD, warps = blockDim.x / WARP;
+    unsigned word = min(blockIdx.x * WARP + threadIdx.x % WARP, all_words - 1);
     uint32_t sums[PER_WORD] = {};
-#pragma unroll 44
-    for (unsigned copy = 0; copy < copies; copy++) {
+#pragma unroll 11
+    for (unsigned copy = threadIdx.x / WARP; copy < copies; copy += warps) {
         uint32_t packed = __ldcs(&histogram.copies[copy * all_words + word]);
         for (unsigned i = 0; i < PER_WORD; i++) {
             sums[i] += packed >> i * BITS & FULL;
         }
     }
     for (unsigned i = 0; i < PER_WORD; i++) {
-        block_sums[threadIdx.x * PER_WORD + i] = sums[i];
+        warp_sums[threadIdx.x * PER_WORD + i] = sums[i];
     }
     __syncthreads();
-    unsigned first = blockIdx.x * ADDING_THREADS * PER_WORD;
-    merge(histogram.counts + first, block_sums,
-          min(ADDING_THREADS * PER_WORD, histogram.bins - first));
+    unsigned first = blockIdx.x * BINS;
+    for (unsigned bin = threadIdx.x; bin < min(BINS, histogram.bins - first); bin += blockDim.x) {
+        uint32_t sum = 0;
+        for (unsigned warp = 0; warp < warps; warp++) {
+            sum += warp_sums[warp * BINS + bin];
+        }
+        atomicAdd(&histogram.counts[first + bin], sum);
+    }
 }
 
 template <typename Key> auto kernel_for(BinPlace place, unsigned bits) {
     if (place == BINS_NARROW) {
-        return with_constant<4, 8, 16>(bits, [](auto n) { return count_narrowly<n>; });
+        return with_constant<3, 4, 8, 16>(bits, [](auto n) { return count_narrowly<n>; });
     }
     return place == BINS_IN_GLOBAL   ? count_in_global<Key>
            : place == BINS_CACHED    ? count_with_cache
@@ -342,9 +352,10 @@ MbKernel launch_histogram(Histogram histogram, BinPlace place, HistogramShape sh
     cudaMemsetAsync(histogram.counts, 0, (histogram.bins + 1) * sizeof(uint32_t), stream);
     cudaLaunchKernelEx(&config, kernel, histogram, shape);
     if (place == BINS_NARROW) {
-        auto add = with_constant<4, 8, 16>(shape.bits, [](auto n) { return add_copies<n>; });
-        add<<<blocks_for(all_words, ADDING_THREADS), ADDING_THREADS, 0, stream>>>(histogram,
-                                                                                  groups);
+        auto add = with_constant<3, 4, 8, 16>(shape.bits, [](auto n) { return add_copies<n>; });
+        unsigned threads = WARP * min(blocks_for(groups, COPIES_PER_WARP), MOST_ADDING_WARPS);
+        size_t sum_bytes = threads * (32 / shape.bits) * sizeof(uint32_t);
+        add<<<blocks_for(all_words, WARP), threads, sum_bytes, stream>>>(histogram, groups);
     }
     return as_kernel(kernel);
 }

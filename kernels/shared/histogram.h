@@ -31,7 +31,7 @@ typedef struct {
     unsigned threads;
     unsigned parts;  // the slices of the bins, or the blocks of a cluster; otherwise 1
     unsigned slots;  // of the cache
-    unsigned bits;   // of a counter: 4, 8 or 16 for BINS_NARROW, and otherwise 32
+    unsigned bits;   // of a counter: 3, 4, 8 or 16 for BINS_NARROW, and otherwise 32
     bool is_dynamic; // blocks take their tiles from a counter; not for several slices
 } HistogramShape;
 
