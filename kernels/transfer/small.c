@@ -213,20 +213,19 @@ static void verify(MbCase *c) {
         c, check_slots(state->target, mb_variant(c) == ONE_COPY ? in_one_piece : state->slots));
 }
 
-// The device's end of each copy passes through one or both halves of L2, as do the commands.
+// The device's end of each copy passes through L2. That has no upper bound, as L2 also counts the
+// commands, and bursts of writes that come even while the GPU is idle. Neither comes from the SMs,
+// so their stores are exact. Within the device, the driver too copies by kernels.
 static void expect(MbCase *c) {
     double bytes = (double)all_bytes(c), copies = mb_work(c);
     double sectors = mb_counter(c, mb_axis(c, DIRECTION) == TO_HOST ? L2_READS : L2_WRITES);
-    double calls = mb_variant(c) == CALLS || mb_variant(c) == BATCH || mb_variant(c) == GRAPH;
-    double command_bytes = (256 + 4 * calls * copies) * MB_KIB;
-    mb_expect_between(c, "L2 traffic divided by the bytes copied",
-                      sectors * MB_SECTOR_BYTES / bytes, 0.99, 2 + command_bytes / bytes);
-    if (mb_variant(c) == KERNEL || mb_variant(c) == CUB) {
+    mb_expect_at_least(c, "L2 traffic divided by the bytes copied",
+                       sectors * MB_SECTOR_BYTES / bytes, 0.99);
+    double stored = mb_counter(c, "store_sectors") * MB_SECTOR_BYTES / bytes;
+    if (mb_variant(c) == KERNEL || mb_variant(c) == CUB || stored > 0) {
         // Byte by byte, a warp's store can touch two sectors.
         double most = mb_axis(c, BYTES) % MB_SECTOR_BYTES ? 2 + 64 * copies / bytes : 1.05;
-        mb_expect_between(c, "share stored by a kernel",
-                          mb_counter(c, "store_sectors") * MB_SECTOR_BYTES / bytes, 0.99,
-                          most + 4.0 * MB_KIB / bytes);
+        mb_expect_between(c, "share stored by a kernel", stored, 0.99, most + 4.0 * MB_KIB / bytes);
     }
 }
 

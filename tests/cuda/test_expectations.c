@@ -64,6 +64,23 @@ UNIT_TEST(blackwell_keeps_a_kernels_host_traffic_out_of_l2_proper) {
                         "refuted");
 }
 
+// 256 copies of 4 KiB are 32768 sectors. An H200 counted 63,528 to 131,376 writes in L2 for them.
+UNIT_TEST(other_writes_to_l2_do_not_refute_small_copies) {
+    Case on_device = {"transfer/small", "batch", {4096, 2, 256}, .work = 256};
+    assert_string_equal(verdict(on_device, L2(0, 63528) " store_sectors=32768"), "confirmed");
+    assert_string_equal(verdict(on_device, L2(0, 131376) " store_sectors=32768"), "confirmed");
+    assert_string_equal(verdict(on_device, L2(0, 112680) " store_sectors=65536"), "refuted");
+    assert_string_equal(verdict(on_device, L2(0, 38952) " store_sectors=16384"), "refuted");
+
+    Case by_copy_engine = {"transfer/small", "batch", {4096, 0, 256}, .work = 256};
+    assert_string_equal(verdict(by_copy_engine, L2(0, 102697) " store_sectors=0"), "confirmed");
+    assert_string_equal(verdict(by_copy_engine, L2(0, 18465) " store_sectors=0"), "refuted");
+
+    Case kernel = {"transfer/small", "kernel", {4096, 0, 256}, .work = 256};
+    assert_string_equal(verdict(kernel, L2(0, 49435) " store_sectors=32768"), "confirmed");
+    assert_string_equal(verdict(kernel, L2(0, 49435) " store_sectors=0"), "refuted");
+}
+
 // At 32 evaluations, a sector is one byte per evaluation.
 static const char *sine_verdict(size_t array_bytes, unsigned live, double magnitude,
                                 const char *counted) {
@@ -92,6 +109,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(turing_leaves_ldmatrix_out_of_its_load_wavefronts),
         cmocka_unit_test(blackwell_keeps_a_kernels_host_traffic_out_of_l2_proper),
+        cmocka_unit_test(other_writes_to_l2_do_not_refute_small_copies),
         cmocka_unit_test(on_blackwell_each_kernel_may_reduce_in_registers_or_in_local_memory),
         cmocka_unit_test(an_array_in_local_memory_is_touched_by_large_arguments_only),
     };
