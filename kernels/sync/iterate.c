@@ -19,8 +19,11 @@ enum {
     CLUSTER
 };
 
+// The slower a step is, the fewer it takes to hide what a launch costs once.
+enum { IN_ONE_KERNEL, KERNEL_PER_STEP, COPY_PER_STEP, PACES };
+
 typedef struct {
-    StencilInputs inputs;
+    StencilInputs inputs[PACES];
     float *on_host;
     void *signals;
 } State;
@@ -34,6 +37,14 @@ typedef struct {
 typedef struct {
     Graph at[4][2];
 } Graphs;
+
+static const StencilInputs *inputs_of(const MbCase *c) {
+    const State *state = mb_state(c);
+    int variant = mb_variant(c);
+    return &state->inputs[variant == HOST_COPY                              ? COPY_PER_STEP
+                          : variant <= DEPENDENT_GRAPH || variant == QUEUED ? KERNEL_PER_STEP
+                                                                            : IN_ONE_KERNEL];
+}
 
 static StepShape step_shape(MbCase *c) {
     return (StepShape){mb_shape(c, "threads"), mb_shape(c, "vectors")};
@@ -55,7 +66,11 @@ static void release_graph(void *graph) {
 
 static void set_up_point(MbCase *c) {
     State *state = mb_state(c);
-    set_up_stencil(c, &state->inputs);
+    StencilInputs *all = &state->inputs[IN_ONE_KERNEL];
+    set_up_stencil(c, all);
+    state->inputs[KERNEL_PER_STEP] =
+        with_fewer_steps(c, *all, mb_axis(c, 0) <= 4 * MB_MIB ? 256 : 16);
+    state->inputs[COPY_PER_STEP] = with_fewer_steps(c, *all, all->stencil.steps / 16);
     size_t resident_warps = mb_device(c)->sm_count * mb_device(c)->threads_per_sm / MB_WARP_THREADS;
     state->signals = mb_allocate(c, 2 * resident_warps * SIGNAL_BYTES);
 }
@@ -87,13 +102,21 @@ static void offer_spreads(MbCase *c, bool (*fits)(unsigned, Spread), unsigned le
     }
 }
 
+static bool steps_vectors(int variant) {
+    return variant == GRAPH || variant == DEPENDENT_GRAPH || variant == GRID_SYNC ||
+           variant == QUEUED || variant == NEIGHBOURS;
+}
+
 static void set_up_case(MbCase *c) {
     State *state = mb_state(c);
     int variant = mb_variant(c);
-    mb_set_work(c, state->inputs.stencil.steps);
-    declare_stencil_output(c, &state->inputs);
+    mb_set_work(c, inputs_of(c)->stencil.steps);
+    declare_stencil_output(c, inputs_of(c));
+    if (mb_axis(c, 0) <= 256 * MB_KIB && steps_vectors(variant)) { // large blocks leave SMs idle
+        mb_set_shapes(c, "threads=256,128,512 vectors=1; threads=256 vectors=4");
+    }
     if (variant == HOST_COPY) {
-        state->on_host = mb_allocate_pinned(c, state->inputs.array_bytes);
+        state->on_host = mb_allocate_pinned(c, inputs_of(c)->array_bytes);
     } else if (variant == GRID_SYNC || variant == RESIDENT || variant == NEIGHBOURS) {
         require_cooperative_launch(c);
     } else if (variant == TAGGED) {
@@ -113,8 +136,7 @@ static void prepare(MbCase *c, cudaStream_t stream) {
                                                        : STEPS_BLOCKED;
     cudaGraph_t captured = NULL;
     cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal);
-    graph_of(c)->kernel =
-        launch_each_step(((State *)mb_state(c))->inputs.stencil, kind, step_shape(c), stream);
+    graph_of(c)->kernel = launch_each_step(inputs_of(c)->stencil, kind, step_shape(c), stream);
     if (cudaStreamEndCapture(stream, &captured) == cudaSuccess &&
         cudaGraphInstantiate(&graph_of(c)->ready, captured, 0) == cudaSuccess) {
         mb_hold(c, graph_of(c)->ready, release_graph);
@@ -124,7 +146,7 @@ static void prepare(MbCase *c, cudaStream_t stream) {
 
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
     const State *state = mb_state(c);
-    Stencil stencil = state->inputs.stencil;
+    Stencil stencil = inputs_of(c)->stencil;
     unsigned threads = mb_shape(c, "threads");
     switch (mb_variant(c)) {
     case LAUNCH:
@@ -151,14 +173,13 @@ static MbKernel launch(MbCase *c, cudaStream_t stream) {
 }
 
 static void verify(MbCase *c) {
-    const State *state = mb_state(c);
-    mb_require_no_mismatch(c, check_stencil(&state->inputs));
+    mb_require_no_mismatch(c, check_stencil(inputs_of(c)));
 }
 
 // Besides the state, a sector is stored for each flag or edge. Where the state is in registers, it
 // is stored once, by lanes that each fill a sector in two halves. Signals are cleared once.
 static void expect_exchanges(MbCase *c) {
-    const StencilInputs *inputs = &((const State *)mb_state(c))->inputs;
+    const StencilInputs *inputs = inputs_of(c);
     double states = states_stored_per_step(c, inputs), steps = inputs->stencil.steps;
     double sectors = (double)stencil_sectors(inputs);
     const char *what = "states stored per step";
@@ -170,7 +191,7 @@ static void expect_exchanges(MbCase *c) {
     double warps = warps_to_hold(inputs->stencil.elements, spread_of(c));
     double edges = mb_variant(c) == TAGGED ? 2 * (warps - 1) / sectors : 0;
     mb_expect_between(c, what, states, edges + 0.99 / steps,
-                      edges + (2.02 + 10 * warps / sectors) / steps);
+                      edges + (2.02 + 11 * warps / sectors) / steps);
 }
 
 // A lane of the resident kernel stores its sector in two halves, and each counts.
@@ -179,9 +200,8 @@ static void expect(MbCase *c) {
         expect_exchanges(c);
         return;
     }
-    const State *state = mb_state(c);
     const MbDevice *device = mb_device(c);
-    double states = states_stored_per_step(c, &state->inputs);
+    double states = states_stored_per_step(c, inputs_of(c));
     const char *what = "states stored per step";
     bool is_blocked = mb_variant(c) == RESIDENT || mb_variant(c) == BLOCKED_GRAPH;
     if (is_blocked) {
@@ -271,7 +291,7 @@ static const MbExperiment experiment = {
     .name = "sync/iterate",
     .question = "How should a stencil's blocks wait for their neighbours' last step?",
     .advice = "To let blocks wait for each other, end the kernel.",
-    .revision = 3,
+    .revision = 4,
     .quantity = MB_TIME,
     .work_name = "steps",
     .value_label = "time per step",

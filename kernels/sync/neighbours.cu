@@ -80,13 +80,12 @@ struct alignas(SIGNAL_BYTES) TaggedInbox {
             .store(uint64_t{step} << 32 | __float_as_uint(value), cuda::memory_order_relaxed);
     }
 
-    __device__ float receive(unsigned step) {
-        uint64_t word = 0;
-        wait_until([&] {
-            word = Atomic<uint64_t>(words[step % 2]).load(cuda::memory_order_relaxed);
-            return word >> 32 == step;
-        });
-        return __uint_as_float(static_cast<uint32_t>(word));
+    __device__ void expect(unsigned /* step */) {}
+
+    __device__ bool try_receive(unsigned step, float &value) {
+        uint64_t word = Atomic<uint64_t>(words[step % 2]).load(cuda::memory_order_relaxed);
+        value = __uint_as_float(static_cast<uint32_t>(word));
+        return static_cast<unsigned>(word >> 32) == step;
     }
 };
 
@@ -101,22 +100,36 @@ struct ClusterInbox {
         cuda::ptx::st_async(&values[step % 2], value, &arrivals[step % 2].state);
     }
 
-    __device__ float receive(unsigned step) {
-        Barrier &barrier = arrivals[step % 2];
-        barrier.arrive_expecting(sizeof(float));
-        wait_until([&] {
-            return cuda::ptx::mbarrier_try_wait_parity(cuda::ptx::sem_acquire,
-                                                       cuda::ptx::scope_cluster, &barrier.state,
-                                                       (step - 1) / 2 % 2);
-        });
-        return values[step % 2];
+    __device__ void expect(unsigned step) {
+        arrivals[step % 2].arrive_expecting(sizeof(float));
+    }
+
+    __device__ bool try_receive(unsigned step, float &value) {
+        bool has_arrived =
+            cuda::ptx::mbarrier_try_wait_parity(cuda::ptx::sem_acquire, cuda::ptx::scope_cluster,
+                                                &arrivals[step % 2].state, (step - 1) / 2 % 2);
+        if (has_arrived) {
+            value = values[step % 2];
+        }
+        return has_arrived;
     }
 };
 #endif
 
+// The whole warp waits, even lanes with no inbox. If only its two ends spin, the warp can split,
+// and each step takes longer.
+template <typename Inbox> __device__ float receive(Inbox *own, unsigned step) {
+    if (own) {
+        own->expect(step);
+    }
+    float value = 0;
+    wait_until([&] { return __all_sync(WHOLE_WARP, !own || own->try_receive(step, value)); });
+    return value;
+}
+
 // Warp w has inbox 2w for its first lane and 2w + 1 for its last.
 __device__ unsigned own_inbox() {
-    return thread_index() / WARP * 2 + (threadIdx.x % WARP != 0);
+    return static_cast<unsigned>(thread_index()) / WARP * 2 + (threadIdx.x % WARP != 0);
 }
 
 __device__ unsigned facing_inbox() {
@@ -130,9 +143,11 @@ template <unsigned VALUES> __device__ bool has_neighbour(unsigned elements) {
                      : lane == WARP - 1 && first + VALUES < elements;
 }
 
-// Each thread holds VALUES consecutive elements. `theirs` is null in lanes that exchange nothing.
-template <unsigned VALUES, typename Inbox>
-__device__ void step_in_registers(const Stencil &stencil, Inbox *own, Inbox *theirs) {
+// Each thread holds VALUES consecutive elements. The inboxes are null in lanes that exchange
+// nothing. Unless the state IS_RAGGED, it ends with a thread's last value, and the others need no
+// test.
+template <unsigned VALUES, bool IS_RAGGED, typename Inbox>
+__device__ void step_values(const Stencil &stencil, Inbox *own, Inbox *theirs) {
     constexpr unsigned LAST = VALUES - 1;
     unsigned lane = threadIdx.x % WARP, first = thread_index() * VALUES;
     __align__(16) float values[VALUES] = {};
@@ -144,41 +159,49 @@ __device__ void step_in_registers(const Stencil &stencil, Inbox *own, Inbox *the
                 : float4{};
     }
     unsigned fixed_end = stencil.elements - 1 - first;
-    auto next = [&](unsigned i, float left, float centre, float right) {
-        bool is_end = i == fixed_end || (i == 0 && first == 0);
-        return is_end ? centre : fmaf(0.25F, left + right, 0.5F * centre);
-    };
     bool is_first = lane == 0;
+    float side_weight = is_first && fixed_end == 0 ? 0 : 0.25F; // of the edge that this lane sends
     if (theirs) {
         theirs->send(1, is_first ? values[0] : values[LAST]);
     }
-#pragma unroll 2
+    // A step takes one trip to L2, and every instruction between two trips. So the loop has few.
+#pragma unroll(IS_RAGGED || VALUES == 64 ? 1 : 2)
     for (unsigned step = 1; step <= stencil.steps; step++) {
         float before = __shfl_up_sync(WHOLE_WARP, values[LAST], 1);
         float after = __shfl_down_sync(WHOLE_WARP, values[0], 1);
+        float inner = is_first ? values[1] : values[LAST - 1];
+        float own_part = (1 - 2 * side_weight) * (is_first ? values[0] : values[LAST]);
         // The next edge leaves at once, and travels while the other values are computed.
+        float outer = receive(own, step);
         if (theirs) {
-            float outer = own->receive(step), inner = is_first ? values[1] : values[LAST - 1];
-            float edge = is_first ? values[0] : values[LAST];
-            if (step < stencil.steps) {
-                theirs->send(step + 1, next(is_first ? 0 : LAST, outer, edge, inner));
-            }
+            theirs->send(step + 1, fmaf(side_weight, outer + inner, own_part));
             before = is_first ? outer : before;
             after = is_first ? after : outer;
         }
 #pragma unroll
         for (unsigned i = 0; i < VALUES; i++) {
-            float centre = values[i];
-            values[i] = next(i, before, centre, i < LAST ? values[i + 1] : after);
+            float centre = values[i], right = i < LAST ? values[i + 1] : after;
+            bool is_end = (i == 0 && first == 0) || ((i == LAST || IS_RAGGED) && i == fixed_end);
+            values[i] = is_end ? centre : fmaf(0.25F, before + right, 0.5F * centre);
             before = centre;
         }
     }
+    receive(own, stencil.steps + 1); // so that nothing is under way when the kernel ends
 #pragma unroll
     for (unsigned i = 0; i < VALUES; i += 4) {
         if (first + i < stencil.elements) {
             reinterpret_cast<float4 &>(stencil.result[first + i]) =
                 reinterpret_cast<float4 &>(values[i]);
         }
+    }
+}
+
+template <unsigned VALUES, typename Inbox>
+__device__ void step_in_registers(const Stencil &stencil, Inbox *own, Inbox *theirs) {
+    if (stencil.elements % VALUES) {
+        step_values<VALUES, true>(stencil, own, theirs);
+    } else {
+        step_values<VALUES, false>(stencil, own, theirs);
     }
 }
 
@@ -190,7 +213,7 @@ template <unsigned VALUES>
 __global__ void __launch_bounds__(most_threads(VALUES), 1)
     tagged_steps(Stencil stencil, TaggedInbox *inboxes) {
     bool exchanges = has_neighbour<VALUES>(stencil.elements);
-    step_in_registers<VALUES>(stencil, inboxes + own_inbox(),
+    step_in_registers<VALUES>(stencil, exchanges ? inboxes + own_inbox() : nullptr,
                               exchanges ? inboxes + facing_inbox() : nullptr);
 }
 
@@ -210,7 +233,8 @@ __global__ void __launch_bounds__(most_threads(VALUES), 1) cluster_steps(Stencil
                                                          facing_inbox() / per_block)
                                : nullptr;
     cluster.sync();
-    step_in_registers<VALUES>(stencil, inboxes + own_inbox() % per_block, theirs);
+    step_in_registers<VALUES>(stencil, theirs ? inboxes + own_inbox() % per_block : nullptr,
+                              theirs);
     cluster.sync(); // a block's shared memory goes when it ends
 #endif
 }

@@ -12,7 +12,7 @@ typedef struct {
     const float *initial;
     float *scratch, *result;
     unsigned elements;
-    unsigned steps; // a multiple of STEPS_BETWEEN_EXCHANGES
+    unsigned steps; // for tiles, a multiple of STEPS_BETWEEN_EXCHANGES
 } Stencil;
 
 typedef struct {

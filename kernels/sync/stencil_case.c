@@ -21,6 +21,17 @@ void set_up_stencil(MbCase *c, StencilInputs *inputs) {
     }
 }
 
+StencilInputs with_fewer_steps(MbCase *c, StencilInputs inputs, unsigned steps) {
+    if (steps < inputs.stencil.steps) {
+        inputs.stencil.steps = steps;
+        inputs.expected = mb_allocate(c, inputs.array_bytes);
+        if (mb_fits(c)) {
+            compute_stencil_reference(inputs.stencil, inputs.expected);
+        }
+    }
+    return inputs;
+}
+
 void declare_stencil_output(MbCase *c, const StencilInputs *inputs) {
     mb_set_output(c, inputs->stencil.result, 2 * inputs->array_bytes);
 }

@@ -11,6 +11,9 @@ typedef struct {
 
 void set_up_stencil(MbCase *c, StencilInputs *inputs);
 
+// The same arrays, and the result after at most so many steps.
+StencilInputs with_fewer_steps(MbCase *c, StencilInputs inputs, unsigned steps);
+
 // Both working arrays are poisoned, so that no variant gains from the steps of the one before.
 void declare_stencil_output(MbCase *c, const StencilInputs *inputs);
 

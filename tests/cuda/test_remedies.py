@@ -34,6 +34,11 @@ class Neighbours(unittest.TestCase):
             self.assertTrue(kernel.having(r"st\.async"), kernel.name)
             self.assertTrue(kernel.having(r"mbarrier\.try_wait\S*\.acquire\.cluster"), kernel.name)
 
+    def test_the_whole_warp_waits_for_its_edges(self) -> None:
+        for kernel in named(KERNELS, "tagged_steps<*"):
+            polls = kernel.having(r"ld\.relaxed\.gpu")
+            self.assertEqual(len(kernel.having(r"vote\.sync\.all")), len(polls), kernel.name)
+
     def test_every_wait_has_a_bound(self) -> None:
         for kernel in named(KERNELS, "steps_with_flags<*") + named(KERNELS, "tagged_steps<*"):
             self.assertTrue(kernel.having("trap"), kernel.name)
