@@ -74,7 +74,7 @@ __global__ void __maxnreg__(REGISTER_CAP) sum_function(MathJob job) {
 // The assembler sizes the shared memory for the largest block, so it needs launch bounds to use it
 // well. They give the same cap, where an SM holds 2048 threads.
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030
-#define CAP_BY_BOUNDS __launch_bounds__(256, 8)
+#define CAP_BY_BOUNDS __launch_bounds__(128, 16)
 #else
 #define CAP_BY_BOUNDS __maxnreg__(REGISTER_CAP)
 #endif

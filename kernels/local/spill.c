@@ -24,9 +24,7 @@ static void set_up_case(MbCase *c) {
     }
     struct cudaFuncAttributes kernel = math_kernel_attributes(job);
     mb_set_figure(c, "shared_bytes", (double)kernel.sharedSizeBytes);
-    if (kernel.maxThreadsPerBlock < 1024) {
-        mb_set_shapes(c, "threads=256");
-    }
+    mb_set_shapes(c, "threads=%s", kernel.maxThreadsPerBlock < 1024 ? "128" : "128,1024");
 }
 
 static void expect(MbCase *c) {
@@ -87,7 +85,7 @@ static const MbExperiment experiment = {
     .name = "local/spill",
     .question = "Under a cap of 32 registers, does sinf spill where __sinf does not?",
     .advice = "sinf spills to local memory.",
-    .revision = 2,
+    .revision = 3,
     .axes = MB_LIST(axes),
     .extra_points = "live=4,48 magnitude=1M",
     .figures = "shared_bytes",
