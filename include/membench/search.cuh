@@ -92,10 +92,9 @@ template <typename T> __device__ T load(const T *at) {
     return __ldg(at);
 }
 
-// The caches evict first what this reads, except in so many sixteenths of all addresses.
-template <typename Pair> __device__ Pair load_keeping(const Pair *at, uint32_t sixteenths) {
-    auto address = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(at));
-    return address % (16 << 21) < (sixteenths << 21) ? load(at) : __ldcs(at);
+// Unless it is kept, the caches evict first what this reads.
+template <typename Pair> __device__ Pair load_keeping(const Pair *at, bool is_kept) {
+    return is_kept ? load(at) : __ldcs(at);
 }
 
 // Adds the distances between the four bytes of `a` and those of `b`.
@@ -138,7 +137,7 @@ template <typename T> T load(const T *at) {
     return *at;
 }
 
-template <typename Pair> Pair load_keeping(const Pair *at, uint32_t) {
+template <typename Pair> Pair load_keeping(const Pair *at, bool) {
     return *at;
 }
 
@@ -197,6 +196,11 @@ template <typename To, typename From> __device__ To bit_cast(const From &from) {
     To to;
     memcpy(&to, &from, sizeof to);
     return to;
+}
+
+// True for so many sixteenths of all addresses.
+__device__ inline bool is_kept(const void *at, uint32_t sixteenths) {
+    return (static_cast<uint32_t>(reinterpret_cast<uintptr_t>(at)) >> 12) % 16 < sixteenths;
 }
 
 // Reads 32 bytes that are aligned to 16.
@@ -433,16 +437,12 @@ constexpr uint32_t KEYS_PER_BUCKET = 8; // fewer than marks, so that few buckets
 
 // An interpolation reads keys anyway, so it can start from a guess. A *sketch* stands for several
 // buckets, and so leaves more of the caches to the keys. It is the position of their first key, and
-// a row of slots, of which each key has taken the nearest free one.
-constexpr uint32_t BUCKETS_PER_SKETCH = 4, SLOTS = 96;
+// a row of slots, of which each key has taken the nearest free one. If one is far, it is CROWDED.
+constexpr uint32_t FEWEST_KEYS_PER_SKETCH = 24, SLOTS = 96, CROWDED = 1U << 31;
+constexpr uint32_t MOST_KEYS_SKETCHED_IN_L1 = 320 << 10;
 
 struct Place {
     uint32_t bucket, mark;
-
-    // Its place in a sketch, in halves of a slot.
-    __device__ uint32_t half_slot() const {
-        return (bucket % BUCKETS_PER_SKETCH * 256 + mark) * SLOTS / (BUCKETS_PER_SKETCH * 128);
-    }
 
     __device__ bool operator!=(Place other) const {
         return bucket != other.bucket || mark != other.mark;
@@ -476,6 +476,7 @@ template <typename Key, uint32_t Stride> struct Table {
     const uint4 *buckets; // and one more, to mark the end. The sketches follow
     const uint2 *cells; // of a map: where the cell's image starts, and its width. Or the quantiles
     Plan plan;
+    uint32_t sketches_per_key; // as a 32-bit fraction
 
     __device__ uint32_t lower_bound(Key query) const {
         return find<Bound::lower>(query);
@@ -562,6 +563,15 @@ template <typename Key, uint32_t Stride> struct Table {
                                                 : fraction_by_maps(ordered_bits(key), plan.route));
     }
 
+    // The mark counts halves of a slot. Not for QUANTILES.
+    __device__ Place place_in_sketches(Key key) const {
+        uint32_t fraction = plan.route == STRAIGHT_LINE
+                                ? fraction_on_line(key)
+                                : fraction_by_maps(ordered_bits(key), plan.route);
+        uint32_t count = multiply_high(keys.count, sketches_per_key) + 1;
+        return {multiply_high(fraction, count), multiply_high(fraction * count, 2 * SLOTS)};
+    }
+
     // If so, keys with the query's own mark are on a known side of it. Not for QUANTILES, where it
     // would cost more than it saves.
     template <Bound Side> __device__ bool is_at_edge(Key query, Place place) const {
@@ -611,69 +621,63 @@ template <typename Real, uint32_t Values> struct Records : Table<Real, Values + 
     using Base::keys, Base::buckets, Base::plan;
     using Record = Real[Values + 1];
 
-    __device__ void read(uint32_t i, Record &record) const {
+    __device__ const Real *record_at(uint32_t i) const {
+        return reinterpret_cast<const Record *>(keys.first)[i];
+    }
+
+    __device__ void read(uint32_t i, bool keeps, Record &record) const {
         using Pair = std::conditional_t<sizeof(Real) == 4, float2, double2>;
-        const Real *first = keys.first + size_t{i} * (Values + 1);
         for (uint32_t at = 0; at <= Values; at += 1 + Values % 2) {
             if constexpr (Values % 2 == 1) {
-                Pair pair = load_keeping(reinterpret_cast<const Pair *>(first + at), plan.kept);
+                Pair pair = load_keeping(reinterpret_cast<const Pair *>(record_at(i) + at), keeps);
                 memcpy(record + at, &pair, sizeof pair);
             } else {
-                record[at] = load(first + at);
+                record[at] = load(record_at(i) + at);
             }
         }
     }
 
-    // The interval, about four times in five.
+    // The upper bound, about four times in five, and never more than SLOTS from it. Or CROWDED.
     __device__ uint32_t guess(Real x) const {
-        Place place = this->place_of(x);
-        uint4 held = load(buckets + this->bucket_count() + 1 + place.bucket / BUCKETS_PER_SKETCH);
-        uint32_t slot = smaller((place.half_slot() + 1) / 2, SLOTS - 1);
+        Place place = this->place_in_sketches(x);
+        uint4 held = load(buckets + (this->bucket_count() + 1 + place.bucket));
+        uint32_t slot = smaller((place.mark + 1) / 2, SLOTS - 1);
         uint32_t sum = (slot < 32 ? 0 : count_bits(held.y)) + (slot < 64 ? 0 : count_bits(held.z));
         uint32_t last = slot < 32 ? held.y : slot < 64 ? held.z : held.w;
-        return interval_below(held.x + sum + count_bits(last & ~(~0U << slot % 32)), keys.count);
-    }
-
-    // Reads both ends of the interval, if that lies within a few steps of the guess.
-    __device__ bool walk(Real x, Record &left, Record &right) const {
-        uint32_t i = guess(x);
-        read(i, left);
-        read(i + 1, right);
-        MEMBENCH_PRAGMA(unroll 1)
-        for (int steps = 0; steps < 8; steps++) {
-            if (i > 0 && less(x, left[0])) {
-                memcpy(right, left, sizeof left);
-                read(--i, left);
-            } else if (i + 2 < keys.count && !less(x, right[0])) {
-                memcpy(left, right, sizeof left);
-                read(++i + 1, right);
-            } else {
-                return true;
-            }
-        }
-        return false;
+        return held.x + sum + count_bits(last & ~(~0U << slot % 32));
     }
 
     __device__ void interpolate(Real x, Real (&values)[Values]) const {
+        uint32_t bound = plan.is_sketched ? guess(x) : CROWDED;
+        bound = bound & CROWDED ? this->upper_bound(x) : bound;
         if (!keys.count) {
             memset(values, 0xFF, sizeof values); // NaN
             return;
         }
+        uint32_t last = keys.count - 1, i = smaller(bound > 1 ? bound : 1, last); // the right end
         Record left, right;
-        if (!plan.is_sketched || !walk(x, left, right)) {
-            uint32_t i = this->interval(x);
-            read(i, left);
-            read(smaller(i + 1, keys.count - 1), right);
-        }
-        if (less(left[0], x) || std::isnan(x)) { // on a key, an infinite neighbour must not count
-            Real share = (x - left[0]) / (right[0] - left[0]); // fast math can make 0 / 0 of floats
-            share = sizeof share == 4 && !std::isnan(x) ? smaller<Real>(share, 1) : share;
-            for (uint32_t at = 1; at <= Values; at++) {
-                left[at] += share * (right[at] - left[at]);
+        if (!plan.is_sketched && plan.kept >= 16) { // small tables have no cycle to spare
+            read(i - (last > 0), true, left);
+            read(i, true, right);
+        } else { // only bad keys or a NaN use up the steps
+            bool keeps = is_kept(record_at(i), plan.kept);
+            MEMBENCH_PRAGMA(unroll 1)
+            for (uint32_t move = 1, steps = 0; move && steps <= SLOTS; steps++, i += move) {
+                read(i - (last > 0), keeps, left);
+                read(i, keeps, right);
+                move = (i < last && !less(x, right[0])) - (i > 1 && less(x, left[0]));
             }
         }
-        for (uint32_t at = 1; at <= Values; at++) {
-            values[at - 1] = less(x, right[0]) || std::isnan(x) ? left[at] : right[at];
+        if (less(left[0], x) && less(x, right[0])) {
+            Real share = (x - left[0]) / (right[0] - left[0]); // fast math can make 0 / 0 of floats
+            share = sizeof share == 4 ? smaller<Real>(share, 1) : share;
+            for (uint32_t at = 1; at <= Values; at++) {
+                values[at - 1] = left[at] + share * (right[at] - left[at]);
+            }
+        } else { // on a key or beyond an end, where an infinite neighbour must not count
+            for (uint32_t at = 1; at <= Values; at++) {
+                values[at - 1] = std::isnan(x) ? x : less(x, right[0]) ? left[at] : right[at];
+            }
         }
     }
 
@@ -707,6 +711,22 @@ template <typename Key, uint32_t Stride> struct Tables {
         return smaller<int>(bit_width(key_count / 17 | 1), most); // for up to 16 keys per cell
     }
 
+    __device__ bool is_beyond_l1() const {
+        return size_t{keys.count} * Stride * sizeof(Key) > 128 << 10;
+    }
+
+    // Even a small table is slow to bisect if the others push it out of L1.
+    __device__ bool may_have_buckets(const Plan &plan) const {
+        return plan.count > (is_beyond_l1() ? FEW_KEYS / 8 : FEW_KEYS);
+    }
+
+    // More sketches guess better, but fewer fit in L1, or in L2 beside many records.
+    __device__ uint32_t sketches_per_key() const {
+        return keys.count <= MOST_KEYS_SKETCHED_IN_L1 ? (count == 1 ? ~0U / 40 : ~0U / 32)
+               : keys.count <= 8 << 20                ? ~0U / FEWEST_KEYS_PER_SKETCH
+                                                      : ~0U / 32;
+    }
+
     // The small map, the three maps, and the quantiles.
     __host__ __device__ static uint32_t cells_per_table(int cell_bits) {
         return SMALL_CELLS + ((MAPS + 2) << cell_bits);
@@ -715,7 +735,7 @@ template <typename Key, uint32_t Stride> struct Tables {
     // A table's buckets and sketches start where those of earlier tables are sure to have ended.
     __host__ __device__ static uint32_t buckets_before(uint32_t key, uint32_t table) {
         uint32_t whole = key / KEYS_PER_BUCKET, spare = 2 * table;
-        return whole + spare + (Stride > 1 ? whole / BUCKETS_PER_SKETCH + spare : 0);
+        return whole + spare + (Stride > 1 ? key / FEWEST_KEYS_PER_SKETCH + spare : 0);
     }
 
     static size_t bytes_for(size_t key_count, size_t count) {
@@ -728,7 +748,8 @@ template <typename Key, uint32_t Stride> struct Tables {
 
     __device__ Table<Key, Stride> by_plan(uint32_t table, const Plan &plan) const {
         Keys<Key, Stride> own = {keys.first + size_t{plan.first} * Stride, plan.count};
-        return {own, buckets + buckets_before(plan.first, table), cells + plan.first_cell, plan};
+        return {own, buckets + buckets_before(plan.first, table), cells + plan.first_cell, plan,
+                sketches_per_key()};
     }
 
     __device__ Table<Key, Stride> operator[](uint32_t table) const {
@@ -865,7 +886,7 @@ template <typename Key, uint32_t Stride> struct TryRoutes {
         size_t slot = item / samples;
         auto table = tables.by_route(static_cast<uint32_t>(slot / ROUTES),
                                      static_cast<Route>(slot % ROUTES));
-        if (table.keys.count <= FEW_KEYS) {
+        if (!tables.may_have_buckets(table.plan)) {
             return;
         }
         // The golden ratio falls into step with no pattern of the keys.
@@ -881,7 +902,18 @@ template <typename Key, uint32_t Stride> struct TryRoutes {
 
 template <typename Key, uint32_t Stride> struct ChooseRoutes {
     Tables<Key, Stride> tables;
-    uint32_t samples, kept;
+    uint32_t samples;
+    uint32_t room; // sixteenths of the records that fit in a third of L2
+
+    // Guesses pay where buckets would overflow a cache, if keys are spread about as at random. Far
+    // beyond L2, even poor guesses do.
+    __device__ bool takes_sketches(Route route, Trial trial) const {
+        bool saves_l1 =
+            tables.keys.count > 1 << 16 && tables.keys.count <= MOST_KEYS_SKETCHED_IN_L1;
+        uint32_t leeway = room <= 2 ? 8 : route <= ONE_MAP ? 2 : 1;
+        return Stride > 1 && (saves_l1 || room < 16) && route != QUANTILES &&
+               (10 + leeway / 2) * trial.spaced > 7 * samples && 4 * trial.steps < leeway * samples;
+    }
 
     // Roughly the cycles that an SM spends on a warp's lookups. The figures are an H100's.
     __device__ float cost_of(const Plan &plan, Trial trial) const {
@@ -889,7 +921,7 @@ template <typename Key, uint32_t Stride> struct ChooseRoutes {
             return static_cast<float>(sum) / static_cast<float>(samples);
         };
         // A step's loads are slow if they are far apart, and more so if they miss in L1.
-        bool is_beyond_l1 = size_t{tables.keys.count} * Stride * sizeof(Key) > 128 << 10;
+        bool is_beyond_l1 = tables.is_beyond_l1();
         if (plan.route == NO_BUCKETS) {
             auto steps = static_cast<float>(bit_width(plan.count));
             // The more tables there are, the fewer of each one's first steps hit in L1.
@@ -915,24 +947,24 @@ template <typename Key, uint32_t Stride> struct ChooseRoutes {
         Plan best = tables.by_route(table, NO_BUCKETS).plan;
         Trial whole = tables.trials[item * ROUTES + NO_BUCKETS];
         float least = cost_of(best, whole);
-        for (int route = !std::is_floating_point_v<Key>; best.count > FEW_KEYS && route < ROUTES;
-             route++) {
+        for (int route = !std::is_floating_point_v<Key>;
+             tables.may_have_buckets(best) && route < ROUTES; route++) {
             Trial trial = tables.trials[item * ROUTES + route];
             Plan plan = tables.by_route(table, static_cast<Route>(route)).plan;
             plan.is_dense = 4 * trial.at_edge > trial.marked;
-            // Guesses pay in large tables whose keys are spread no worse than at random.
-            plan.is_sketched = Stride > 1 && tables.keys.count > 1 << 16 &&
-                               plan.route != QUANTILES && 10 * trial.spaced > 7 * samples &&
-                               4 * trial.steps < samples;
+            plan.is_sketched = takes_sketches(plan.route, trial);
+            // A walk replaces the short bisections.
+            trial.steps -= plan.is_sketched ? smaller(trial.steps, 3 * trial.bisected) : 0;
             if (float cost = cost_of(plan, trial); cost < least) {
                 least = cost;
                 best = plan;
             }
         }
-        // A few different keys stay in L1. Sketches leave more of L2 to the records.
+        // Records that overflow a cache would push their index out of it, so it keeps only some.
+        // A few different keys stay in L1 anyway.
         bool are_few = whole.steps / samples + bit_width(tables.count) < 11;
-        uint32_t beside_sketches = kept <= 2 ? 0 : tables.count == 1 ? 16 : smaller(2 * kept, 16U);
-        best.kept = best.is_sketched ? beside_sketches : are_few ? 16 : kept;
+        uint32_t beside_sketches = room >= 16 ? 8 : room <= 2 ? 0 : smaller(2 * room, 16U);
+        best.kept = best.is_sketched ? beside_sketches : are_few || room > 5 ? 16 : room;
         tables.plans[table] = best;
     }
 };
@@ -960,14 +992,17 @@ template <typename Key, uint32_t Stride> struct FillBuckets {
         return {first, marks[0], marks[1], marks[2]};
     }
 
-    __device__ static uint4 make_sketch(const Table<Key, Stride> &table, uint32_t bucket) {
-        uint32_t first = table.start_of(bucket, 0, table.keys.count);
-        uint32_t end = table.start_of(bucket + BUCKETS_PER_SKETCH, first,
-                                      smaller(first + SLOTS, table.keys.count));
+    __device__ static uint4 make_sketch(const Table<Key, Stride> &table, uint32_t sketch) {
+        auto place_of = [&](uint32_t i) { return table.place_in_sketches(table.keys[i]); };
+        uint32_t first = partition_point(0, table.keys.count,
+                                         [&](uint32_t i) { return place_of(i).bucket < sketch; });
         uint32_t words[SLOTS / 32] = {};
-        for (uint32_t i = first; i < end; i++) {
-            uint32_t half = table.place_of(table.keys[i]).half_slot(), slot = half / 2;
+        for (uint32_t i = first; i < table.keys.count && place_of(i).bucket == sketch; i++) {
+            uint32_t half = place_of(i).mark, slot = half / 2;
             for (uint32_t leap = 1; slot >= SLOTS || words[slot / 32] >> slot % 32 & 1; leap++) {
+                if (leap > SLOTS / 4) {
+                    return {CROWDED, 0, 0, 0};
+                }
                 slot += (half + leap) % 2 ? -leap : leap;
             }
             words[slot / 32] |= 1U << slot % 32;
@@ -984,8 +1019,7 @@ template <typename Key, uint32_t Stride> struct FillBuckets {
         if (table.plan.route != NO_BUCKETS && bucket <= table.bucket_count()) {
             tables.buckets[item] = make_bucket(table, bucket);
         } else if (Stride > 1 && table.plan.is_sketched) {
-            tables.buckets[item] =
-                make_sketch(table, (bucket - table.bucket_count() - 1) * BUCKETS_PER_SKETCH);
+            tables.buckets[item] = make_sketch(table, bucket - table.bucket_count() - 1);
         }
     }
 };
@@ -1059,10 +1093,9 @@ template <typename Key, uint32_t Values> class Bucketed : public Checked {
             queue.add(count << item_bits, FillCells<Key, Stride>{all, route, item_bits});
         }
         queue.add(count * ROUTES * samples, TryRoutes<Key, Stride>{all, samples});
-        // Records that overflow L2 would push their index out of it, so a third of L2 keeps them.
-        size_t bytes = key_count * Stride * sizeof(Key), l2 = Values ? l2_bytes() : bytes;
-        auto kept = static_cast<uint32_t>(bytes <= l2 ? 16 : (16 * l2 / 3 + bytes / 2) / bytes);
-        queue.add(count, ChooseRoutes<Key, Stride>{all, samples, kept});
+        size_t bytes = key_count * Stride * sizeof(Key), l2 = Values ? l2_bytes() : 3 * bytes;
+        auto room = static_cast<uint32_t>(smaller<size_t>((16 * l2 / 3 + bytes / 2) / bytes, 16));
+        queue.add(count, ChooseRoutes<Key, Stride>{all, samples, room});
         queue.add(all.buckets_before(key_count_, table_count_), FillBuckets<Key, Stride>{all});
         return queue.error;
     }
@@ -1149,10 +1182,12 @@ class OneTable : public Bucketed<Key, Values> {
                     tables.buckets,
                     own.cells,
                     {own.lowest, own.highest, 0, 0, 0, own.route, own.cell_bits, own.spare_bits,
-                     own.kept, own.is_dense, own.is_sketched}};
+                     own.kept, own.is_dense, own.is_sketched},
+                    tables.sketches_per_key()};
         }
         Plan plan = load_sector<Plan>(tables.plans);
-        return {tables.keys, tables.buckets, tables.cells + plan.first_cell, plan};
+        return {tables.keys, tables.buckets, tables.cells + plan.first_cell, plan,
+                tables.sketches_per_key()};
     }
 
   private:

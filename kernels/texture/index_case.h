@@ -11,11 +11,15 @@ typedef struct {
 } PackedIndex;
 
 // The first build also loads the builder's kernels, so the second is the one timed.
-static inline void time_build(MbCase *c, size_t bytes, void (*queue)(MbCase *c, MbStream stream)) {
+static inline double time_build(MbCase *c, size_t bytes,
+                                void (*queue)(MbCase *c, MbStream stream)) {
+    double us = 0;
     for (int build = 0; mb_fits(c) && build < 2; build++) {
-        mb_set_figure(c, "build_us", mb_time_us(c, queue));
+        us = mb_time_us(c, queue);
+        mb_set_figure(c, "build_us", us);
     }
     mb_set_figure(c, "index_bytes", (double)bytes);
+    return us;
 }
 
 #ifdef __cplusplus

@@ -1,12 +1,35 @@
 #include "kernels/texture/interpolate.h"
 
 #include <math.h>
+#include <stdio.h>
 
 enum { KEYS, TABLES, DIST, ORDER, LOOKUPS, START, TYPE };
 enum { START_STAGGERED };
 
 // XSBench has 10,000 bins for tables of 11,303 keys.
 static const double BINS_PER_KEY = 10000.0 / 11303;
+
+// The number of bins is part of a tuned grid's shape, so its case has a grid for each number.
+enum { MOST_GRIDS = 6 };
+
+typedef struct {
+    Interpolator built[MOST_GRIDS];
+    unsigned bins_pct[MOST_GRIDS];
+    double build_us[MOST_GRIDS];
+    Interpolator *in_use;
+} Case;
+
+// The bins are a percentage of the keys. With each go the hints that win on some built-in table.
+// A user's table gets every hint with every number of bins.
+typedef struct {
+    unsigned bins_pct;
+    const char *kept_16ths;
+} GridSetting;
+
+static const GridSetting tuned_settings[MOST_GRIDS] = {
+    {25, "16,8,4,0"}, {50, "4"}, {12, "0"}, {200, "16"}, {100}};
+static const GridSetting counts_settings[MOST_GRIDS] = {{8, "12,4,0"}, {12, "12,8,0"}, {5, "4,0"},
+                                                        {4, "8"},      {100, "16"},    {25}};
 
 static void set_up_point(MbCase *c) {
     Job *job = mb_state(c);
@@ -27,8 +50,12 @@ static void set_up_point(MbCase *c) {
     mb_set_output(c, job->queries.results, job->queries.count * sizeof(double));
 }
 
+static Interpolator *interpolator_of(const MbCase *c) {
+    return ((Case *)mb_case_state(c))->in_use;
+}
+
 static void queue_build(MbCase *c, cudaStream_t stream) {
-    build_interpolator(mb_state(c), mb_case_state(c), stream);
+    build_interpolator(mb_state(c), interpolator_of(c), stream);
 }
 
 static bool tunes_its_bins(const MbCase *c) {
@@ -41,12 +68,43 @@ static HashGrid grid_with(const Job *job, double bins_per_key) {
                           (uint32_t)ceil(bins_per_key * job->tables.key_count / job->tables.count));
 }
 
+static void set_up_tuned_grids(MbCase *c, const GridSetting *settings) {
+    const Job *job = mb_state(c);
+    Case *all = mb_case_state(c);
+    // The block size that has won with every such setting.
+    unsigned threads = job->tables.count > 1 && mb_device(c)->threads_per_sm >= 2048 ? 640 : 256;
+    bool is_clustered = !mb_input(c, "table", NULL) && mb_axis(c, DIST) == DIST_CLUSTERED;
+    char shapes[512] = "";
+    int length = 0;
+    for (size_t i = 0; i < MOST_GRIDS && settings[i].bins_pct; i++) {
+        const char *hints = mb_input(c, "table", NULL) ? "16,12,8,4,0" : settings[i].kept_16ths;
+        if (!hints || (is_clustered && settings[i].bins_pct < 25)) { // several times slower
+            continue;
+        }
+        Interpolator *own = all->in_use = &all->built[i];
+        all->bins_pct[i] = settings[i].bins_pct;
+        own->method = (InterpolationMethod)mb_variant(c);
+        own->grid = grid_with(job, settings[i].bins_pct / 100.0);
+        own->storage = mb_allocate(c, interpolator_bytes(job, own));
+        all->build_us[i] = time_build(c, interpolator_bytes(job, own), queue_build);
+        length += snprintf(shapes + length, sizeof shapes - (size_t)length,
+                           "%sthreads=%u bins_pct=%u kept_16ths=%s", length ? "; " : "", threads,
+                           settings[i].bins_pct, hints);
+    }
+    mb_set_shapes(c, "%s", shapes);
+}
+
 static void set_up_case(MbCase *c) {
+    if (tunes_its_bins(c)) {
+        set_up_tuned_grids(c, mb_variant(c) == INTERPOLATE_HASH_GRID_TUNED ? tuned_settings
+                                                                           : counts_settings);
+        return;
+    }
     Job *job = mb_state(c);
-    Interpolator *own = mb_case_state(c);
+    Case *all = mb_case_state(c);
+    Interpolator *own = all->in_use = all->built;
     own->method = (InterpolationMethod)mb_variant(c);
-    // A tuned grid has room for the most bins that it tries.
-    own->grid = grid_with(job, tunes_its_bins(c) ? 2 : BINS_PER_KEY);
+    own->grid = grid_with(job, BINS_PER_KEY);
     size_t bytes = interpolator_bytes(job, own);
     if (own->method == INTERPOLATE_INDEXED_SORT && mb_axis(c, ORDER) != ORDER_RANDOM) {
         mb_omit(c, "needs queries that are not sorted already");
@@ -58,25 +116,24 @@ static void set_up_case(MbCase *c) {
         own->storage = mb_allocate(c, bytes);
         if (own->method == INTERPOLATE_INDEXED_SORT) {
             own->sort_scratch = mb_allocate(c, query_sort_bytes(job));
+            mb_set_shapes(c, "threads=256 bits=8,16%s", job->tables.count > 1 ? ",24" : "");
         }
         time_build(c, bytes, queue_build);
     }
 }
 
-// The number of bins is part of a tuned grid's shape, so it is built again when that changes.
-static void prepare(MbCase *c, cudaStream_t stream) {
-    Interpolator *own = mb_case_state(c);
-    if (tunes_its_bins(c)) {
-        HashGrid grid = grid_with(mb_state(c), mb_shape(c, "bins_pct") / 100.0);
-        if (grid.bins != own->grid.bins) {
-            own->grid = grid;
-            queue_build(c, stream);
-        }
+static size_t grid_in_shape(MbCase *c) {
+    const Case *all = mb_case_state(c);
+    size_t i = 0;
+    while (i + 1 < MOST_GRIDS && all->bins_pct[i] != mb_shape(c, "bins_pct")) {
+        i++;
     }
+    return i;
 }
 
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
-    Interpolator *own = mb_case_state(c);
+    Case *all = mb_case_state(c);
+    Interpolator *own = all->in_use = &all->built[tunes_its_bins(c) ? grid_in_shape(c) : 0];
     own->threads = mb_shape(c, "threads");
     own->sort_bits = own->method == INTERPOLATE_INDEXED_SORT ? mb_shape(c, "bits") : 0;
     bool reads_pairs = tunes_its_bins(c) || own->method == INTERPOLATE_HASH_GRID_PAIRS ||
@@ -86,7 +143,7 @@ static MbKernel launch(MbCase *c, cudaStream_t stream) {
 }
 
 static void queue_sort(MbCase *c, cudaStream_t stream) {
-    sort_queries(mb_state(c), mb_case_state(c), stream);
+    sort_queries(mb_state(c), interpolator_of(c), stream);
 }
 
 // Values are random between 0 and 1, so a wrong interval is wrong by far more than this.
@@ -95,8 +152,9 @@ static void verify(MbCase *c) {
     if (mb_variant(c) == INTERPOLATE_INDEXED_SORT) { // the last call has the shape that was chosen
         mb_set_figure(c, "sort_us", mb_time_us(c, queue_sort));
     } else if (tunes_its_bins(c)) {
-        mb_set_figure(c, "build_us", mb_time_us(c, queue_build));
-        mb_set_figure(c, "index_bytes", (double)interpolator_bytes(mb_state(c), mb_case_state(c)));
+        mb_set_figure(c, "build_us", ((const Case *)mb_case_state(c))->build_us[grid_in_shape(c)]);
+        mb_set_figure(c, "index_bytes",
+                      (double)interpolator_bytes(mb_state(c), interpolator_of(c)));
     }
 }
 
@@ -158,12 +216,6 @@ static const MbAxis axes[] = {
 };
 
 #define BLOCKS "threads=256,1024"
-#define HINTED "threads=256,1024 kept_16ths=16,8,4,0"
-#define TUNED_BLOCKS "threads=256,640,1024"
-// The bins are a percentage of the keys. Clustered keys need many.
-#define GRID_SHAPES(bins, many_bins)                                                               \
-    "threads=256,640 bins_pct=" bins " kept_16ths=16,8,4,0; threads=1024 bins_pct=" bins           \
-    " kept_16ths=0; threads=256 bins_pct=" many_bins " kept_16ths=16,4"
 
 static const MbVariant variants[] = {
     [INTERPOLATE_GLOBAL] = {"global",
@@ -174,25 +226,27 @@ static const MbVariant variants[] = {
         {"hash-grid", "bins of equal width that narrow the bisection, with separate arrays",
          BLOCKS},
     [INTERPOLATE_HASH_GRID_PAIRS] = {"hash-grid-pairs", "the same with each key beside its value",
-                                     HINTED, .versus = "hash-grid"},
+                                     "threads=256 kept_16ths=16,4,0; threads=1024 kept_16ths=8,4,0",
+                                     .versus = "hash-grid"},
     [INTERPOLATE_HASH_GRID_TUNED] =
         {"hash-grid-tuned",
          "pairs, the best number of bins, and a walk from a guess within the bin",
-         GRID_SHAPES("25,50,12", "100,200"), .versus = "hash-grid-pairs"},
+         .versus = "hash-grid-pairs"},
     [INTERPOLATE_HASH_GRID_COUNTS] =
         {"hash-grid-counts",
          "the same with sixteen 2-bit counts of keys in each bin, for a better guess",
-         GRID_SHAPES("8,12,5", "25,100"), .versus = "hash-grid-tuned"},
+         .versus = "hash-grid-tuned"},
     [INTERPOLATE_INDEXED_SEPARATE] = {"indexed-separate",
                                       "membench::BucketIndexSet, with separate arrays", BLOCKS},
     [INTERPOLATE_INDEXED] =
         {"indexed", "membench::InterpolatingTableSet: that index, with each key beside its value",
-         TUNED_BLOCKS, .versus = "hash-grid-counts"},
+         "threads=256,640,1024", .versus = "hash-grid-counts"},
     [INTERPOLATE_INDEXED_SORT] = {"indexed-sort",
                                   "a radix sort of the queries and then indexed, timed together",
-                                  "threads=256 bits=8,16,24", .versus = "indexed"},
+                                  .versus = "indexed"},
     [INTERPOLATE_NO_SEARCH] = {"no-search",
-                               "only the read of the two pairs, whose position it is told", HINTED,
+                               "only the read of the two pairs, whose position it is told",
+                               "threads=256 kept_16ths=16,4; threads=1024 kept_16ths=16,8",
                                .role = MB_REFERENCE},
 };
 
@@ -231,7 +285,7 @@ static const MbExperiment experiment = {
     .name = "texture/interpolate",
     .question = "What is the fastest way to look a value up and interpolate, in one table or many?",
     .advice = "Speed up the search, with a texture or a hash grid.",
-    .revision = 2,
+    .revision = 3,
     .quantity = MB_RATE,
     .work_name = "lookups",
     .value_label = "lookups in one table",
@@ -245,11 +299,9 @@ static const MbExperiment experiment = {
     .inputs = MB_LIST(inputs),
     .figures = "index_bytes,build_us,sort_us",
     .state_bytes = sizeof(Job),
-    .case_state_bytes = sizeof(Interpolator),
+    .case_state_bytes = sizeof(Case),
     .set_up_point = set_up_point,
     .set_up_case = set_up_case,
-    .prepare = prepare,
-    .does_prepare_last = true,
     .launch = launch,
     .verify = verify,
     .expect = expect,

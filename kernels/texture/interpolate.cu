@@ -58,7 +58,7 @@ struct Pairs {
         return pairs[i].x;
     }
     __device__ double2 pair(uint32_t i) const {
-        return detail::load_keeping(pairs + i, kept);
+        return detail::load_keeping(pairs + i, detail::is_kept(pairs + i, kept));
     }
 };
 
@@ -109,15 +109,14 @@ __device__ double interpolate_near(Pairs layout, uint32_t i, uint32_t low, High 
     double2 left = layout.pair(i), right = layout.pair(i + 1);
 #pragma unroll 1
     for (int steps = 0; steps < MOST_STEPS; steps++) {
-        if (x < left.x && i > low) {
-            right = left;
-            left = layout.pair(--i);
-        } else if (x >= right.x && i < high()) {
-            left = right;
-            right = layout.pair(++i + 1);
-        } else {
+        bool is_high = x < left.x && i > low;
+        if (!is_high && !(x >= right.x && i < high())) {
             return interpolate_between(left, right, x);
         }
+        i = is_high ? i - 1 : i + 1;
+        double2 next = layout.pair(is_high ? i : i + 1), old_left = left;
+        left = is_high ? next : right;
+        right = is_high ? old_left : next;
     }
     return interpolate_at(layout, bisect(layout, x < left.x ? low : i, x < right.x ? i : high(), x),
                           x);

@@ -427,12 +427,49 @@ template <typename Real, uint32_t VALUES> void test_sketches(Kind kind) {
     }
     // Wrong guesses would cost only time, so they are counted too.
     const Real *at = given_keys.at;
-    auto hits = on_device<int>(
-        5000, [=] __device__(size_t i) { return table.guess((at[i + 7] + at[i + 8]) / 2) == i; });
+    auto hits = on_device<int>(5000, [=] __device__(size_t i) {
+        return table.guess((at[i + 7] + at[i + 8]) / 2) == i + 1;
+    });
     REQUIRE(std::accumulate(hits.begin(), hits.end(), 0) > 3800);
+    REQUIRE(on_device<uint32_t>(1, [=] __device__(size_t) { return table.guess(at[80'100]); })[0] ==
+            detail::CROWDED);
     REQUIRE(std::isnan(
         interpolate_all<Result<Real, VALUES>>(table, Array<Real>(std::vector<Real>{NAN}))[0]
             .at[0]));
+}
+
+// Alone, such a table would be bisected. Each lookup of the set would then miss in L1 many times.
+void test_many_small_tables() {
+    std::snprintf(current_case, sizeof current_case, "many small tables");
+    constexpr size_t TABLES = 400, KEYS = 250;
+    Random random(8);
+    std::vector<double> keys, values, queries;
+    std::vector<int> offsets = {0};
+    for (size_t table = 0; table < TABLES; table++) {
+        std::vector<double> own = draw_table<double>(UNIFORM, KEYS, random);
+        keys.insert(keys.end(), own.begin(), own.end());
+        offsets.push_back(static_cast<int>(keys.size()));
+    }
+    for (size_t i = 0; i < keys.size(); i++) {
+        values.push_back(draw_key<double>(UNIFORM, 1, random));
+        queries.push_back(i % 4 ? draw_key<double>(UNIFORM, KEYS, random) : keys[i]);
+    }
+    Array<double> given_keys(keys), given_values(values), asked(queries);
+    Array<int> given_offsets(offsets);
+    InterpolatingTableSet<double> set;
+    Array<char> storage(set.storage_bytes(keys.size(), TABLES));
+    REQUIRE(set.build(given_keys.at, given_values.at, keys.size(), given_offsets.at, TABLES,
+                      storage.at) == cudaSuccess);
+    auto sketched =
+        on_device<int>(TABLES, [=] __device__(size_t i) { return int{set[i].plan.is_sketched}; });
+    REQUIRE(std::accumulate(sketched.begin(), sketched.end(), size_t{0}) > TABLES * 3 / 4);
+    const double *x = asked.at;
+    auto found = on_device<double>(
+        keys.size(), [=] __device__(size_t i) { return set[i / KEYS].interpolate(x[i]); });
+    for (size_t i = 0; i < keys.size(); i++) {
+        size_t first = i / KEYS * KEYS;
+        REQUIRE(is_interpolated(found[i], &keys[first], &values[first], 1, KEYS, queries[i]));
+    }
 }
 
 // Array gives the storage its exact size, so a sanitizer sees a read past the records.
@@ -546,6 +583,7 @@ int main() {
     test_sketches<double, 1>(UNIFORM);
     test_sketches<float, 1>(LOGARITHMIC);
     test_sketches<double, 2>(LOGARITHMIC);
+    test_many_small_tables();
     test_interpolation_in_bad_keys<float>();
     test_interpolation_in_bad_keys<double>();
     test_bad_arguments<BucketIndex<float>>();
