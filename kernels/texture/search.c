@@ -8,7 +8,7 @@ enum { KEYS, DIST, ORDER, QUERIES, TYPE };
 enum { MOST_MAP_BYTES = 48 << 10 };
 // What a lookup reads of the maps or quantiles where they stay in global memory.
 enum { MOST_ROUTE_SECTORS = 9 };
-enum { MANY_KEYS = 16000 };
+enum { MANY_KEYS = 16000, FEWEST_SLOW_KEYS = 1000000 };
 
 static void set_up_point(MbCase *c) {
     Search *search = mb_state(c);
@@ -28,6 +28,19 @@ static void set_up_point(MbCase *c) {
     }
 }
 
+// A slow search needs fewer lookups to hide what a launch costs once. Only random queries are alike
+// in every part of their array.
+static uint32_t lookups_of(const MbCase *c) {
+    const Search *search = mb_state(c);
+    bool is_random = mb_axis(c, ORDER) == ORDER_RANDOM && !mb_input(c, "queries", NULL);
+    bool is_slow = mb_variant(c) <= SEARCH_THRUST && search->keys.count >= FEWEST_SLOW_KEYS;
+    uint32_t most = !is_random                         ? UINT32_MAX
+                    : mb_variant(c) == SEARCH_CONSTANT ? 2 * MB_MIB
+                    : is_slow                          ? 8 * MB_MIB
+                                                       : UINT32_MAX;
+    return search->queries.count < most ? search->queries.count : most;
+}
+
 static void queue_build(MbCase *c, cudaStream_t stream) {
     build_search_index(mb_state(c), (SearchMethod)mb_variant(c), *(void **)mb_case_state(c),
                        stream);
@@ -37,8 +50,8 @@ static void set_up_case(MbCase *c) {
     Search *search = mb_state(c);
     size_t table_bytes = search->keys.count * key_bytes(search->keys.type);
     size_t index_bytes = search_index_bytes(search, (SearchMethod)mb_variant(c));
-    mb_set_work(c, search->queries.count);
-    mb_set_output(c, search->answers, search->queries.count * sizeof(uint32_t));
+    mb_set_work(c, lookups_of(c));
+    mb_set_output(c, search->answers, lookups_of(c) * sizeof(uint32_t));
     if (index_bytes) {
         *(void **)mb_case_state(c) = mb_allocate(c, index_bytes);
         time_build(c, index_bytes, queue_build);
@@ -56,18 +69,26 @@ static void prepare(MbCase *c, cudaStream_t stream) {
     }
 }
 
+// The point's search, with the queries of this case.
+static Search search_of(const MbCase *c) {
+    Search search = *(const Search *)mb_state(c);
+    search.queries.count = lookups_of(c);
+    return search;
+}
+
 static MbKernel launch(MbCase *c, cudaStream_t stream) {
-    Search *search = mb_state(c);
-    search->threads = mb_variant(c) == SEARCH_THRUST ? 0 : mb_shape(c, "threads");
-    search->queries_per_thread = mb_variant(c) < SEARCH_THRUST || mb_variant(c) == SEARCH_INDEXED
-                                     ? mb_shape(c, "queries")
-                                     : 1;
-    search->stages_maps = mb_variant(c) == SEARCH_INDEXED && mb_shape(c, "staged");
-    return launch_search(search, (SearchMethod)mb_variant(c), stream);
+    Search search = search_of(c);
+    search.threads = mb_variant(c) == SEARCH_THRUST ? 0 : mb_shape(c, "threads");
+    search.queries_per_thread = mb_variant(c) < SEARCH_THRUST || mb_variant(c) == SEARCH_INDEXED
+                                    ? mb_shape(c, "queries")
+                                    : 1;
+    search.stages_maps = mb_variant(c) == SEARCH_INDEXED && mb_shape(c, "staged");
+    return launch_search(&search, (SearchMethod)mb_variant(c), stream);
 }
 
 static void verify(MbCase *c) {
-    mb_require_no_mismatch(c, check_search(mb_state(c), (SearchMethod)mb_variant(c)));
+    Search search = search_of(c);
+    mb_require_no_mismatch(c, check_search(&search, (SearchMethod)mb_variant(c)));
 }
 
 static void expect(MbCase *c) {
@@ -126,9 +147,9 @@ static const MbInput inputs[] = {
 static const MbAxis axes[] = {
     [KEYS] = {"keys", "1K,16K,64K,250K,1M,4M,16M,128M", "keys in the table", "keys",
               .quick = "1K,1M", .min = 1, .max = INT32_MAX},
-    [DIST] = {"dist", "log,clustered", "distribution of the keys", .categories = DISTRIBUTIONS},
+    [DIST] = {"dist", "log", "distribution of the keys", .categories = DISTRIBUTIONS},
     [ORDER] = {"order", "random", "order of the queries", .categories = "random,sorted,same"},
-    [QUERIES] = {"queries", "16Mi", "lookups per launch", .min = 1, .max = MOST_USER_NUMBERS},
+    [QUERIES] = {"queries", "16Mi", "most lookups per launch", .min = 1, .max = MOST_USER_NUMBERS},
     [TYPE] = {"type", "f32", .categories = KEY_TYPES, .omit_default = true},
 };
 
@@ -185,12 +206,13 @@ static const MbExperiment experiment = {
     .name = "texture/search",
     .question = "Does tex1Dfetch beat plain loads for random lookups in a sorted table?",
     .advice = "Use a texture for random lookups.",
-    .revision = 2,
+    .revision = 3,
     .quantity = MB_RATE,
     .work_name = "lookups",
     .counters = "texture_sectors,constant_requests,blocks",
     .axes = MB_LIST(axes),
-    .extra_points = "keys=1M order=sorted,same; keys=1M dist=outliers type=f64",
+    .extra_points = "keys=1K,64K,1M,16M dist=clustered; keys=1M order=sorted,same; keys=1M "
+                    "dist=outliers type=f64",
     .awkward_points =
         "keys=1,2,9,4097,300001 dist=uniform,clustered,edges queries=100003 type=f32,f64; "
         "keys=9,300001 dist=log,edges,outliers queries=100003 type=i32,u32,i64,u64; "
