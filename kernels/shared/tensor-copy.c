@@ -132,7 +132,7 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel tensor cp.async margin 5% where readers=..2 row=128\n"
-    "  tie: With one or two readers per tile, either will do.\n"
+    "  tie: With one or two readers, cp.async and tensor copies tie.\n"
     "  mixed: With one or two readers, tensor copies are faster {ahead}.\n"
     "  better: With one or two readers, use tensor copies, which gain up to {most_gain} times.\n"
     "  worse: With one or two readers, use cp.async, which gains up to {most_loss} times.\n"

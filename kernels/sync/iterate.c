@@ -260,13 +260,13 @@ static const MbVariant variants[] = {
 
 static const char analysis[] =
     "duel tagged dependent-graph margin 5% where elements=64Ki\n"
-    "  better: To exchange at every step, keep the state in registers and send tagged edges: "
-    "{a:value} us per step of {a:x}, against {b:value} with dependent launch.\n"
+    "  better: Keep the state in registers. A step of {a:x} then takes {a:value} us with tagged "
+    "edges[, or {cluster:value} in one cluster], against {b:value} with dependent launch.\n"
     "  tie,worse: Use a CUDA graph with dependent launch: {b:value} us per step of {a:x}. One "
     "kernel with tagged edges takes {a:value}.\n"
     "else duel tagged graph margin 5% where elements=64Ki\n"
-    "  better: To exchange at every step, keep the state in registers and send tagged edges: "
-    "{a:value} us per step of {a:x}, against {b:value} in a graph.\n"
+    "  better: Keep the state in registers. A step of {a:x} then takes {a:value} us with tagged "
+    "edges, against {b:value} in a graph.\n"
     "  tie,worse: Use a CUDA graph: {b:value} us per step of {a:x}. One kernel with tagged edges "
     "takes {a:value}.\n"
     "else duel graph grid-sync margin 5% where elements=64Ki\n"
