@@ -51,7 +51,6 @@ static Phrase name_level(const MapEntry *entry) {
     return name;
 }
 
-// A search's bracket is narrow, and its low end is the size that was found.
 static ShortText format_capacity(Bracket size) {
     return format_if_known(bracket_estimate(size), format_bytes);
 }
@@ -63,7 +62,21 @@ static bool is_known_from_global(const MemoryMap *map, const MapEntry *entry) {
     return is_same_cache && same_text(map->at->space, "global");
 }
 
-static void add_card(Levels *levels, Rows run, size_t card) {
+// Beside a run of a later revision, a rate would show a difference that is not the cards'.
+static bool is_superseded(const Row *source, Groups runs) {
+    for (const Rows *run = runs.at; source && run < runs.at + runs.count; run++) {
+        for (size_t i = 0; i < run->count; i++) {
+            if (same_text(run->at[i]->experiment, source->experiment) &&
+                run->at[i]->revision > source->revision) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void add_card(Levels *levels, Groups runs, size_t card) {
+    Rows run = runs.at[card];
     MemoryMap map = memory_map_of(run);
     for (const MapEntry *entry = map.at; entry < map.at + map.count; entry++) {
         if (entry->step || is_known_from_global(&map, entry)) {
@@ -77,7 +90,8 @@ static void add_card(Levels *levels, Rows run, size_t card) {
         double bytes = driver_bytes(entry, run.at[0]);
         cells[CAPACITY] = isnan(bytes) ? format_capacity(entry->holds) : format_bytes(bytes);
         cells[LATENCY] = format_if_known(entry->cycles, format_figure);
-        cells[RATE] = format_if_known(entry->gbs, format_figure);
+        cells[RATE] = format_if_known(is_superseded(entry->bandwidth_row, runs) ? NAN : entry->gbs,
+                                      format_figure);
         if (is_split) {
             cells_of(levels, phrase("%s, as a whole", name.text), tier_of(entry), card)[CAPACITY] =
                 format_capacity(entry->level_holds);
@@ -88,7 +102,7 @@ static void add_card(Levels *levels, Rows run, size_t card) {
 static Levels levels_of(Groups runs) {
     Levels levels = {.card_count = runs.count};
     for (size_t i = 0; i < runs.count; i++) {
-        add_card(&levels, runs.at[i], i);
+        add_card(&levels, runs, i);
     }
     return levels;
 }

@@ -226,6 +226,13 @@ class Map(BenchCase):
         names = [entry["name"] for entry in self.map(read(H100))["memory_map"]]
         self.assertEqual(len(set(names)), len(names))
 
+    def test_a_rate_of_an_earlier_revision_does_not_stand_beside_a_later_one(self) -> None:
+        rows = read(H200)
+        for row in rows:
+            row["revision"] = "99" if row["experiment"] == "shared/banks" else row["revision"]
+        text = self.bench("map", str(H100), self.save("later.csv", rows)).stdout
+        self.assert_says(text, "Shared memory 228 KiB 23.0 228 KiB 23.0 33", "681 3208 140 GiB")
+
     def test_a_run_without_levels_says_so(self) -> None:
         name = self.save("run.csv", [row for row in make_run() if not row["space"]])
         self.assert_says(self.bench("map", name).stdout, "No memory level was measured")
