@@ -622,7 +622,7 @@ template <typename Real, uint32_t Values> struct Records : Table<Real, Values + 
     using Record = Real[Values + 1];
 
     __device__ const Real *record_at(uint32_t i) const {
-        return reinterpret_cast<const Record *>(keys.first)[i];
+        return &reinterpret_cast<const Record *>(keys.first)[i][0];
     }
 
     __device__ void read(uint32_t i, bool keeps, Record &record) const {
