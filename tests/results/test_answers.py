@@ -10,8 +10,6 @@ from bench_case import RECORDED, RELEASED, SECOND_RELEASE, BenchCase, main, read
 from synthetic import COLUMNS, Row, as_csv
 
 RUNS = (RELEASED, RECORDED[0])
-# A run of an earlier version has the wording of that version.
-CURRENT = [path for path in RECORDED if read(path)[0]["version"] == read(RECORDED[0])[0]["version"]]
 # Their answers give figures, and no advice that other figures would overturn.
 PURE_MEASUREMENTS = {
     "cache/tlb",
@@ -110,7 +108,7 @@ class Answers(BenchCase):
             self.assertRegex(self.answers(swapped(rows, name, first, second))[name], f"^{start}")
 
     def test_answers_are_short(self) -> None:
-        for path in CURRENT:
+        for path in RECORDED:
             run = self.report(read(path))
             for name, answer in run["answers"].items():
                 with self.subTest(f"{path.name} {name}: {answer}"):
@@ -121,7 +119,7 @@ class Answers(BenchCase):
                     self.assertLessEqual(len(run["experiments"][name]["details"]), 1)
 
     def test_all_old_advice_gets_a_verdict(self) -> None:
-        for path in CURRENT:
+        for path in RECORDED:
             for name, found in self.report(read(path))["experiments"].items():
                 self.assertEqual("advice" in found, "advice_verdict" in found, name)
 
