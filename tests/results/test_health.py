@@ -15,7 +15,15 @@ H100 = ROOT / "results/h100.csv"
 SOUND = [
     row | {"position": "", "planned_rows": ""} for row in read(ROOT / "results/repeat/h100.csv")
 ]
-TOO_SLOW_FOR_DRAM = "of its hardware limit, where a sound card reaches at least 60%"
+BEST_DRAM_SHARE = max(
+    float(row["value"]) / float(row["dram_peak_gbs"])
+    for row in SOUND
+    if row["level"] == "DRAM" and row["unit"] == "GB/s"
+)
+DRAM_AT_HALF = (
+    f"DRAM reaches {BEST_DRAM_SHARE / 2:.0%} of its hardware limit, "
+    "where a sound card reaches at least 60%"
+)
 # A real run of `bench health`, with fewer columns, and without `health_rows`.
 HEALTH = read(ROOT / "tests/results/h100_health.csv")
 
@@ -115,7 +123,7 @@ class Verdicts(VerdictCase):
 
         self.judge(at(660), "FAIL", "clock limit", "thermal limit: 660 of 1980 MHz", by="peers")
         self.judge(at(1500), "pass", "throttled; worst is thermal limit: 1500", by="peers")
-        self.judge(slow_down(SOUND, 2, level="DRAM"), "FAIL", TOO_SLOW_FOR_DRAM, by="peers")
+        self.judge(slow_down(SOUND, 2, level="DRAM"), "FAIL", DRAM_AT_HALF, by="peers")
 
     def test_another_build_or_setting_gets_a_note(self) -> None:
         for column, cell, note in [
@@ -154,7 +162,7 @@ class Verdicts(VerdictCase):
         self.judge(slow_down(SOUND, 1.3, level="L2"), "FAIL", "in L2", by="reference")
         unknown = [row | {"gpu": "Another GPU"} for row in SOUND]
         self.judge(slow_down(unknown, 1.4), "pass", "against the hardware's limits", by="reference")
-        self.judge(slow_down(unknown, 2), "FAIL", TOO_SLOW_FOR_DRAM, by="reference")
+        self.judge(slow_down(unknown, 2), "FAIL", DRAM_AT_HALF, by="reference")
         no_dram = [row for row in unknown if row["suite"] == "sync"]
         self.judge(no_dram, "incomplete", "nothing to judge by", by="reference")
         self.bench("check", "--reference", "--baseline", str(H100), str(H100), status=2)
