@@ -57,7 +57,8 @@ Phrase name_parameter(const MapEntry *entry, const char *figure);
 // The size of shared memory or DRAM, which are no caches. Else NaN. `any` is a row of the run.
 double driver_bytes(const MapEntry *entry, const Row *any);
 
-// What stands for a bracket: the size that is off by the least factor from either end.
+// What stands for a bracket: the size that a search found, or else the one that is off by the least
+// factor from either end.
 double bracket_estimate(Bracket bracket);
 
 Phrase format_bracket(Bracket bracket); // "24 MiB to 28 MiB", or "" if there is none

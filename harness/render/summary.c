@@ -81,8 +81,12 @@ static const char *card_of(const Answer *answer, size_t series_count) {
 }
 
 // One sentence serves for all cards if they agree, and none of them is missing.
+static bool has_one_sentence(const SideBySide *all, size_t series_count) {
+    return all->merged && all->count == series_count;
+}
+
 static const char *sentence_of(const SideBySide *all, size_t i, size_t series_count) {
-    return all->merged && all->count == series_count
+    return has_one_sentence(all, series_count)
                ? all->merged
                : pool_text("%s%s", card_of(&all->answers[i], series_count), all->answers[i].text);
 }
@@ -120,7 +124,7 @@ static void print_one_of_few(FILE *out, Rows experiment, size_t series_count) {
     print_wrapped(out, "", pool_text("%s: %s", any->experiment, any->question));
     for (size_t i = 0; i < all.count; i++) {
         const Answer *answer = &all.answers[i];
-        if (!i || all.differ || !all.merged || all.count < series_count) {
+        if (!i || !has_one_sentence(&all, series_count)) {
             print_hanging(out, SHORT_FORM_COLUMNS,
                           pool_text("  %s", sentence_of(&all, i, series_count)));
         }

@@ -41,11 +41,14 @@ ActivePoint *active_point_create(SharedState *shared, const Plan *plan, const Pl
     return point;
 }
 
-// So that a flush evicts them.
-static void stop_persisting(const PointData *point, size_t largest_bytes) {
+// So that a flush evicts its lines. Of a large buffer, L2 can keep too little to help a rival, but
+// enough to hinder another point. Beyond 2 GiB, a reset would take milliseconds.
+static void stop_persisting(const PointData *point, bool is_leaving) {
     for (size_t i = 0; i < point->guarded_count; i++) {
         Buffer buffer = point->guarded[i];
-        if (!buffer.on_host && buffer.bytes <= largest_bytes) {
+        bool matters = is_leaving ? buffer.bytes <= 2 * MB_GIB
+                                  : !mb_is_far_beyond_l2(point->device, buffer.bytes);
+        if (!buffer.on_host && matters) {
             meter_stop_persisting(gpu_meter(), buffer.memory, buffer.bytes);
         }
     }
@@ -56,7 +59,7 @@ static const PointData *last_to_launch;
 // Lines that one point has marked to persist would leave less of L2 to the next.
 static void hand_l2_to(const PointData *point) {
     if (last_to_launch && last_to_launch != point) {
-        stop_persisting(last_to_launch, 2 * MB_GIB); // larger buffers would take milliseconds
+        stop_persisting(last_to_launch, true);
     }
     last_to_launch = point;
 }
@@ -107,12 +110,11 @@ void active_case_blame(ActivePoint *point, MbCase *c) {
     work_on(point, c, 1);
 }
 
-// Of a large buffer, L2 can keep too little to help a rival.
 static void begin_turn(void *user) {
     MbCase *c = user;
     active_case_blame(c->active, c);
     hand_l2_to(c->point);
-    stop_persisting(c->point, 4 * c->point->device->l2_bytes);
+    stop_persisting(c->point, false);
 }
 
 static void prepare(void *c, MbStream stream) {

@@ -457,7 +457,7 @@ struct alignas(16) Plan {
     Route route;
     uint8_t cell_bits;    // a map has 2^cell_bits cells, and there are so many quantiles
     uint8_t spare_bits;   // the leading zeros of the range
-    uint8_t kept : 5;     // sixteenths of its records: see load_keeping
+    uint8_t kept : 5;     // sixteenths of its records: see is_kept
     uint8_t is_dense : 1; // so few numbers share a mark that a key's neighbour often has another
     uint8_t is_sketched : 1;
 };

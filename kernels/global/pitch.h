@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     unsigned threads;
-    unsigned words; // that a thread loads before it stores one: 1, 2, 4, 8 or 16
+    unsigned words; // that a thread loads before it stores one: 2, 4, 8 or 16
     bool aligns;    // the copy starts each row's warps on a 128-byte line of the output
 } PitchShape;
 

@@ -5,6 +5,13 @@ static unsigned steps_for(size_t elements) {
     return elements <= 256 * MB_KIB ? 512 : elements <= MB_MIB ? 128 : STEPS_BETWEEN_EXCHANGES;
 }
 
+static void make_reference(MbCase *c, StencilInputs *inputs) {
+    inputs->expected = mb_allocate(c, inputs->array_bytes);
+    if (mb_fits(c)) {
+        compute_stencil_reference(inputs->stencil, inputs->expected);
+    }
+}
+
 void set_up_stencil(MbCase *c, StencilInputs *inputs) {
     Stencil *stencil = &inputs->stencil;
     // The scratch follows the result, and a texture must start on 512 bytes.
@@ -14,20 +21,14 @@ void set_up_stencil(MbCase *c, StencilInputs *inputs) {
     stencil->steps = steps_for(stencil->elements);
     stencil->initial = mb_allocate_words(c, inputs->array_bytes, mb_seed(c));
     stencil->result = mb_allocate(c, 2 * inputs->array_bytes);
-    inputs->expected = mb_allocate(c, inputs->array_bytes);
-    if (mb_fits(c)) {
-        stencil->scratch = stencil->result + padded_elements;
-        compute_stencil_reference(*stencil, inputs->expected);
-    }
+    stencil->scratch = stencil->result ? stencil->result + padded_elements : NULL;
+    make_reference(c, inputs);
 }
 
 StencilInputs with_fewer_steps(MbCase *c, StencilInputs inputs, unsigned steps) {
     if (steps < inputs.stencil.steps) {
         inputs.stencil.steps = steps;
-        inputs.expected = mb_allocate(c, inputs.array_bytes);
-        if (mb_fits(c)) {
-            compute_stencil_reference(inputs.stencil, inputs.expected);
-        }
+        make_reference(c, &inputs);
     }
     return inputs;
 }

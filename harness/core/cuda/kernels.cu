@@ -95,7 +95,7 @@ __global__ void add_fingerprints(const void *memory, size_t bytes, uint64_t *of_
     }
     uint64_t mine = fingerprint_of(memory, bytes, thread_index(), size_t{gridDim.x} * blockDim.x);
     for (unsigned distance = membench::WARP / 2; distance > 0; distance /= 2) {
-        mine += __shfl_xor_sync(~0U, mine, distance);
+        mine += __shfl_xor_sync(membench::WHOLE_WARP, mine, distance);
     }
     __syncthreads();
     if (threadIdx.x % membench::WARP == 0) {
